@@ -1,0 +1,1 @@
+"""The textbook algorithms, as baselines to compare against."""

@@ -1,0 +1,76 @@
+"""The errors that users see, and the check that refuses work before it is allocated."""
+
+import importlib
+import math
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from types import ModuleType
+
+_ALWAYS_FITS = 1 << 26
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and, where there is one, the cure."""
+
+
+class LimitError(InputError):
+    """The job is past a stated limit of size."""
+
+
+def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
+    """The error for a wrong name; it lists the right ones."""
+    names = [str(choice) for choice in known]
+    shown = names if len(names) <= 40 else [*names[:8], "…", names[-1]]
+    return InputError(f"unknown {kind} {str(name)!r}; choose from {', '.join(shown)}")
+
+
+def extra(module: str, name: str) -> ModuleType:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise InputError(
+            f'this needs {module.partition(".")[0]}: run pip install ".[{name}]" in the oig folder'
+        ) from None
+
+
+def about(count: int) -> str:
+    """A count for a message, however large."""
+    if count < 10**12:
+        return f"{count:,}"
+    exponent = math.log10(count)
+    return f"{10 ** (exponent % 1):.1f}e{int(exponent)}"
+
+
+def require(count: int, limit: int, what: str, cure: str = "") -> None:
+    """Refuse when there are more than `limit` of `what`."""
+    if count > limit:
+        message = f"{about(count)} {what} are past the limit of {about(limit)}"
+        raise LimitError(f"{message}; {cure}" if cure else message)
+
+
+def require_memory(size: int, what: str) -> None:
+    """Refuse when `what` needs `size` bytes and this process cannot have them."""
+    if size > _ALWAYS_FITS and size > (free := free_memory()):
+        raise LimitError(f"{what} needs about {_gib(size)} of memory, and {_gib(free)} is free")
+
+
+def free_memory() -> int:
+    """The bytes left under the machine's, the container's and the process's own caps."""
+    import psutil
+
+    used = psutil.Process().memory_info()
+    caps = [psutil.virtual_memory().available]
+    with suppress(OSError, ValueError):
+        caps.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
+    with suppress(ImportError):
+        import resource
+
+        if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
+            caps.append(cap - used.vms)
+    return max(0, int(min(caps)))
+
+
+def _gib(size: int) -> str:
+    return f"{size / 2**30:.1f} GiB" if size < 2**40 else f"{about(size >> 30)} GiB"

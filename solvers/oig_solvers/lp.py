@@ -1,0 +1,143 @@
+"""The fractional optimum under any loss: GLOP finds a basis, and fractions do the rest.
+
+Minimise the bound λ, subject to one row a vertex (load ≤ λ) and one an edge (its probabilities add
+up). The exact primal solution of the basis is the orientation, and the exact dual one the witness.
+"""
+
+import math
+import time
+from collections.abc import Iterator
+from fractions import Fraction
+
+import numpy as np
+from ortools.linear_solver import linear_solver_pb2, pywraplp
+
+from oig_solvers.arrays import Array, magnitude
+from oig_solvers.bounds import density, upper_bound
+from oig_solvers.interrupt import interruptible
+from oig_solvers.limits import require
+from oig_solvers.problem import Problem
+from oig_solvers.solution import Evidence, Orientation
+from oig_solvers.sparse import Factorisation
+
+MAX_OPTIONS = 2_000_000
+
+# Tried in turn until a basis is exactly optimal. The later ones are for losses of very unlike size.
+_STRICT = "primal_feasibility_tolerance:1e-13 dual_feasibility_tolerance:1e-13 "
+_SETTINGS = (
+    "",
+    _STRICT + "use_preprocessing:false",
+    _STRICT + "use_preprocessing:false use_dual_simplex:true use_scaling:false",
+)
+
+
+def solve(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
+    if "lp" in problem.memo:
+        return problem.memo["lp"]  # type: ignore[no-any-return]
+    require(int(problem.option_bounds[-1]), MAX_OPTIONS, "variables of the LP")
+    deadline = time.monotonic() + (math.inf if time_limit is None else time_limit)
+    best = Evidence(_orientation(problem, {}), _weights(problem, {}))
+    upper, lower = upper_bound(best.orientation.explicit()), density(problem, best.weights)
+    for settings in _SETTINGS:
+        if lower == upper or time.monotonic() >= deadline:
+            break
+        solver = relax(problem, settings, deadline - time.monotonic())
+        if solver is None:
+            continue
+        orientation, weights = _exact(problem, solver)
+        if (bound := upper_bound(orientation)) < upper:
+            upper, best = bound, best._replace(orientation=orientation)
+        if (bound := density(problem, weights)) > lower:
+            lower, best = bound, best._replace(weights=weights)
+    if lower == upper:
+        problem.memo["lp"] = best  # CP-SAT asks for it next
+    return best
+
+
+def rows(problem: Problem) -> Iterator[tuple[list[int], list[int], int]]:
+    """Each vertex's load as options, their costs and a constant."""
+    base, vertex, option, cost = problem.linear
+    order = np.argsort(vertex, kind="stable")
+    cuts = np.searchsorted(vertex[order], np.arange(problem.vertices + 1)).tolist()
+    options, costs = option[order].tolist(), cost[order].tolist()
+    for v, constant in enumerate(base.tolist()):
+        yield options[cuts[v] : cuts[v + 1]], costs[cuts[v] : cuts[v + 1]], constant
+
+
+def relax(
+    problem: Problem, settings: str = "", seconds: float = math.inf
+) -> pywraplp.Solver | None:
+    """GLOP, once it has solved the LP in floating point; None if it did not."""
+    bounds = problem.option_bounds.tolist()
+    scale = magnitude(problem.linear[3]) or 1  # GLOP gives up on large coefficients
+    model = linear_solver_pb2.MPModelProto()
+    option = linear_solver_pb2.MPVariableProto(lower_bound=0)
+    if problem.list_size > 1:
+        option.upper_bound = 1
+    model.variable.extend([option] * bounds[-1])
+    model.variable.add(objective_coefficient=1)
+    for options, costs, constant in rows(problem):
+        model.constraint.add(
+            var_index=[*options, bounds[-1]],
+            coefficient=[*(cost / scale for cost in costs), -1],
+            upper_bound=-constant / scale,
+        )
+    for first, last, picks in zip(bounds, bounds[1:], problem.picks.tolist(), strict=False):
+        model.constraint.add(
+            var_index=range(first, last),
+            coefficient=[1] * (last - first),
+            lower_bound=picks,
+            upper_bound=picks,
+        )
+    solver = pywraplp.Solver.CreateSolver("GLOP")
+    solver.LoadModelFromProto(model)
+    solver.SetSolverSpecificParametersAsString(f"{settings} change_status_to_imprecise:false")
+    if seconds < 1e9:
+        solver.SetTimeLimit(max(1, int(1000 * seconds)))
+    return solver if interruptible(solver.Solve, solver.InterruptSolve) == solver.OPTIMAL else None
+
+
+def _exact(problem: Problem, solver: pywraplp.Solver) -> tuple[Orientation, Array]:
+    """The primal and dual solutions of the solver's basis."""
+    bounds = problem.option_bounds.tolist()
+    bound = bounds[-1]  # λ's column
+    status = [variable.basis_status() for variable in solver.variables()[:bound]]
+    basic = {j for j, s in enumerate(status) if s == solver.BASIC} | {bound}
+    full = {j for j, s in enumerate(status) if s == solver.AT_UPPER_BOUND}
+    equations = [([*o, bound], [*c, -1], -constant) for o, c, constant in rows(problem)]
+    for first, last, picks in zip(bounds, bounds[1:], problem.picks.tolist(), strict=False):
+        equations.append(([*range(first, last)], [1] * (last - first), picks))
+    system, right = {}, {}
+    for r, constraint in enumerate(solver.constraints()):
+        if constraint.basis_status() != solver.BASIC:
+            terms = list(zip(*equations[r][:2], strict=True))
+            system[r] = {j: Fraction(a) for j, a in terms if j in basic}
+            right[r] = equations[r][2] - sum(a for j, a in terms if j in full)
+    factors = Factorisation(system)
+    primal = factors.solve(right) | dict.fromkeys(full, Fraction(1))
+    return _orientation(problem, primal), _weights(problem, factors.solve_transposed({bound: -1}))
+
+
+def _orientation(problem: Problem, primal: dict[int, Fraction]) -> Orientation:
+    """These probabilities, mended into distributions where the basis was not quite feasible."""
+    bounds = problem.option_bounds.tolist()
+    shares, q = _integers(primal, bounds[-1])
+    shares = [min(max(share, 0), q) for share in shares]
+    for first, last, picks in zip(bounds, bounds[1:], problem.picks.tolist(), strict=False):
+        if missing := picks * q - sum(shares[first:last]):
+            for j in sorted(range(first, last), key=lambda j: -shares[j]):
+                mended = min(max(shares[j] + missing, 0), q)
+                shares[j], missing = mended, missing - (mended - shares[j])
+    return Orientation(problem, np.array(shares, np.int64 if q < 2**62 else object), q)
+
+
+def _weights(problem: Problem, dual: dict[int, Fraction]) -> Array:
+    weights = [max(weight, 0) for weight in _integers(dual, problem.vertices)[0]]
+    return np.array(weights if any(weights) else [1] * problem.vertices, object)
+
+
+def _integers(values: dict[int, Fraction], count: int) -> tuple[list[int], int]:
+    """The first `count` values over their common denominator."""
+    q = math.lcm(*{value.denominator for j, value in values.items() if j < count})
+    ratios = (values.get(j, 0).as_integer_ratio() for j in range(count))
+    return [numerator * (q // denominator) for numerator, denominator in ratios], q

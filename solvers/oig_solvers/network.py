@@ -1,0 +1,78 @@
+"""The flow network of a 0-1 problem, for engines that hand it to a library."""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+
+import numpy as np
+
+from oig_solvers.arrays import INT64, Array, add_at, holding, magnitude, widen
+from oig_solvers.limits import LimitError, require_memory
+from oig_solvers.problem import Problem
+from oig_solvers.solution import Orientation
+
+MaxFlow = Callable[[Array, Array, Array, int, int], tuple[Array, Callable[[], Array]]]
+"""From tails, heads, capacities, source and sink: each arc's flow, and a call for the cut."""
+
+
+def fits(problem: Problem) -> bool:
+    """Whether every capacity that Newton's iteration can ask for is safe in 64 bits."""
+    size = problem.vertices if problem.orbits is None else sum(problem.orbits.tolist())
+    return 4 * size * size * (int(problem.degrees.max()) + magnitude(problem.credit)) <= INT64
+
+
+def route(
+    max_flow: MaxFlow, problem: Problem, bound: Fraction, start: Orientation | None
+) -> tuple[Orientation, Array | None]:
+    """Move load from the vertices over `bound` to those under it; see `newton.Flow`.
+
+    A pair is two opposite arcs. A larger edge is a node, joined both ways to its members.
+    """
+    require_memory(200 * len(problem.members), "the flow network")
+    p, q = bound.as_integer_ratio()
+    vertices, members = problem.vertices, problem.members.astype(np.int32)
+    orbits = np.ones(vertices, np.int64) if problem.orbits is None else problem.orbits
+    if magnitude(orbits) * q * (len(members) + vertices * (abs(p) // q + 1)) > INT64:
+        raise LimitError("the flow's capacities do not fit in 64 bits; use the lp engine")
+    weight = 1 if problem.copies is None else problem.copies * orbits[members]
+    full = np.broadcast_to(weight * q, members.shape)  # the share that stands for probability 1
+    share = _even(problem, full)
+    excess = add_at(vertices, members, full - share) - orbits * (problem.credit * q + p)
+
+    pairs = problem.is_graph
+    other = members.reshape(-1, 2)[:, ::-1].ravel() if pairs else vertices + problem.edge_of
+    arcs: list[tuple[Array, Array, Array]] = [(members, other, full - share)]
+    if not pairs:
+        arcs.append((other, members, share))
+    source = vertices + (0 if pairs else problem.edges)
+    over, under = np.flatnonzero(excess > 0), np.flatnonzero(excess < 0)
+    arcs.append((np.full(len(over), source), over, excess[over]))
+    arcs.append((under, np.full(len(under), source + 1), -excess[under]))
+    tails, heads, capacities = (np.concatenate(column) for column in zip(*arcs, strict=True))
+
+    cut = None
+    if len(over):
+        used = np.flatnonzero(capacities)
+        flow = np.zeros(len(capacities), np.int64)
+        flow[used], reached = max_flow(
+            tails[used], heads[used], capacities[used], source, source + 1
+        )
+        shed = flow[: len(members)]
+        share += shed - (
+            shed.reshape(-1, 2)[:, ::-1].ravel() if pairs else flow[len(members) : 2 * len(members)]
+        )
+        if flow[tails == source].sum() < excess[over].sum():
+            side = reached()
+            cut = np.zeros(vertices, bool)
+            cut[side[side < vertices]] = True
+    common = math.lcm(*np.unique(weight).tolist())
+    share = widen(share, common * q) * (common // widen(np.atleast_1d(weight), common))
+    return Orientation(problem, share.astype(holding(common * q)), common * q), cut
+
+
+def _even(problem: Problem, full: Array) -> Array:
+    """Shares that spread each edge evenly over its members."""
+    edge = problem.edge_of
+    rank = np.arange(len(edge)) - problem.bounds[edge]
+    whole, size = full * problem.picks[edge], problem.sizes[edge]
+    return np.asarray((whole + rank) // size)
