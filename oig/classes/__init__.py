@@ -1,0 +1,1 @@
+"""Hypothesis classes: tables, families, losses and dimensions."""

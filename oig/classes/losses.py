@@ -1,0 +1,122 @@
+"""Losses, as exact matrices over a label set."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from oig.classes.labels import Label, normalise, number
+from oig.files import Source, read_table
+from oig_solvers.arrays import Array, widen
+from oig_solvers.limits import InputError, require, unknown
+
+MAX_LABELS = 2000
+
+_NAMED: dict[str, Callable[[Any, Any], object]] = {
+    "zero-one": lambda predicted, true: predicted != true,
+    "absolute": lambda predicted, true: abs(predicted - true),
+    "squared": lambda predicted, true: (predicted - true) ** 2,
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Loss:
+    """`matrix[a][b]` is the loss of predicting the a-th label where the b-th is true."""
+
+    name: str
+    labels: tuple[Label, ...]
+    matrix: tuple[tuple[Fraction, ...], ...]
+
+    def __post_init__(self) -> None:
+        for a, b in product(range(len(self.labels)), repeat=2):
+            if self.matrix[a][b] < 0 or (a == b and self.matrix[a][b]):
+                raise InputError(
+                    f"the loss of predicting {self.labels[a]} for {self.labels[b]} is "
+                    f"{self.matrix[a][b]}; a loss is never negative, and 0 for the true label"
+                )
+
+    @staticmethod
+    def over(labels: Sequence[object], loss: "LossLike" = "zero-one") -> "Loss":
+        """A named loss, a matrix file or a function `(predicted, true)`, on these labels."""
+        named = tuple(map(normalise, labels))
+        require(len(named), MAX_LABELS, "labels in a loss matrix")
+        if callable(loss):
+            name, function = getattr(loss, "__name__", "function").strip("<>"), loss
+            name = loss.name if isinstance(loss, Loss) else name
+        elif loss in _NAMED:
+            name, function = str(loss), _NAMED[str(loss)]
+            if name != "zero-one" and any(isinstance(label, str) for label in named):
+                raise InputError(f"the {name} loss needs labels that are numbers")
+        elif Path(loss).suffix or Path(loss).exists() or loss == "-":
+            name, function = Path(loss).name, _read(loss)
+        else:
+            raise unknown("loss", loss, [*_NAMED, "or a matrix file"])
+        rows = (tuple(number(function(a, b), "a loss") for b in named) for a in named)
+        return Loss(name, named, tuple(rows))
+
+    def __call__(self, predicted: object, true: object) -> Fraction:
+        for label in (pair := (normalise(predicted), normalise(true))):
+            if label not in self.labels:
+                raise unknown(f"label of the loss {self.name}:", label, self.labels)
+        return self.matrix[self.labels.index(pair[0])][self.labels.index(pair[1])]
+
+    @cached_property
+    def unit(self) -> Fraction:
+        """A fraction of which every loss is a whole multiple."""
+        return Fraction(1, math.lcm(*{loss.denominator for row in self.matrix for loss in row}))
+
+    @cached_property
+    def units(self) -> Array:
+        """The matrix, counted in `unit`."""
+        whole = np.array([[int(loss / self.unit) for loss in row] for row in self.matrix], object)
+        return widen(whole, int(whole.max()) << 24)  # room to add up a sample
+
+    @property
+    def is_zero_one(self) -> bool:
+        return self.unit == 1 and bool(
+            (self.units == 1 - np.eye(len(self.labels), dtype=int)).all()
+        )
+
+    @property
+    def is_pseudometric(self) -> bool:
+        return self.violation() is None
+
+    def violation(self) -> tuple[Label, Label, Label] | None:
+        """Labels a, b, c with ℓ(a, c) > ℓ(a, b) + ℓ(c, b), or None for a pseudometric.
+
+        With b = a this is a failure of symmetry, and otherwise of the triangle inequality.
+        """
+        for a, row in enumerate(self.units):
+            for b, c in np.argwhere(row[None, :] > row[:, None] + self.units.T)[:1].tolist():
+                return self.labels[a], self.labels[b], self.labels[c]
+        return None
+
+    def __repr__(self) -> str:
+        return f"<Loss: {self.name} on {len(self.labels)} labels>"
+
+
+LossLike = Source | Callable[[Any, Any], object]
+
+
+def _read(source: Source) -> Loss:
+    """A matrix with both axes named; rows are predictions."""
+    table = read_table(source)
+    if len(table.rows[0]) == len(table.rows[-1]) - 1:
+        table.rows[0].insert(0, "")
+    table.require_rectangle()
+    (_, *heading), *body = table.rows
+    truths = tuple(replace(table, rows=[heading]).parse(lambda row: [*map(normalise, row)])[0])
+    below = replace(table, rows=body, lines=table.lines[1:])
+    rows = below.parse(lambda row: (normalise(row[0]), [number(x, "a loss") for x in row[1:]]))
+    values = dict(rows)
+    if not 1 < len(truths) == len(set(truths)) == len(body) or set(values) != set(truths):
+        raise table.error(
+            0, "the first row and the first column must name the same labels, once each"
+        )
+    return Loss(table.name, truths, tuple(tuple(values[a]) for a in truths))

@@ -1,0 +1,247 @@
+"""Class files. Where a wrong guess would add a label or a row, this refuses to guess."""
+
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from oig.classes.hypotheses import HypothesisClass
+from oig.classes.labels import STAR, Label, as_number, declared, normalise
+from oig.files import Source, Table, name_of, parse_json, parse_table, read_text
+from oig_solvers.limits import InputError, require_memory
+
+_NOT_A_TABLE = (
+    "sets or bit masks are not a table; in Python, use HypothesisClass.from_sets or from_masks"
+)
+_NAME_HEADINGS = {"", "#", "name", "id", "index", "hypothesis", "concept", "row", "unnamed: 0"}
+_SUMMARIES = {"total", "totals", "sum", "mean", "average", "count"}
+
+
+def read_class(
+    source: Source,
+    labels: Iterable[object] | None = None,
+    header: bool | None = None,
+    row_names: bool | None = None,
+    transpose: bool = False,
+) -> HypothesisClass:
+    name, suffix = name_of(source), Path(source).suffix.lower()
+    known = None if labels is None else declared(labels)
+    points = None
+    if suffix == ".npy":
+        rows = _array(source)
+    elif suffix == ".json" or _is_json(text := read_text(source), suffix):
+        rows, points, known = _json(read_text(source) if suffix == ".json" else text, name, known)
+    else:
+        table = parse_table(text, name)
+        rows, points, names = _grid(table, known, header, row_names)
+        points, transposed = (names, True) if transpose else (points, False)
+        return _build(name, list(zip(*rows, strict=True)) if transposed else rows, points, known)
+    if transpose:
+        whole = _build(name, rows, None, known)
+        rows, points = whole.named(whole.table.T), None
+    return _build(name, rows, points, known)
+
+
+def _build(name: str, rows: Any, points: Any, labels: Any) -> HypothesisClass:
+    try:
+        return HypothesisClass(rows, points, labels)
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def _is_json(text: str, suffix: str) -> bool:
+    return not suffix and re.match(r'\s*(\[\s*["[]|\{\s*")', text) is not None
+
+
+def _array(source: Source) -> Any:
+    try:
+        array = np.load(source, mmap_mode="r", allow_pickle=False)
+    except (OSError, ValueError, EOFError, io.UnsupportedOperation) as error:
+        raise InputError(f"cannot read {source} as a plain numpy array: {error}") from None
+    if not isinstance(array, np.ndarray) or not array.ndim:
+        raise InputError(f"{source} does not hold one table")
+    require_memory(24 * array.size, f"reading {source}")
+    return array
+
+
+def _json(text: str, name: str, labels: Any) -> tuple[Any, Any, Any]:
+    rows, points = parse_json(text, name), None
+    if isinstance(rows, dict) and "hypotheses" in rows:
+        rows, points, labels = rows["hypotheses"], rows.get("points"), labels or rows.get("labels")
+    if not isinstance(rows, list) or not all(
+        isinstance(x, list | tuple | None) for x in (points, labels)
+    ):
+        raise InputError(
+            f'{name}: expected a list of rows, or {{"hypotheses": […], "points": […]}}'
+        )
+    if rows and all(isinstance(row, dict) and row.keys() == rows[0].keys() for row in rows):
+        points = list(rows[0])
+        rows = [[row[point] for point in points] for row in rows]
+    return rows, points, labels
+
+
+def _grid(
+    table: Table, labels: tuple[Label, ...] | None, header: bool | None, row_names: bool | None
+) -> tuple[Any, list[str] | None, list[str] | None]:
+    """The rows of labels, the names above them and the names beside them."""
+    rows = table.rows
+    for r, row in enumerate(rows):
+        if row[0].startswith(("{", "0b", "0x", "set(", "frozenset(", "∅")):
+            raise table.error(r, _NOT_A_TABLE)
+    if len(rows) > 1 and len(rows[0]) == len(rows[1]) - 1 and not all(map(_is_value, rows[0])):
+        rows[0].insert(0, "")  # a header with no cell over the names, as R writes it
+    table.require_rectangle()
+    if len(rows) == 1 and len(rows[0]) > 1 and not labels and _are_words(rows[0]):
+        raise table.error(
+            0, "these words may be several hypotheses or one; put one a line, or give --labels"
+        )
+
+    if row_names is None:
+        row_names = _has_names(table, labels, header)
+    corner, names = rows[0][0].lower(), [row[0] for row in rows] if row_names else None
+    if row_names:
+        rows = table.rows = [row[1:] for row in rows]
+    if not rows[0]:
+        raise table.error(0, "there are names but no labels")
+    if header is None:
+        header = (row_names and corner in _NAME_HEADINGS) or _has_header(table, labels)
+    points = rows[0] if header else None
+    if header:
+        if len(rows) == 1:
+            raise table.error(0, "there is a header but no hypothesis")
+        table.drop(1)
+        names = names and names[1:]
+    for r, name in enumerate(names or []):
+        if name.lower() in _SUMMARIES:
+            raise table.error(r, f"the row {name!r} looks like a summary; delete or rename it")
+
+    body: Any = table.rows
+    if len(body[0]) == 1 and not any(_is_one_label(row[0], labels) for row in body):
+        body = table.rows = [row[0] for row in body]
+        table.require_rectangle("; were leading zeros lost? (For bit masks, see from_masks.)")
+        points = points if len(body[0]) == 1 else None
+    _require_labels(table, labels)
+    return body, points, names
+
+
+def _is_value(cell: str) -> bool:
+    return cell == STAR or as_number(cell) is not None
+
+
+def _are_words(cells: list[str]) -> bool:
+    lengths = set(map(len, cells))
+    plain = all(re.fullmatch(r"[\w*]+|[-+*]+", cell) for cell in cells)
+    return (
+        plain and len(lengths) == 1 and lengths != {1} and cells[0].lower() not in ("true", "false")
+    )
+
+
+def _is_one_label(cell: str, labels: tuple[Label, ...] | None) -> bool:
+    if len(cell) > 1 and labels and cell in map(str, labels):
+        return True
+    return not cell.isdigit() and len(cell) > 1 and as_number(cell) is not None
+
+
+def _meaning(cell: str) -> object:
+    return cell if (value := as_number(cell)) is None else value
+
+
+def _has_names(table: Table, labels: tuple[Label, ...] | None, header: bool | None) -> bool:
+    rows = table.rows
+    if len(rows[0]) == 1:
+        return False
+    if header is not False and rows[0][0].lower() in _NAME_HEADINGS and len(rows) > 1:
+        # An empty corner over labels may be a missing value instead.
+        return bool(rows[0][0]) or len({row[0] for row in rows}) == len(rows) > 2 or len(rows) == 2
+    below = rows[1:] or rows
+    column = [row[0] for row in below]
+    if len(set(column)) < len(column):
+        return False
+    others = set(chain.from_iterable(row[1:] for row in below))
+    used = set(labels or map(_meaning, others)) | {STAR}
+    foreign = [cell for cell in column if _meaning(cell) not in used]
+    text = foreign == column and not any(map(_is_value, column))
+    if text and (labels or all(map(_is_value, others))):
+        return True
+    first = as_number(column[0])
+    counting = first in (0, 1, 2) and [*map(as_number, column)] == [
+        first + i for i in range(len(column))
+    ]
+    if (text and len(column) > 1) or (counting and foreign and len(rows) > 2 and len(column) > 1):
+        raise table.error(
+            0, "the first column may be names or a point; give --row-names or --no-row-names"
+        )
+    return False
+
+
+def _has_header(table: Table, labels: tuple[Label, ...] | None) -> bool:
+    first, below = table.rows[0], set(chain.from_iterable(table.rows[1:]))
+    used = set(labels or map(_meaning, below)) | {STAR}
+    meanings = list(map(_meaning, first))
+    foreign = [meaning not in used for meaning in meanings]
+    numeric = 2 * sum(map(_is_value, below)) >= len(below) > 0
+    if len(first) == 1:  # words, or a single point
+        return numeric and first[0][:1].isalpha() and len(first[0]) != len(min(below))
+    if all(foreign) and not any(map(_is_value, first)):
+        numbered = all(re.fullmatch(r"[xp]_?\d+", cell, re.IGNORECASE) for cell in first)
+        if labels or numeric or numbered:
+            return True
+    counting = meanings in (list(range(len(first))), list(range(1, len(first) + 1)))
+    unlike = bool(below) and len(set(meanings)) == len(first) and 2 * sum(foreign) > len(first) - 1
+    if (counting and table.separator) or (unlike and (sum(foreign) > 1 or len(first) > 2)):
+        raise table.error(
+            0, "the first row may be names of points or a hypothesis; give --header or --no-header"
+        )
+    return False
+
+
+def _require_labels(table: Table, labels: tuple[Label, ...] | None) -> None:
+    """Refuse any cell that is not plainly a label."""
+    counts = Counter(chain.from_iterable(table.rows))
+
+    def refuse(cell: str, cause: str) -> InputError:
+        return table.error(next(r for r, row in enumerate(table.rows) if cell in row), cause)
+
+    seen, spelling = Counter[Label](), {}
+    for cell, count in counts.items():
+        try:
+            label = normalise(cell)
+        except InputError as error:
+            raise refuse(cell, str(error)) from None
+        if labels and label not in (*labels, STAR):
+            raise refuse(cell, f"{cell!r} is not among the labels {', '.join(map(str, labels))}")
+        if label != STAR:
+            seen[label] += count
+            spelling[label] = cell
+    if labels:
+        return
+    numbers = sorted(label for label in seen if not isinstance(label, str))
+    words = isinstance(table.rows[0], str)
+    if len(table.rows[0]) == 1 and words and 2 < len(numbers) <= numbers[-1] - numbers[0]:
+        raise table.error(0, f"if these are labels of one point, give --labels; {_NOT_A_TABLE}")
+    stray: object
+    for label, count in seen.items():
+        cell = spelling[label]
+        if isinstance(label, str):
+            twin = any(
+                str(o).lower() == label.lower() and seen[o] >= count for o in seen if o != label
+            )
+            lone = count == 1 and seen.total() >= 6 * len(seen)
+            stray = (
+                bool(numbers) or (twin and not words) or lone or re.search(r"[,;\t]|\d\s+\d", label)
+            )
+        else:
+            rest = [other for other in numbers if other != label] if count == 1 else []
+            reach = max(1, rest[-1] - rest[0]) if rest else 0
+            far = bool(rest) and not rest[0] - reach <= label <= rest[-1] + reach
+            odd = re.fullmatch(r"0\d+", cell) or (cell in "+-" and 0 in seen)
+            stray = odd or (far and seen.total() >= 3 * len(seen))
+        if stray:
+            raise refuse(
+                cell, f"{cell!r} is unlike the other labels; mend it, or list it in --labels"
+            )

@@ -1,0 +1,193 @@
+"""`oig solve` and `oig check`."""
+
+import time
+from collections.abc import Iterator
+from fractions import Fraction
+from typing import Any
+
+import click
+
+from oig.classes.task import read_sample, write_sample
+from oig.cli.common import (
+    FAILED,
+    OUTPUT,
+    SAMPLE,
+    STOPPED,
+    TASK,
+    Report,
+    columns,
+    command,
+    describe,
+    read_task,
+    show,
+    tidily,
+)
+from oig.files import read_bytes
+from oig.graphs.oneinclusion import OneInclusionGraph
+from oig.graphs.orient import FORMULA, orient
+from oig.graphs.plain import PlainGraph
+from oig_solvers.limits import LimitError, about
+from oig_solvers.registry import ENGINES, lookup
+from oig_solvers.solution import Solution, brief
+
+ENGINE = click.option(
+    "--engine", default="auto", metavar="E", help=f"auto (the default), {', '.join(ENGINES)}."
+)
+
+
+@command(
+    "solve",
+    TASK,
+    SAMPLE,
+    ENGINE,
+    click.option("--certificate", type=OUTPUT, help="Write the evidence here, for `oig check`."),
+    click.option(
+        "--time-limit",
+        type=click.FloatRange(0),
+        metavar="S",
+        help="Seconds for lp and cpsat (default: none for lp, 60 for cpsat; inf for no limit).",
+    ),
+)
+def solve_command(
+    sample: str | None, engine: str, certificate: str | None, time_limit: float | None, **rest: Any
+) -> Report:
+    """The optimal leave-one-out error of a class on one sample.
+
+    \b
+    Examples:
+      oig solve intervals:24 --agnostic
+      oig solve my_class.csv --certificate proof.json
+      oig solve constants:1 --agnostic --sample x1:2000
+      oig solve rows:00,01,02,11,12,22 --loss squared --time-limit 10
+    """
+    task = read_task(**rest)
+    graph = OneInclusionGraph(task, read_sample(task.hypotheses, sample))
+    if certificate:
+        from oig.graphs.certificate import require_certifiable, write_certificate
+
+        require_certifiable(graph)
+        engine = "cube" if engine == "auto" and task.is_cube else engine
+    fractional, integral = both(graph, engine, time_limit)
+    if certificate:
+        with tidily():
+            write_certificate(certificate, graph, fractional, integral)
+    met = fractional.lower == fractional.upper
+    data = {
+        "hypotheses": len(task.hypotheses),
+        "merged": task.hypotheses.merged,
+        "points": len(task.hypotheses.points),
+        "labels": [str(label) for label in task.hypotheses.labels],
+        "agnostic": task.agnostic,
+        "n": graph.n,
+        "vertices": graph.vertices,
+        "edges": graph.edges,
+        "error": fractional.upper / graph.n if met else None,
+        "fractional": fractional.summary(),
+        "integral": integral.summary(),
+    }
+    stopped = "bounded" in (fractional.status, integral.status)
+    return Report(data, _explain(graph, fractional, integral, certificate), STOPPED * stopped)
+
+
+def both(
+    graph: OneInclusionGraph | PlainGraph, engine: str, time_limit: float | None = None
+) -> list[Solution]:
+    """The fractional and the integral optimum. `auto` takes the one that `engine` does not give."""
+    start, solutions = time.monotonic(), []
+    if engine not in ("auto", FORMULA):
+        lookup(engine).require(engine, graph.problem)
+    for fractional in (True, False):
+        able = engine in ("auto", FORMULA) or lookup(engine).gives(fractional)
+        left = None if fractional else 60.0
+        if time_limit is not None:
+            left = max(0.0, time_limit - (time.monotonic() - start))
+        solutions.append(orient(graph, fractional, engine if able else "auto", time_limit=left))
+    return solutions
+
+
+def value_of(solution: Solution) -> str:
+    if solution.lower == solution.upper:
+        return show(solution.value)
+    return f"between {brief(solution.lower)} and {brief(solution.upper)}"
+
+
+def evidence_of(solution: Solution) -> str:
+    if solution.witness is None:
+        return "formula: exact by Lemma 19 from counts, with no certificate"
+    kind = "weights on" if int(solution.witness.weights.max()) > 1 else "a subset of"
+    size = f"{len(solution.witness):,} vert{'ex' if len(solution.witness) == 1 else 'ices'}"
+    return {
+        "certified": f"certified: an orientation meets {kind} {size}",
+        "claimed": "claimed: the orientation is checked, the lower bound is only CP-SAT's word",
+        "bounded": "bounded: both ends are proved, but they do not meet",
+    }[solution.status] + f" ({solution.engine})"
+
+
+def _explain(
+    graph: OneInclusionGraph, fractional: Solution, integral: Solution, certificate: str | None
+) -> Iterator[str]:
+    task, n = graph.task, graph.n
+    sample = write_sample(task.hypotheses, graph.copies)
+    if n == len(graph.copies) == len(task.hypotheses.points):
+        sample = "every point once"
+    paid = ("excess " if task.agnostic else "") + ("loss" if task.loss else "mistakes")
+    who = "the best deterministic learner"
+    if task.agnostic and graph.has_repeats:
+        who = "the best orientation of the slots (with repeats, not a learner)"
+    error = f"between {brief(fractional.lower / n)} and {brief(fractional.upper / n)}"
+    if fractional.lower == fractional.upper:
+        error = show(fractional.value / n)
+    yield from columns(
+        [
+            describe(task.hypotheses),
+            ("sample", f"{sample}; n = {n:,}"),
+            ("graph", f"{task}; {about(graph.vertices)} vertices, {about(graph.edges)} edges"),
+            ("",),
+            ("error", error),
+            ("", "the optimal leave-one-out error on this sample: fractional / n"),
+            ("fractional", value_of(fractional)),
+            ("", f"worst-case expected {paid} of the best randomized learner"),
+            ("", evidence_of(fractional)),
+            ("integral", value_of(integral)),
+            ("", f"worst-case {paid} of {who}"),
+            ("", evidence_of(integral)),
+        ]
+    )
+    if integral.status == "bounded" and integral.engine == "cpsat":
+        yield "\nCP-SAT reached its time limit; --time-limit gives it longer."
+    if certificate:
+        yield f"\nWrote {certificate}. Re-check it with: oig check {certificate}"
+
+
+@command("check", click.argument("file"), takes_class=False)
+def check_command(file: str) -> Report:
+    """Re-check a certificate or a JSON lookup table, independently of the solver.
+
+    \b
+    Examples:
+      oig check proof.json
+      python checker.py proof.json    (oig/checker.py, copied anywhere)
+    """
+    from oig.checker import check
+
+    try:
+        verdict = check(read_bytes(file, growth=30))
+    except RecursionError:
+        raise LimitError(f"{file} is nested too deeply") from None
+    if not verdict["valid"]:
+        return Report(verdict, [f"INVALID: {verdict['reason']}"], FAILED)
+    if "entries" in verdict:
+        lines = [
+            f"valid table: {verdict['entries']:,} entries, n = {verdict['n']}",
+            f"worst-case error {show(Fraction(verdict['error']))}, "
+            f"scored on all {verdict['samples']:,} labelled samples",
+        ]
+        return Report(verdict, lines)
+    sizes = f"{verdict['vertices']:,} vertices, {verdict['edges']:,} edges"
+    lines = [f"valid certificate: n = {verdict['n']:,}, {sizes}"]
+    for kind in ("fractional", "integral"):
+        if part := verdict.get(kind):
+            lower, upper = (brief(Fraction(part[end])) for end in ("lower", "upper"))
+            proved = f"is {upper}" if part["value"] else f"lies between {lower} and {upper}"
+            lines.append(f"proved: the {kind} optimum {proved}")
+    return Report(verdict, lines)

@@ -1,0 +1,250 @@
+"""Reading text, JSON and tables as people save them, and writing files whole or not at all."""
+
+import csv
+import io
+import json
+import os
+import re
+import sys
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+from oig_solvers.limits import InputError, LimitError, require_memory
+
+T = TypeVar("T")
+Source = str | os.PathLike[str]
+
+_SEPARATORS = "\t;|,"  # the comma is last because it may be a decimal one
+_COMMENT = re.compile(r"""^"?(#(?![A-Z/0]+[!?]?\b|[,;\t])|%|//).*|\s+#(\s[^"]*)?$""")
+_QUOTED = re.compile(r'"[^"]*"')
+
+
+def name_of(source: Source) -> str:
+    return "standard input" if source == "-" else str(source)
+
+
+def read_bytes(source: Source, growth: int = 1) -> bytes:
+    """A file, or standard input for `-`. Once parsed, it takes `growth` times its size."""
+    if source == "-":
+        return sys.stdin.buffer.read()
+    try:
+        require_memory(growth * Path(source).stat().st_size, f"reading {source}")
+        return Path(source).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {source}: {error.strerror}") from None
+
+
+def read_text(source: Source) -> str:
+    try:
+        return read_bytes(source, growth=16).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{name_of(source)} is not UTF-8 text; save it as UTF-8") from None
+
+
+def parse_json(text: str, name: str) -> Any:
+    """Decimals stay strings, so that they stay exact."""
+    try:
+        return json.loads(text, parse_float=str)
+    except RecursionError:
+        raise LimitError(f"{name} is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{name} is not valid JSON: {error}") from None
+
+
+def require_format(document: Any, form: str, version: int, name: str) -> None:
+    """Refuse stored data of another kind, or from a later release."""
+    if not isinstance(document, dict) or document.get("format") != form:
+        raise InputError(f"{name} is not an {form} file")
+    if document.get("version") != version:
+        raise InputError(f"{name} has format version {document.get('version')!r}; upgrade oig")
+
+
+@dataclass
+class Table:
+    """The non-empty rows of a text table, with their line numbers."""
+
+    name: str
+    rows: list[list[str]]
+    lines: Sequence[int]
+    separator: str | None = None  # None for white space
+
+    def error(self, row: int, cause: str) -> InputError:
+        return InputError(f"{self.name}, line {self.lines[row]}: {cause}")
+
+    def drop(self, count: int) -> None:
+        self.rows, self.lines = self.rows[count:], self.lines[count:]
+
+    def parse(self, read: Callable[[list[str]], T]) -> list[T]:
+        """Read every row, and put the line into the message of any that is bad."""
+        results = []
+        for r, row in enumerate(self.rows):
+            try:
+                results.append(read(row))
+            except InputError as error:
+                raise self.error(r, str(error)) from None
+        return results
+
+    def require_rectangle(self, hint: str = "") -> None:
+        width = Counter(map(len, self.rows)).most_common(1)[0][0]
+        for r, row in enumerate(self.rows):
+            if len(row) != width:
+                raise self.error(r, f"this row has {len(row)} entries, others have {width}{hint}")
+
+
+def parse_table(text: str, name: str) -> Table:
+    """Split text into cells, less comments, empty rows and columns, and titles."""
+    lines = [line.strip(" \r\n\xa0\x1a\ufeff") for line in io.StringIO(text, newline=None)]
+    if any(mark in text for mark in ("#", "%", "//")):
+        lines = [_COMMENT.sub("", line) for line in lines]
+    if "[" in text or "(" in text:  # rows printed as lists or tuples
+        lines = [line.strip("[](), ") if line.startswith(("[", "(")) else line for line in lines]
+    separator = _separator(lines)
+    rows, numbers = [], []
+    for number, cells in _split(lines, separator, name):
+        if any(cells) and not (
+            separator == "|" and re.fullmatch(r"[-: ]{3,}", min(cells[1:-1] or [""]))
+        ):
+            rows.append(cells)
+            numbers.append(number)
+    if not rows:
+        raise InputError(f"{name} has no rows")
+    table = Table(name, rows, numbers, separator)
+    table.drop(_titles(rows))
+    if separator is not None:
+        _drop_empty_margins(table.rows)
+    return table
+
+
+def read_table(source: Source) -> Table:
+    return parse_table(read_text(source), name_of(source))
+
+
+def _separator(lines: list[str]) -> str | None:
+    """The separator that most of the last lines hold, if half of them do."""
+    last = [_QUOTED.sub("x", line).strip() for line in islice(filter(None, lines[::-1]), 200)]
+    counts = {mark: sum(mark in line for line in last) for mark in _SEPARATORS}
+    best = max(counts, key=counts.__getitem__)
+    mixed = best == "\t" and any("\t" not in line and " " in line for line in last[: counts[best]])
+    return best if 2 * counts[best] >= len(last) > 0 and not mixed else None
+
+
+def _split(lines: list[str], separator: str | None, name: str) -> Iterator[tuple[int, list[str]]]:
+    if separator is None and not any('"' in line for line in lines):
+        yield from enumerate((line.split() for line in lines), 1)
+        return
+    spaced = lines if separator else (line.replace("\t", " ") for line in lines)
+    reader = csv.reader(
+        (line + "\n" for line in spaced), delimiter=separator or " ", skipinitialspace=True
+    )
+    try:
+        for cells in reader:
+            yield reader.line_num, [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise InputError(f"{name}, line {reader.line_num}: {error}") from None
+
+
+def _titles(rows: list[list[str]]) -> int:
+    """How many leading rows are prose: of another width than the body, and unlike any of it."""
+    width = sum(map(bool, rows[-1]))
+    for r, row in enumerate(rows[:-1]):
+        filled = [cell for cell in row if cell]
+        body = rows[max(r + 1, len(rows) - 1000) :]
+        cells = {cell for below in body for cell in below if sum(map(bool, below)) == width}
+        letters = set(filter(str.isalpha, "".join(filled)))
+        if width == 1:  # words, so compare characters
+            prose = len(letters - set("".join(cells))) > 1 and len("".join(row)) != len(
+                max(rows[-1])
+            )
+        else:
+            # One cell short may be a header over a name column, unless a header follows it.
+            last = len(filled) == width - 1 and not any(map(str.isalpha, "".join(rows[r + 1][1:])))
+            names = len({below[0] for below in body}) == len(body) or not row[0]
+            header = len(filled) == width or (last and names and (width > 2 or not row[0]))
+            wordy = any(
+                len(cell) > 1 and cell[0].isalpha() and cell not in cells for cell in filled
+            )
+            prose = wordy and not header and not (not row[0] and len(filled) > 1)
+        if not prose:
+            return r
+    return len(rows) - 1
+
+
+def _drop_empty_margins(rows: list[list[str]]) -> None:
+    width = max(map(len, rows))
+    while not any(len(row) >= width and row[width - 1] for row in rows):
+        width -= 1
+    margin = 0
+    while not any(row[margin] for row in rows):
+        margin += 1
+    if margin or any(len(row) > width for row in rows):
+        rows[:] = [row[margin:width] for row in rows]
+
+
+@contextmanager
+def writing(path: Source, mode: str = "w") -> Iterator[IO[Any]]:
+    """A file that takes the place of `path` only once it is complete."""
+    target = Path(path).resolve()
+    special = target.exists() and not target.is_file()  # never replace a device or a pipe
+    partial = target if special else target.with_name(f".{target.name}.{os.getpid()}.partial")
+    text = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
+    try:
+        with partial.open(mode, **text) as file:  # type: ignore[call-overload]
+            yield file
+            if not special:
+                file.flush()
+                os.fsync(file.fileno())
+        if not special:
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            partial.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    finally:
+        if not special:
+            with suppress(OSError):
+                partial.unlink()
+
+
+def write_json(path: Source, document: dict[str, Any]) -> None:
+    """Write JSON in which each iterator becomes a list with one item a line."""
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+
+    def pieces(value: Any) -> Iterator[str]:
+        if isinstance(value, dict):
+            for i, (key, item) in enumerate(value.items()):
+                yield f"{',' if i else '{'}\n{encode(key)}: "
+                yield from pieces(item)
+            yield "\n}" if value else "{}"
+        elif isinstance(value, Iterator):
+            yield "["
+            yield from (f"{',' if i else ''}\n{encode(item)}" for i, item in enumerate(value))
+            yield "\n]"
+        else:
+            yield encode(value)
+
+    with writing(path) as file:
+        file.writelines(pieces(document))
+        file.write("\n")
+
+
+def write_csv(path: Source, rows: Iterable[Iterable[object]]) -> None:
+    """Write rows so that a spreadsheet runs none of their cells as a formula."""
+    formula = re.compile(r"(?![-+]?[\d./]+$)\s*[-+=@]|[\t\r]")
+    with writing(path) as file:
+        csv.writer(file, lineterminator="\n").writerows(
+            [f"'{cell}" if isinstance(cell, str) and formula.match(cell) else cell for cell in row]
+            for row in rows
+        )
+
+
+def suffix_of(path: Source, known: Iterable[str]) -> str:
+    """The extension that picks an output format."""
+    suffix = Path(path).suffix.lower()
+    if suffix not in known:
+        raise InputError(f"cannot tell the format of {path}; end it in {', '.join(known)}")
+    return suffix

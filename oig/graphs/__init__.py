@@ -1,0 +1,1 @@
+"""One-inclusion graphs and ordinary ones: building, orienting, certificates and rates."""

@@ -1,0 +1,78 @@
+"""Ordinary graphs, from networkx or from an array of edges."""
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from oig_solvers.arrays import Array
+from oig_solvers.jit import kernel
+from oig_solvers.limits import InputError, require
+from oig_solvers.problem import MAX_INDEX, Problem
+
+
+@dataclass(frozen=True, repr=False)
+class PlainGraph:
+    """A graph without loops, and how many loops and repeats were dropped in reading it."""
+
+    problem: Problem
+    loops: int = 0
+    repeats: int = 0
+
+    @property
+    def vertices(self) -> int:
+        return self.problem.vertices
+
+    @property
+    def edges(self) -> int:
+        return self.problem.edges
+
+    @staticmethod
+    def of(graph: Any) -> "PlainGraph":
+        """From networkx or from pairs of integers. Parallel edges stay; directions are ignored."""
+        if not hasattr(graph, "edges"):
+            return PlainGraph.from_edges(graph)
+        names = list(graph)
+        index = {name: v for v, name in enumerate(names)}
+        ends = np.fromiter(map(index.__getitem__, chain.from_iterable(graph.edges())), np.int64)
+        return PlainGraph.from_edges(ends.reshape(-1, 2), names)
+
+    @staticmethod
+    def from_edges(pairs: Any, names: Sequence[Hashable] | None = None) -> "PlainGraph":
+        """With `names`, the pairs index into it. Otherwise the integers are the names."""
+        try:
+            edges = np.asarray(pairs)
+        except ValueError:
+            edges = np.zeros(1)
+        if edges.size == 0 and edges.ndim:
+            edges = np.zeros((0, 2), np.int64)
+        if edges.ndim != 2 or edges.shape[1] != 2 or edges.dtype.kind not in "iu":
+            raise InputError(
+                "expected a graph: a one-inclusion graph, a networkx graph or (m, 2) integers"
+            )
+        require(edges.size, MAX_INDEX, "ends of edges")
+        ends, members = edges.ravel(), np.empty(edges.size, np.uint32)
+        low, high, loops = _copy(ends.astype(np.int64, copy=False), members)
+        if names is None and (low < 0 or high > 4 * len(ends) + 1024):  # close the gaps
+            used, renumbered = np.unique(ends, return_inverse=True)
+            return PlainGraph.from_edges(renumbered.reshape(-1, 2), used.tolist())
+        if loops:
+            members = members.reshape(-1, 2)[members[0::2] != members[1::2]].ravel()
+        vertices = len(names) if names else int(high) + 1
+        return PlainGraph(Problem(vertices, members, names=names or None), int(loops))
+
+    def __repr__(self) -> str:
+        return f"<PlainGraph: {self.vertices:,} vertices, {self.edges:,} edges>"
+
+
+@kernel
+def _copy(ends: Array, members: Array) -> tuple[int, int, int]:
+    """Narrow the ends to 32 bits; find their least and greatest, and count loops."""
+    low = high = loops = 0
+    for e in range(len(ends) // 2):
+        u, v = int(ends[2 * e]), int(ends[2 * e + 1])
+        members[2 * e], members[2 * e + 1] = u & MAX_INDEX, v & MAX_INDEX
+        low, high, loops = min(low, u, v), max(high, u, v), loops + int(u == v)
+    return low, high, loops

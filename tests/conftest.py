@@ -1,0 +1,24 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+from hypothesis import settings
+
+from oig.cli import cli
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Run the command in an empty folder; check its exit status; return its JSON or its text."""
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*words, status=0, stdin=None):
+        arguments = [*words[0].split(), *map(str, words[1:])]
+        result = CliRunner().invoke(cli, arguments, input=stdin, catch_exceptions=False)
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout) if "--json" in arguments else result.output
+
+    return invoke

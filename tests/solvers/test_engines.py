@@ -1,0 +1,121 @@
+import math
+from fractions import Fraction as F
+
+import networkx as nx
+import numpy as np
+import pytest
+
+import oig
+from oig_solvers import exhaustive, jit
+from oig_solvers.bounds import density
+from oig_solvers.cube import Cube
+from oig_solvers.cube.cover import cover
+from oig_solvers.cube.planes import orient
+from oig_solvers.problem import Problem, hypergraph
+from oig_solvers.push import paths
+from oig_solvers.registry import ENGINES, certify, solve
+from oig_solvers.solution import Evidence, InvalidEvidence, Orientation
+from tests import brute
+
+
+def random_problem(seed, vertices):
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(2, 3 + seed % 3, size=rng.integers(1, 4 * vertices))
+    weight = rng.random(vertices) ** (seed % 5) + 1e-9
+    members = [rng.choice(vertices, size, replace=False, p=weight / weight.sum()) for size in sizes]
+    credits = rng.integers(3, size=vertices) if seed % 2 else None
+    size = 1 + (seed % 7 == 0)
+    return hypergraph(vertices, np.concatenate(members), sizes, credits=credits, list_size=size)
+
+
+@pytest.mark.parametrize("small", [0, 10**9], ids=["compiled", "interpreted"])
+def test_push_agrees_with_maxflow(small, monkeypatch):
+    monkeypatch.setattr(jit, "SMALL", small)
+    for seed in range(90):
+        problem = random_problem(seed, 5 + 3 * seed)
+        for fractional in (True, False):
+            ours, theirs = (solve(problem, fractional, e) for e in ("push", "maxflow"))
+            assert (ours.status, ours.value) == ("certified", theirs.value)
+
+
+@pytest.mark.parametrize("effort", [0, 16])
+def test_tight_graphs(effort, monkeypatch):
+    monkeypatch.setattr(paths, "_EFFORT", effort)
+    rng = np.random.default_rng(0)
+    strip = nx.power(nx.path_graph(3000), 2)
+    graphs = [strip, nx.grid_2d_graph(50, 50, periodic=True), nx.triangular_lattice_graph(40, 60)]
+    for graph in [*graphs, nx.hypercube_graph(8), nx.random_geometric_graph(900, 0.07, seed=1)]:
+        edges = np.array(nx.convert_node_labels_to_integers(graph).edges)
+        edges = rng.permutation(len(graph))[rng.permutation(edges)]
+        value = oig.orient(edges, True, "maxflow").value
+        assert oig.orient(edges, True, "push").value == value
+        assert oig.orient(edges, False, "push").value == math.ceil(value)
+        rough = oig.orient(edges, False, "peeling")
+        assert rough.lower <= math.ceil(value) <= rough.upper <= 2 * rough.lower
+        assert rough.upper == max(nx.core_number(graph).values())
+
+
+@pytest.mark.parametrize("n", [5, 6, 7, 11, 13])
+def test_cube_orientations_survive_the_general_check(n):
+    for source in [f"thresholds:{n}", f"random:{n},9,{n}", f"ball:{n},2", f"random:{n},30,1"]:
+        cube = oig.agnostic_graph(oig.load(source)).problem
+        for fractional in (True, False):
+            solution = solve(cube, fractional)
+            evidence = Evidence(solution.orientation.explicit(), np.ones(2**n, bool))
+            assert certify(cube.explicit, fractional, evidence, "").value == solution.value
+
+
+def test_false_evidence_is_never_certified():
+    path = Problem(3, np.array([0, 1, 1, 2], np.uint32))
+    whole = np.ones(3, bool)
+    for shares in ([1, 1, 0, 1], [2, -1, 0, 1], [0, 1]):
+        with pytest.raises(InvalidEvidence):
+            certify(path, False, Evidence(Orientation(path, np.array(shares)), whole), "")
+    poor = certify(path, False, Evidence(Orientation(path, np.array([1, 0, 0, 1])), whole), "")
+    assert (poor.status, poor.lower, poor.upper) == ("bounded", 1, 2)
+
+    cube = Cube(np.bitwise_count(np.arange(128)).astype(np.int8))
+    planes, leaning = orient(cube), cover(cube)
+    planes.pays[3, 1] ^= np.uint64(4)
+    with pytest.raises(InvalidEvidence):
+        planes.largest_load()
+    leaning.leans[-1][5] = 0
+    assert leaning.largest_load() == F(1, 2) > cube.density
+
+
+def test_a_users_engine_is_validated(monkeypatch):
+    for name in ("first", "wrong", "exact"):
+        monkeypatch.setitem(ENGINES, name, ENGINES["peeling"])
+        del ENGINES[name]
+    oig.register_engine("first", lambda n, edges: edges[:, 0])
+    oig.register_engine("wrong", lambda n, edges: np.zeros(len(edges), int))
+    oig.register_engine("exact", lambda n, edges: (edges[:, 1], [0, 1, 2]))
+    triangle = [[0, 1], [1, 2], [2, 0], [3, 0]]
+    rough = oig.orient(triangle, engine="first")
+    assert (rough.status, rough.lower, rough.upper) == ("bounded", 1, 2)
+    assert oig.orient(triangle, engine="exact").status == "certified"
+    with pytest.raises(InvalidEvidence):
+        oig.orient(triangle, engine="wrong")
+    with pytest.raises(oig.InputError, match="maxflow"):
+        oig.orient(triangle, engine="nope")
+
+
+@pytest.mark.parametrize(("n", "k"), [(1, 2), (2, 2), (3, 2), (4, 2), (2, 3)])
+def test_exhaustive_against_literal_enumeration(n, k):
+    rng = np.random.default_rng(n)
+    problem = oig.agnostic_graph(oig.HypothesisClass([[0] * n], labels=range(k))).explicit
+    credits = rng.integers(4, size=(k**n, 3 if n == 4 else 12))
+    subsets, totals = exhaustive.densest(problem, credits)
+    for column, subset, total in zip(credits.T, subsets.T, totals, strict=True):
+        credit = dict(zip(problem.names, column.tolist(), strict=True))
+        found = [v for v, inside in zip(credit, subset, strict=True) if inside]
+        assert (
+            F(int(total), len(found)) == brute.density(credit, found) == brute.max_density(credit)
+        )
+
+
+@pytest.mark.parametrize("seed", range(14))
+def test_exhaustive_against_flows(seed):
+    problem = random_problem(seed, 16)
+    subsets, _ = exhaustive.densest(problem, problem.credit[:, None])
+    assert density(problem, subsets[:, 0]) == solve(problem, True, "maxflow").value

@@ -1,0 +1,116 @@
+import json
+import shutil
+import subprocess
+import sys
+from fractions import Fraction as F
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from oig import checker
+
+STORED = Path(__file__).parent / "stored"
+
+
+def verdict(document):
+    return checker.check(json.dumps(document).encode())
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "warmuth --sample x3,x1,x2",
+        "thresholds:3 --agnostic --sample x2:3,x1:2,x3",
+        "thresholds:70",
+        "hexagon --agnostic",
+        "rows:010",
+        "rows:0*,*1,22 --agnostic --loss absolute",
+        "rows:00,10,20,01,11,22 --list-size 2",
+        "rows:00,01,02,11,12,22 --loss squared --sample x2,x1",
+        "rows:00,01,02,11,12,22 --loss squared --agnostic",
+    ],
+)
+def test_the_checker_confirms_the_solver(run, arguments):
+    solved = run(f"solve {arguments} --certificate c.json --json")
+    checked = run("check c.json --json")
+    assert checked["fractional"]["value"] == solved["fractional"]["value"]
+    assert checked["integral"]["upper"] == solved["integral"]["upper"]
+    assert (checked["integral"]["status"] == "certified") == (
+        solved["integral"]["status"] == "certified"
+    )
+
+
+def flip_heads(c):
+    for edge in c["integral"]["orientation"]:
+        edge[2] = {"0" if edge[0] % 2 else "1": "1"}
+
+
+TAMPERINGS = {
+    "flipped heads": (flip_heads, "orientation gives"),
+    "missing edge": (lambda c: c["integral"]["orientation"].pop(), "not the graph's edges"),
+    "bad sum": (lambda c: c["fractional"]["orientation"][0][2].popitem(), "add up"),
+    "wrong subset": (lambda c: c["fractional"]["witness"].pop(), "witness gives"),
+    "low claim": (lambda c: c["fractional"].update(value="1/2", lower="1/2", upper="1/2"), "gives"),
+    "high claim": (lambda c: c["integral"].update(value="2", lower="2", upper="2"), "beats"),
+    "wrong value": (lambda c: c["fractional"].update(value="1/2"), "value"),
+    "changed class": (lambda c: c["hypotheses"].pop(2), "edges"),
+    "changed sample": (lambda c: c["sample"].append("x1"), "edges"),
+    "later version": (lambda c: c.update(version=2), "later"),
+}
+
+
+@pytest.mark.parametrize("name", TAMPERINGS)
+def test_tampering_is_caught(run, name):
+    run("solve thresholds:5 --certificate c.json")
+    certificate = json.loads(Path("c.json").read_text())
+    tamper, reason = TAMPERINGS[name]
+    tamper(certificate)
+    Path("c.json").write_text(json.dumps(certificate))
+    assert reason in run("check c.json --json", status=1)["reason"]
+
+
+def test_tampered_dual_weights_are_caught():
+    certificate = json.loads((STORED / "certificate-1.json").read_text())
+    assert verdict(certificate)["fractional"]["value"] == "15/32"
+    certificate["fractional"]["witness"][0][1] += 50
+    assert "witness gives" in verdict(certificate)["reason"]
+
+
+def test_it_runs_alone_and_rejects_a_truncated_file(run):
+    run("solve warmuth --agnostic --certificate c.json")
+    shutil.copy(checker.__file__, "checker.py")
+    Path("cut.json").write_text(Path("c.json").read_text()[:-40])
+    for file, status in [("c.json", 0), ("cut.json", 1), ("absent.json", 2)]:
+        command = [sys.executable, "-I", "-S", "checker.py", file]
+        assert subprocess.run(command, capture_output=True, check=False).returncode == status
+
+
+def places(node):
+    for key, child in node.items() if isinstance(node, dict) else enumerate(node):
+        yield node, key
+        if isinstance(child, dict | list):
+            yield from places(child)
+
+
+JUNK = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.fractions(0, 2).map(str),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from("01"), inner),
+    max_leaves=4,
+)
+
+
+@settings(max_examples=400)
+@given(st.data(), JUNK)
+def test_fuzzed_evidence_never_proves_another_value(data, junk):
+    certificate = json.loads((STORED / "certificate-1.json").read_text())
+    evidence = data.draw(st.booleans())
+    node, key = data.draw(
+        st.sampled_from([*places(certificate["fractional"] if evidence else certificate)])
+    )
+    node[key] = junk
+    result = verdict(certificate)
+    assert result["valid"] or result["reason"]
+    if result["valid"] and evidence:
+        assert F(result["fractional"]["lower"]) <= F(15, 32) <= F(result["fractional"]["upper"])
