@@ -44,3 +44,16 @@ def distinct(table: Array) -> Packed:
 def sorted_rows(table: Array) -> Array:
     """The distinct rows, in lexicographic order."""
     return np.asarray(table[distinct(table).first])
+
+
+def bitsets(flags: Array) -> list[int]:
+    """Each row of flags as a Python integer, its first flag in the lowest bit."""
+    return [
+        int.from_bytes(row.tobytes(), "little")
+        for row in np.packbits(flags, axis=1, bitorder="little")
+    ]
+
+
+def members_of(bitset: int) -> Array:
+    octets = np.frombuffer(bitset.to_bytes(bitset.bit_length() // 8 + 1, "little"), np.uint8)
+    return np.flatnonzero(np.unpackbits(octets, bitorder="little"))

@@ -64,6 +64,12 @@ class Task:
         """The loss in units against each true label, if `picks / whole` is the prediction."""
         return np.asarray(whole - picks if self.loss is None else picks @ self.loss.units)
 
+    def require_unit_loss(self, user: str) -> None:
+        if (largest := int(self.costs.max()) * self.unit) > 1:
+            raise InputError(
+                f"{user} needs a loss in [0, 1], but this one reaches {largest}; rescale it"
+            )
+
     def rules(self) -> dict[str, Any]:
         """The arguments that give a `Problem` this task's loss."""
         if self.loss is None:

@@ -14,6 +14,10 @@ from oig import __version__
 _COMMANDS = {
     "solve": "solve",
     "check": "solve",
+    "rate": "learn",
+    "score": "learn",
+    "export": "learn",
+    "predict": "learn",
 }
 
 

@@ -20,7 +20,7 @@ from oig.classes.labels import number
 from oig.classes.task import Task
 from oig.cli.display import progress_display
 from oig_solvers.limits import InputError
-from oig_solvers.solution import brief
+from oig_solvers.solution import InvalidEvidence, Unfinished, brief
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
@@ -49,11 +49,11 @@ def command(name: str, *options: Decorator, takes_class: bool = True) -> Decorat
                 _protect_inputs(click.get_current_context())
                 with progress_display():
                     report = function(**arguments)
-            except (InputError, MemoryError) as error:
+            except (InputError, MemoryError, InvalidEvidence, Unfinished) as error:
                 click.echo(f"oig {name}: {str(error) or 'out of memory'}", err=True)
                 if as_json:
                     click.echo(json.dumps({"problem": str(error) or "out of memory"}))
-                sys.exit(BAD_INPUT)
+                sys.exit(STOPPED if isinstance(error, Unfinished) else BAD_INPUT)
             text = json.dumps(report.data, default=str) if as_json else "\n".join(report.lines)
             click.echo(text)
             sys.exit(report.status)
@@ -137,6 +137,7 @@ TASK = together(
         "--list-size", type=click.IntRange(1), default=1, metavar="L", help="Predict L labels."
     ),
 )
+PLOT = click.option("--plot", type=OUTPUT, help="Draw it into a .svg, .png or .pdf file.")
 SAMPLE = click.option(
     "--sample", metavar="x1,x2:3", help="Points, with their copies. By default, every point once."
 )

@@ -19,6 +19,10 @@ class InvalidEvidence(RuntimeError):
     """An engine returned something that is not an orientation or not a witness."""
 
 
+class Unfinished(RuntimeError):
+    """An exact answer was needed, and the bounds did not meet."""
+
+
 class Edge(NamedTuple):
     """An oriented edge: its members, and the probability of each option that has any."""
 

@@ -1,0 +1,261 @@
+"""The optimal error at each sample size, in the worst case over all multisets of points."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from oig.classes.hypotheses import HypothesisClass
+from oig.classes.labels import number
+from oig.classes.losses import LossLike
+from oig.classes.rows import distinct, sorted_rows
+from oig.classes.task import MAX_SLOTS, Sample, Task, write_sample
+from oig.graphs.credits import MAX_COPIES, cube_value
+from oig.graphs.multisets import Quotient, count_multisets
+from oig.graphs.oneinclusion import realizable
+from oig.markup import Tabular
+from oig_solvers.arrays import Array
+from oig_solvers.limits import InputError, require
+from oig_solvers.problem import Problem
+from oig_solvers.progress import track
+from oig_solvers.registry import solve
+from oig_solvers.solution import Solution, Unfinished, brief
+
+MAX_SIZES = 10_000
+MAX_SETS = 3_000_000  # sets of points, and also agnostic graphs
+MAX_LABELLED = 10**10  # labelled multisets by the formula; a hundredth of it by flows or the LP
+
+Worst = tuple[Fraction, Sample]
+
+
+@dataclass(frozen=True, repr=False)
+class Rate:
+    """The optimal error on n slots, and a sample on which no learner does better."""
+
+    hypotheses: HypothesisClass
+    n: int
+    value: Fraction
+    copies: Sample
+    status: str
+
+    @property
+    def sample(self) -> list[str]:
+        return [self.hypotheses.points[x] for x, c in self.copies.items() for _ in range(c)]
+
+    def __repr__(self) -> str:
+        return f"<Rate: ε({self.n}) = {brief(self.value)}, on {write_sample(self.hypotheses, self.copies)}>"
+
+
+@dataclass(frozen=True, repr=False)
+class Rates(Tabular):
+    task: Task
+    rates: list[Rate]
+
+    def __iter__(self) -> Iterator[Rate]:
+        return iter(self.rates)
+
+    def records(self) -> list[dict[str, object]]:
+        return [
+            {
+                "n": r.n,
+                "error": r.value,
+                "sample": write_sample(r.hypotheses, r.copies),
+                "status": r.status,
+            }
+            for r in self.rates
+        ]
+
+    def __repr__(self) -> str:
+        return f"<Rates: {self.task}, {len(self.rates)} sizes>"
+
+
+def require_deterministic(task: Task) -> None:
+    """Refuse a deterministic learner where there is none to give."""
+    if task.agnostic and task.loss is None and task.list_size == 1:
+        raise InputError(
+            "no deterministic agnostic learner gets below 1/2: on a repeated point where two "
+            "hypotheses differ, its prediction switches at some count, and there it is always wrong"
+        )
+    if task.agnostic:
+        raise InputError(
+            "deterministic agnostic learners are not supported: an integral orientation of the "
+            "slots is not a learner once points repeat"
+        )
+
+
+def optimum(problem: Problem, fractional: bool) -> Solution:
+    """A solution that is the same in every run, and whose bounds meet."""
+    solution = solve(problem, fractional)
+    if solution.status == "bounded":
+        lower, upper = brief(solution.lower), brief(solution.upper)
+        raise Unfinished(f"on one sample the optimum is only known to lie in [{lower}, {upper}]")
+    return solution
+
+
+class RateSearch:
+    """Searches the samples of one task, and shares its work between sizes."""
+
+    def __init__(self, task: Task, deterministic: bool = False) -> None:
+        if deterministic:
+            require_deterministic(task)
+        self.task, self.deterministic = task, deterministic
+        self.status = "formula" if task.is_cube else "certified"
+        # Equal columns are one point.
+        self._points = sorted(distinct(task.hypotheses.table.T).first.tolist())
+        self._values: dict[tuple[bytes, tuple[int, ...]], Fraction] = {}
+        self._supports, self._repeating = cache(self._list_supports), cache(self._worst_repeating)
+
+    def at(self, n: int) -> Rate:
+        if n < 1:
+            raise InputError("n counts the test point, so it is at least 1")
+        require(n, MAX_COPIES if self.task.agnostic else MAX_SLOTS, "slots")
+        sizes = range(1, min(n, len(self._points)) + 1)
+        sets = sum(math.comb(len(self._points), size) for size in sizes[:64])
+        require(sets, MAX_SETS, "sets of points to search", "take a smaller n or fewer points")
+        found = self._agnostic(n, sizes) if self.task.agnostic else self._realizable(n)
+        worst = max(found, key=lambda pair: pair[0], default=None)
+        if worst is None:
+            raise InputError("no hypothesis is defined anywhere")
+        sample = dict(sorted(worst[1].items()))
+        return Rate(self.task.hypotheses, n, worst[0] / n, sample, self.status)
+
+    def over(self, sizes: Iterable[int]) -> Rates:
+        wanted = sizes if isinstance(sizes, range) else list(sizes)
+        require(len(wanted), MAX_SIZES, "sample sizes")
+        # The largest goes first, so that one past a limit is refused at once.
+        rates = {n: self.at(n) for n in track(sorted(wanted, reverse=True), "sizes", len(wanted))}
+        return Rates(self.task, [rates[n] for n in wanted])
+
+    def complexity(self, epsilon: Fraction) -> int:
+        """The least n from which on the error is at most ε."""
+        if epsilon <= 0:
+            raise InputError("ε must be positive")
+        # Randomized rates never rise. Deterministic ones can, until every point has been seen.
+        low = len(self._points) + 1 if self.deterministic else 0
+        high = low + 1
+        while self.at(high).value > epsilon:
+            low, high = high, high + 1 + high // 8
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if self.at(middle).value > epsilon else (low, middle)
+        while self.deterministic and high > 1 and self.at(high - 1).value <= epsilon:
+            high -= 1
+        return high
+
+    def _table(self, points: Iterable[int]) -> Array:
+        rows = sorted_rows(self.task.hypotheses.table[:, list(points)])
+        return rows if self.task.agnostic else rows[(rows >= 0).all(axis=1)]
+
+    def _sets(self, size: int) -> Iterator[tuple[int, ...]]:
+        total = math.comb(len(self._points), size)
+        return track(combinations(self._points, size), f"sets of {size} points", total)
+
+    def _list_supports(self, size: int) -> list[tuple[int, ...]]:
+        """One set of points for each table that the class shows on that many."""
+        shown: dict[bytes, tuple[int, ...]] = {}
+        for points in self._sets(size):
+            shown.setdefault(self._table(points).tobytes(), points)
+        return [points for table, points in shown.items() if table]
+
+    def _value(self, sample: Sample) -> Fraction:
+        rows, copies = self._table(sample), tuple(sample.values())
+        if self.task.is_cube:
+            return cube_value(rows, copies)
+        if not len(rows):
+            return Fraction(-1)
+        if (key := (rows.tobytes(), copies)) not in self._values:
+            if self.task.agnostic:
+                problem = Quotient(self.task, sample).problem()
+            else:
+                problem, _ = realizable(self.task, rows, distinct(rows), np.array(copies) == 1)
+            solution = optimum(problem, not self.deterministic)
+            self._values[key] = solution.value
+            self.status = "claimed" if solution.status == "claimed" else self.status
+        return self._values[key]
+
+    def _agnostic(self, n: int, sizes: range) -> Iterator[Worst]:
+        graphs = sum(len(self._supports(s)) * math.comb(n - 1, s - 1) for s in sizes)
+        work = sum(len(self._supports(s)) * count_multisets(s * self.task.k, n) for s in sizes)
+        require(graphs, MAX_SETS, "multisets to solve", "take a smaller n")
+        most = MAX_LABELLED // (1 if self.task.is_cube else 100)
+        require(work, most, "labelled multisets", "take a smaller n")
+        multisets = (
+            dict(zip(points, (b - a for a, b in pairwise((0, *cuts, n))), strict=True))
+            for size in reversed(sizes)
+            for points in self._supports(size)
+            for cuts in combinations(range(1, n), size - 1)
+        )
+        return ((self._value(sample), sample) for sample in track(multisets, "multisets", graphs))
+
+    def _realizable(self, n: int) -> Iterator[Worst]:
+        """A repeated point only splits the graph of the others, so the worst repeats at most one."""
+        for points in self._supports(n) if n <= len(self._points) else []:
+            yield self._value(sample := dict.fromkeys(points, 1)), sample
+        for size in range(min(n - 1, len(self._points))):
+            value, sample = self._repeating(size)
+            if sample:
+                yield value, sample | {list(sample)[-1]: n - size}
+
+    def _worst_repeating(self, size: int) -> Worst:
+        """The worst sample with that many points seen once, and then one seen twice."""
+        worst: Worst = (Fraction(-1), {})
+        for points in self._sets(size):
+            once = dict.fromkeys(points, 1)
+            ceiling = self._value(once) if once else Fraction(0)
+            for repeated in self._points:
+                if worst[0] >= ceiling:
+                    break
+                if repeated not in once and (value := self._value(once | {repeated: 2})) > worst[0]:
+                    worst = value, once | {repeated: 2}
+        return worst
+
+
+def error_rate(
+    hypotheses: HypothesisClass,
+    n: int,
+    agnostic: bool = False,
+    *,
+    deterministic: bool = False,
+    loss: LossLike = "zero-one",
+    list_size: int = 1,
+) -> Rate:
+    """The best learner's leave-one-out error on the worst multiset of n points.
+
+    The worst sample may repeat a point, and need not be the whole domain:
+
+    >>> import oig
+    >>> oig.error_rate(oig.HypothesisClass(["000", "001"]), 3, agnostic=True)
+    <Rate: ε(3) = 1/4, on x3:3>
+    """
+    return RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic).at(n)
+
+
+def error_rates(
+    hypotheses: HypothesisClass,
+    sizes: Iterable[int],
+    agnostic: bool = False,
+    *,
+    deterministic: bool = False,
+    loss: LossLike = "zero-one",
+    list_size: int = 1,
+) -> Rates:
+    """`error_rate` at each of `sizes`, with the work shared."""
+    return RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic).over(sizes)
+
+
+def sample_complexity(
+    hypotheses: HypothesisClass,
+    epsilon: object,
+    agnostic: bool = False,
+    *,
+    deterministic: bool = False,
+    loss: LossLike = "zero-one",
+    list_size: int = 1,
+) -> int:
+    """The least n from which on the optimal error is at most ε."""
+    search = RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic)
+    return search.complexity(number(epsilon, "ε"))

@@ -1,0 +1,1 @@
+"""Learners: the optimal ones, baselines, scoring and lookup tables."""

@@ -1,0 +1,227 @@
+"""Learners to compare against: ERM, Hedge, Lemma 22's wrapper, and a user's own function."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import lru_cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from oig.classes.hypotheses import HypothesisClass
+from oig.classes.labels import number
+from oig.classes.losses import LossLike
+from oig.classes.task import Task
+from oig.graphs.multisets import Examples
+from oig.learners.base import Law, Learner, counts_of, draw, examples_of, pairs_of
+from oig_solvers.arrays import Array
+from oig_solvers.limits import InputError, require, unknown
+
+MAX_SUBSAMPLES = 200_000
+TIES = ("first", "random", "worst")
+
+
+class _Proper(Learner):
+    """Predicts as one hypothesis does, and the first label where that is undefined."""
+
+    def _label(self, test: int) -> Array:
+        return np.asarray(np.maximum(self.task.hypotheses.table[:, test], 0))
+
+    def _law(self, weights: Array, test: int) -> Law:
+        labels, total = self._label(test), int(weights.sum())
+        return tuple(Fraction(int(weights[labels == y].sum()), total) for y in range(self.task.k))
+
+    def _draw(self, weights: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
+        ends = np.cumsum(weights, axis=1, dtype=float)
+        chosen = (ends <= rng.random((len(ends), 1)) * ends[:, -1:]).sum(axis=1)
+        labels = np.maximum(self.task.hypotheses.table[chosen][:, points], 0)
+        return np.asarray(labels[:, :, None] == np.arange(self.task.k))
+
+
+class ERM(_Proper):
+    """A hypothesis of least training loss. The worst tie needs the truth, so it only scores."""
+
+    def __init__(self, task: Task, tie: str = "first") -> None:
+        if tie not in TIES:
+            raise unknown("tie rule", tie, TIES)
+        super().__init__(task)
+        self.tie, self.name = tie, f"ERM ({tie} tie)"
+
+    def _minimisers(self, counts: Array, scoring: bool = False) -> Array:
+        if self.tie == "worst" and not scoring:
+            raise InputError("ERM's worst tie depends on the true label, so it can only be scored")
+        losses = self.losses(counts)
+        if self.tie == "first":
+            return np.asarray(np.arange(losses.shape[1]) == losses.argmin(axis=1)[:, None])
+        return np.asarray(losses == losses.min(axis=1, keepdims=True))
+
+    def law(self, train: Examples, test: int) -> Law:
+        return self._law(self._minimisers(counts_of(self.task, train)[None])[0], test)
+
+    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
+        return self._draw(self._minimisers(counts), rng, points)
+
+    def payments(self, task: Task, train: Examples, test: int) -> Sequence[Fraction]:
+        if self.tie != "worst":
+            return super().payments(task, train, test)
+        tied = self._minimisers(counts_of(self.task, train)[None], scoring=True)[0]
+        return [*map(Fraction, task.costs[self._label(test)[tied]].max(axis=0).tolist())]
+
+
+class Hedge(_Proper):
+    """Exponential weights in a random order, with excess at most √(ln|H| / 2m) on m slots.
+
+    The factor e^-η is replaced by a fraction within about 10^-12 of it, so that the law is exact.
+    """
+
+    name = "Hedge"
+
+    def __init__(self, task: Task) -> None:
+        task.require_unit_loss("Hedge")
+        super().__init__(task)
+
+    def _rate(self, examples: Any) -> Any:
+        """η for one unit of loss."""
+        return np.sqrt(8 * math.log(len(self.task.hypotheses)) / (examples + 1)) * float(
+            self.task.unit
+        )
+
+    def law(self, train: Examples, test: int) -> Law:
+        m = sum(copies for _, _, copies in train)
+        require(m * int(self.task.costs.max()), 1000, "units of loss in Hedge's exact law")
+        p, q = Fraction(math.exp(-self._rate(m))).limit_denominator(10**6).as_integer_ratio()
+        law = np.zeros(self.task.k, object)
+        for kept, size, ways in _subsamples(train):
+            losses = self.losses(counts_of(self.task, kept)[None])[0].astype(int).tolist()
+            least, most = min(losses), max(losses)
+            weights = np.array(
+                [p ** (loss - least) * q ** (most - loss) for loss in losses], object
+            )
+            law += np.array(self._law(weights, test)) * Fraction(ways, (m + 1) * math.comb(m, size))
+        return tuple(law)
+
+    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
+        losses = self.losses(rng.binomial(counts, rng.random((len(counts), 1, 1))))
+        rate = self._rate(counts.sum(axis=(1, 2)))[:, None]
+        return self._draw(
+            np.exp(rate * (losses.min(axis=1, keepdims=True) - losses).astype(float)), rng, points
+        )
+
+
+class Subsampled(Learner):
+    """Lemma 22's wrapper: train on `size` of the examples, drawn without replacement."""
+
+    def __init__(self, learner: Learner, size: int) -> None:
+        super().__init__(learner.task)
+        self.learner, self.size, self.name = learner, size, f"{learner.name} on {size} examples"
+        self._inner = lru_cache(maxsize=1 << 18)(learner.law)
+
+    def _require(self, examples: int) -> None:
+        if not 0 <= self.size <= examples:
+            raise InputError(f"cannot draw {self.size} of {examples} training examples")
+
+    def law(self, train: Examples, test: int) -> Law:
+        self._require(m := sum(copies for _, _, copies in train))
+        laws = (
+            np.array(self._inner(kept, test)) * ways
+            for kept, size, ways in _subsamples(train, self.size)
+        )
+        return tuple(sum(laws, np.zeros(self.task.k, object)) / math.comb(m, self.size))
+
+    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
+        self._require(int(counts.sum(axis=(1, 2)).min()))
+        kept = [rng.multivariate_hypergeometric(table.ravel(), self.size) for table in counts]
+        return self.learner.fit(np.reshape(kept, counts.shape), rng, points)
+
+
+def _subsamples(train: Examples, size: int | None = None) -> Iterator[tuple[Examples, int, int]]:
+    """Each sub-multiset, of that size or of any, with its size and the ways to choose it."""
+    total = sum(copies for _, _, copies in train)
+    spare = total if size is None else total - size
+    choices = [
+        range(max(0, c - spare), min(c, total if size is None else size) + 1) for _, _, c in train
+    ]
+    require(math.prod(map(len, choices[:200])), MAX_SUBSAMPLES, "subsamples in an exact law")
+    for kept in product(*choices):
+        if size in (None, sum(kept)):
+            pairs = list(zip(train, kept, strict=True))
+            ways = math.prod(math.comb(copies, j) for (_, _, copies), j in pairs)
+            yield tuple((x, y, j) for (x, y, _), j in pairs if j), sum(kept), ways
+
+
+class Function(Learner):
+    """A user's `function(train, point)`. It sees the examples sorted by point and label.
+
+    It returns a label, a list of labels, or a mapping from labels to probabilities. If it also
+    takes `rng`, it can be drawn from but has no exact law.
+    """
+
+    def __init__(self, task: Task, function: Callable[..., Any]) -> None:
+        super().__init__(task)
+        self.function, self.name = function, getattr(function, "__name__", "function")
+        self._seeded = "rng" in inspect.signature(function).parameters
+
+    def law(self, train: Examples, test: int) -> Law:
+        if self._seeded:
+            raise InputError(
+                f"{self.name} takes rng; for an exact law, return probabilities instead"
+            )
+        return self._ask(pairs_of(self.task, train), test)
+
+    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
+        seed = {"rng": rng} if self._seeded else {}
+        trains = (pairs_of(self.task, examples_of(table)) for table in counts)
+        return np.array(
+            [[draw(self._ask(t.copy(), x, **seed), rng) for x in points] for t in trains]
+        )
+
+    def _ask(self, train: list[Any], test: int, **seed: Any) -> Law:
+        point = self.task.hypotheses.points[test]
+        try:
+            answer = self.function(train, point, **seed)
+        except Exception as error:
+            raise InputError(
+                f"{self.name} failed at {point}: {type(error).__name__}: {error}"
+            ) from error
+        if not isinstance(answer, Mapping):
+            answer = dict.fromkeys(
+                answer if isinstance(answer, list | tuple | set) else [answer], 1
+            )
+        return read_law(self.task, answer, f"{self.name} at {point}")
+
+
+def read_law(task: Task, chances: Mapping[Any, Any], where: str) -> Law:
+    law = [Fraction(0)] * task.k
+    for label, chance in chances.items():
+        law[task.hypotheses.label(label)] += number(chance, f"{where}: a probability")
+    total = sum(law)
+    if min(law) < 0 or max(law) > 1 or total > task.list_size or (task.list_size == 1 != total):
+        raise InputError(
+            f"{where}: the probabilities add up to {total}, or one is outside [0, 1]; "
+            "give them exactly, as fractions"
+        )
+    return tuple(law)
+
+
+def erm(hypotheses: HypothesisClass, tie: str = "first", *, loss: LossLike = "zero-one") -> Learner:
+    """Empirical risk minimisation; `tie` is `first`, `random` or, for scoring only, `worst`."""
+    return ERM(Task(hypotheses, True, loss), tie)
+
+
+def hedge(hypotheses: HypothesisClass, *, loss: LossLike = "zero-one") -> Learner:
+    """An agnostic learner for any labels and any loss in [0, 1], at any size."""
+    return Hedge(Task(hypotheses, True, loss))
+
+
+def subsampled(learner: Learner, size: int) -> Learner:
+    """`learner` on `size` random examples. Its error at any larger n is at most that at size + 1."""
+    return Subsampled(learner, size)
+
+
+def learner_from(
+    function: Callable[..., Any], hypotheses: HypothesisClass, *, list_size: int = 1
+) -> Learner:
+    """A plain `function(train, point)` as a learner; see `Function`."""
+    return Function(Task(hypotheses, True, list_size=list_size), function)

@@ -1,0 +1,61 @@
+"""A learner from whatever a user has: a learner, a function, a name, a table or `file.py:name`."""
+
+import runpy
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from oig.classes.task import Task
+from oig.learners.base import Learner
+from oig.learners.baselines import ERM, Function, Hedge
+from oig.learners.optimal import optimal
+from oig_solvers.limits import InputError, unknown
+
+LearnerLike = Learner | Callable[..., Any] | str
+
+LEARNERS: dict[str, Callable[[Task], Learner]] = {
+    "optimal": optimal,
+    "optimal-deterministic": partial(optimal, deterministic=True),
+    "erm": ERM,
+    "erm-random": partial(ERM, tie="random"),
+    "erm-worst": partial(ERM, tie="worst"),
+    "hedge": Hedge,
+}
+
+
+def as_learner(task: Task, learner: LearnerLike) -> Learner:
+    if isinstance(learner, str):
+        if learner in LEARNERS:
+            return LEARNERS[learner](task)
+        if learner.lower().endswith(".json"):
+            from oig.learners.tables import load_table
+
+            return as_learner(task, load_table(learner))
+        if ".py:" not in learner:
+            raise unknown("learner", learner, [*LEARNERS, "TABLE.json", "FILE.py:FUNCTION"])
+        return as_learner(task, load_function(learner))
+    if not isinstance(learner, Learner):
+        return Function(task, learner)
+    theirs, ours = learner.task.hypotheses, task.hypotheses
+    if (theirs.points, theirs.labels) != (ours.points, ours.labels):
+        raise InputError("the learner is for other points or labels than the class has")
+    if learner.task.list_size > task.list_size:
+        raise InputError(f"the learner gives lists; set the list size to {learner.task.list_size}")
+    return learner
+
+
+def load_function(reference: str) -> Any:
+    """Run a user's `file.py`, as Python would, and take the `name` after the colon."""
+    path, _, name = reference.rpartition(":")
+    folder = str(Path(path).resolve().parent)
+    if folder not in sys.path:
+        sys.path.append(folder)  # for the modules beside it
+    try:
+        names = runpy.run_path(path)
+    except Exception as error:
+        raise InputError(f"cannot run {path}: {type(error).__name__}: {error}") from error
+    if not callable(names.get(name)) and not isinstance(names.get(name), Learner):
+        raise InputError(f"{path} defines no function {name!r}")
+    return names[name]

@@ -1,0 +1,115 @@
+"""Any learner's exact worst-case leave-one-out error."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache, partial
+from itertools import combinations
+
+from oig.classes.hypotheses import HypothesisClass
+from oig.classes.labels import Label
+from oig.classes.losses import LossLike
+from oig.classes.rows import sorted_rows
+from oig.classes.task import Task
+from oig.graphs.multisets import Examples, count_multisets, labelled, samples, without
+from oig.graphs.rates import RateSearch
+from oig.learners.base import Learner, pairs_of
+from oig.learners.named import LearnerLike, as_learner
+from oig.markup import Tabular
+from oig_solvers.limits import InputError, require
+from oig_solvers.progress import track
+from oig_solvers.solution import brief
+
+MAX_SAMPLES = 20_000_000
+MAX_SLOTS = 2000
+
+
+@dataclass(frozen=True, repr=False)
+class Score(Tabular):
+    """A learner's worst error on n slots, a labelled sample that attains it, and the optimum."""
+
+    learner: str
+    n: int
+    error: Fraction
+    sample: list[tuple[str, Label]]
+    optimum: Fraction
+
+    @property
+    def gap(self) -> Fraction:
+        return self.error - self.optimum
+
+    def records(self) -> list[dict[str, object]]:
+        return [vars(self) | {"gap": self.gap}]
+
+    def __repr__(self) -> str:
+        return f"<Score: {self.learner}, n = {self.n}, error {brief(self.error)}, gap {brief(self.gap)}>"
+
+
+def score(
+    hypotheses: HypothesisClass,
+    learner: LearnerLike,
+    n: int,
+    agnostic: bool = False,
+    *,
+    loss: LossLike = "zero-one",
+    list_size: int = 1,
+) -> Score:
+    """Leave each example out of every labelled multiset of n, and take the worst mean loss.
+
+    In the agnostic setting the best hypothesis's loss is subtracted.
+
+    >>> import oig
+    >>> oig.score(oig.load("thresholds:4"), "erm", 3)
+    <Score: ERM (first tie), n = 3, error 1/3, gap 1/12>
+    """
+    task = Task(hypotheses, agnostic, loss, list_size)
+    return score_on(task, as_learner(task, learner), n)
+
+
+def score_on(task: Task, learner: Learner, n: int) -> Score:
+    error, sample = worst_case(task, learner, n)
+    return Score(learner.name, n, error, pairs_of(task, sample), RateSearch(task).at(n).value)
+
+
+def worst_case(task: Task, learner: Learner, n: int) -> tuple[Fraction, Examples]:
+    if n < 1:
+        raise InputError("n counts the test point, so it is at least 1")
+    require(
+        count_labelled(task, n, MAX_SAMPLES), MAX_SAMPLES, "labelled samples", "take a smaller n"
+    )
+    points, worst = len(task.hypotheses.points), None
+    for sample in track(samples(points, n), "scoring samples", count_multisets(points, n)):
+        payments = cache(partial(learner.payments, task))
+        for examples, credit in labelled(task, sample):
+            top, bottom = -credit, 1  # summed by hand, since fractions reduce at every step
+            for i, (x, y, copies) in enumerate(examples):
+                p, q = payments(without(examples, i), x)[y].as_integer_ratio()
+                top, bottom = (
+                    (top + copies * p * (bottom // q), bottom)
+                    if bottom % q == 0
+                    else (top * q + copies * p * bottom, bottom * q)
+                )
+            if worst is None or top * worst[1] > worst[0] * bottom:
+                worst = top, bottom, examples
+    if worst is None:
+        raise InputError("no hypothesis is defined anywhere")
+    return Fraction(worst[0], worst[1] * n) * task.unit, worst[2]
+
+
+def count_labelled(task: Task, n: int, enough: int) -> int:
+    """The labelled multisets of n that the setting allows; past `enough`, only a lower bound."""
+    require(n, MAX_SLOTS, "slots in a scored sample")
+    table = task.hypotheses.table
+    points = table.shape[1]
+    if task.agnostic or n == 0:
+        return count_multisets(points * task.k if task.agnostic else points, n)
+    if (unlabelled := count_multisets(points, n)) > enough:
+        return unlabelled
+    total = 0
+    for size in range(min(n, points), 0, -1):
+        for support in combinations(range(points), size):
+            rows = sorted_rows(table[:, support])
+            total += int((rows >= 0).all(axis=1).sum()) * math.comb(n - 1, size - 1)
+            if total > enough:
+                return total
+    return total
