@@ -14,11 +14,28 @@ from oig.learners.export import export
 from oig.learners.optimal import optimal_learner
 from oig.learners.scoring import score
 from oig.learners.tables import load_table, lookup_table
+from oig.pac.distributions import Distribution
+from oig.pac.experiment import pac_experiment
+from oig.pac.lecture import (
+    erm_failure,
+    erm_sample_sizes,
+    hoeffding_bound,
+    is_representative,
+    true_sample_size,
+)
+from oig.pac.plans import Plan, paper_plan, plan, plan_for, proven_rate
+from oig.pac.reductions import algorithm1, algorithm2
+from oig.theorems.info import info
+from oig.theorems.search import search
+from oig.theorems.statements import Comparison, statement
+from oig.theorems.verify import verify
 from oig_solvers.limits import InputError, LimitError
 from oig_solvers.registry import register_engine
 from oig_solvers.solution import InvalidEvidence, Solution, Unfinished
 
 __all__ = [
+    "Comparison",
+    "Distribution",
     "HypothesisClass",
     "InputError",
     "InvalidEvidence",
@@ -26,27 +43,44 @@ __all__ = [
     "LimitError",
     "Loss",
     "OneInclusionGraph",
+    "Plan",
     "Predictor",
     "Solution",
     "Unfinished",
     "agnostic_graph",
+    "algorithm1",
+    "algorithm2",
     "erm",
+    "erm_failure",
+    "erm_sample_sizes",
     "error_rate",
     "error_rates",
     "export",
     "halfspaces",
     "hedge",
+    "hoeffding_bound",
+    "info",
+    "is_representative",
     "learner_from",
     "load",
     "load_table",
     "lookup_table",
     "optimal_learner",
     "orient",
+    "pac_experiment",
+    "paper_plan",
+    "plan",
+    "plan_for",
+    "proven_rate",
     "realizable_graph",
     "register_engine",
     "sample_complexity",
     "score",
+    "search",
+    "statement",
     "stumps",
     "subsampled",
+    "true_sample_size",
+    "verify",
     "write_certificate",
 ]

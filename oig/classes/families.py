@@ -119,7 +119,7 @@ def load(
 
         return read_class(source, labels, header, row_names, transpose)
     if name == "rows":
-        rows = [row.split() if " " in row.strip() else row.strip() for row in arguments.split(",")]
+        rows = [row.split() if " " in row else row for row in arguments.split(",")]
         return HypothesisClass(rows, labels=labels)
     if name in _OVER_POINTS:
         from oig.classes import geometry

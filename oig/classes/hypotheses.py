@@ -36,11 +36,14 @@ class HypothesisClass(Tabular):
         rows: Any,
         points: Iterable[object] | None = None,
         labels: Iterable[object] | None = None,
+        *,
+        _values: list[Label]
+        | None = None,  # what the entries of `rows` stand for, if not themselves
     ) -> None:
         if hasattr(rows, "columns"):
             named = list(rows.columns) != list(range(len(rows.columns)))
             rows, points = rows.to_numpy(), rows.columns if named and points is None else points
-        codes, values = _encode(rows)
+        codes, values = _encode(rows) if _values is None else (rows, _values)
         seen = [normalise(value) for value in values]
         self.labels = label_set(seen) if labels is None else declared(labels)
         position = {label: i for i, label in enumerate(self.labels)} | {STAR: UNDEFINED}
@@ -105,6 +108,10 @@ class HypothesisClass(Tabular):
         """One hypothesis x ↦ function(parameter, x) for each parameter."""
         domain = list(points)
         return cls([[function(p, x) for x in domain] for p in parameters], domain, labels)
+
+    def like(self, table: Array, points: Iterable[object] | None) -> Self:
+        """Another class over the same labels, from a table of their codes."""
+        return type(self)(table, points, self.labels, _values=[*self.labels, STAR])
 
     def with_labels(self, labels: Iterable[object]) -> Self:
         """The same hypotheses over another label set."""

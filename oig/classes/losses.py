@@ -66,6 +66,12 @@ class Loss:
                 raise unknown(f"label of the loss {self.name}:", label, self.labels)
         return self.matrix[self.labels.index(pair[0])][self.labels.index(pair[1])]
 
+    @property
+    def convex(self) -> Callable[[Any, Any], Any] | None:
+        """The loss on all numbers, if it is a named one that is convex in the prediction."""
+        function = _NAMED.get(self.name) if self.name != "zero-one" else None
+        return function if function and self == Loss.over(self.labels, self.name) else None
+
     @cached_property
     def unit(self) -> Fraction:
         """A fraction of which every loss is a whole multiple."""

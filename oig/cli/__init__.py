@@ -14,10 +14,14 @@ from oig import __version__
 _COMMANDS = {
     "solve": "solve",
     "check": "solve",
+    "info": "theorems",
+    "verify": "theorems",
+    "search": "theorems",
     "rate": "learn",
     "score": "learn",
     "export": "learn",
     "predict": "learn",
+    "pac": "pac",
 }
 
 

@@ -14,13 +14,15 @@ from typing import Any
 
 import click
 
+from oig import reals
 from oig.classes.families import FAMILIES, load, usage
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.labels import number
 from oig.classes.task import Task
 from oig.cli.display import progress_display
+from oig.reals import Number, Real
 from oig_solvers.limits import InputError
-from oig_solvers.solution import InvalidEvidence, Unfinished, brief
+from oig_solvers.solution import InvalidEvidence, Unfinished
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
@@ -39,7 +41,7 @@ class Report:
         self.data, self.lines, self.status = data, lines, status
 
 
-def command(name: str, *options: Decorator, takes_class: bool = True) -> Decorator:
+def command(name: str, *options: Decorator, epilog: str | None = CLASS_HELP) -> Decorator:
     """Make a command of a function that returns a `Report`."""
 
     def decorate(function: Callable[..., Report]) -> click.Command:
@@ -61,9 +63,7 @@ def command(name: str, *options: Decorator, takes_class: bool = True) -> Decorat
         wrapped = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")(
             run
         )
-        return click.command(name, epilog=CLASS_HELP if takes_class else None)(
-            together(*options)(wrapped)
-        )
+        return click.command(name, epilog=epilog)(together(*options)(wrapped))
 
     return decorate
 
@@ -138,6 +138,11 @@ TASK = together(
     ),
 )
 PLOT = click.option("--plot", type=OUTPUT, help="Draw it into a .svg, .png or .pdf file.")
+SEED = click.option("--seed", type=click.IntRange(0), default=0, help="For all that is random (0).")
+LONG_RUN = together(
+    click.option("--checkpoint", type=OUTPUT, help="Save progress here, and resume from it."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
 SAMPLE = click.option(
     "--sample", metavar="x1,x2:3", help="Points, with their copies. By default, every point once."
 )
@@ -163,12 +168,9 @@ def describe(hypotheses: HypothesisClass) -> tuple[str, str]:
     return "class", str(hypotheses).replace(", labels", f" ({names}), labels", 1) + note
 
 
-def show(value: Fraction) -> str:
-    """An exact number, with its decimal beside it."""
-    text = brief(value)
-    if text.startswith("≈"):
-        return f"{text} (exact in --json)"
-    return text if value.denominator == 1 else f"{text} ≈ {float(value):.4g}"
+def show(value: Number) -> str:
+    text = reals.describe(value)
+    return f"{text} (exact in --json)" if text[0] == "≈" and not isinstance(value, Real) else text
 
 
 def columns(rows: Iterable[Sequence[object]]) -> list[str]:

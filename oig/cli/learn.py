@@ -170,7 +170,7 @@ def export_command(n: int, deterministic: bool, learner: str, output: str, **res
     click.option("--train", default="", metavar="x1=0,x3=1", help="The n - 1 training examples."),
     click.option("--at", required=True, metavar="POINT", help="The test point."),
     click.option("--seed", type=click.IntRange(0), help="Also draw one prediction."),
-    takes_class=False,
+    epilog=None,
 )
 def predict_command(table: str, train: str, at: str, seed: int | None) -> Report:
     """Look up a prediction in a JSON table.

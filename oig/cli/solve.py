@@ -159,7 +159,7 @@ def _explain(
         yield f"\nWrote {certificate}. Re-check it with: oig check {certificate}"
 
 
-@command("check", click.argument("file"), takes_class=False)
+@command("check", click.argument("file"), epilog=None)
 def check_command(file: str) -> Report:
     """Re-check a certificate or a JSON lookup table, independently of the solver.
 

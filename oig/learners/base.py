@@ -52,7 +52,10 @@ class Learner(ABC):
 
     def payments(self, task: Task, train: Examples, test: int) -> Sequence[Fraction]:
         """The expected loss in `task`'s units, against each true label."""
-        return list(task.payments(np.array(self.law(train, test))))
+        law = self.law(train, test)
+        if task.loss is None:  # quicker than through an array
+            return [Fraction(p.denominator - p.numerator, p.denominator) for p in law]
+        return list(task.payments(np.array(law)))
 
     def predict_proba(self, train: Train, point: object) -> dict[Label, Fraction]:
         """Each label's exact probability at `point`, given (point, label) examples."""

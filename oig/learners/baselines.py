@@ -4,7 +4,6 @@ import inspect
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from functools import lru_cache
 from itertools import product
 from typing import Any
 
@@ -116,7 +115,6 @@ class Subsampled(Learner):
     def __init__(self, learner: Learner, size: int) -> None:
         super().__init__(learner.task)
         self.learner, self.size, self.name = learner, size, f"{learner.name} on {size} examples"
-        self._inner = lru_cache(maxsize=1 << 18)(learner.law)
 
     def _require(self, examples: int) -> None:
         if not 0 <= self.size <= examples:
@@ -125,7 +123,7 @@ class Subsampled(Learner):
     def law(self, train: Examples, test: int) -> Law:
         self._require(m := sum(copies for _, _, copies in train))
         laws = (
-            np.array(self._inner(kept, test)) * ways
+            np.array(self.learner.law(kept, test)) * ways
             for kept, size, ways in _subsamples(train, self.size)
         )
         return tuple(sum(laws, np.zeros(self.task.k, object)) / math.comb(m, self.size))

@@ -1,6 +1,7 @@
 """Any learner's exact worst-case leave-one-out error."""
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache, partial
@@ -81,19 +82,23 @@ def worst_case(task: Task, learner: Learner, n: int) -> tuple[Fraction, Examples
     for sample in track(samples(points, n), "scoring samples", count_multisets(points, n)):
         payments = cache(partial(learner.payments, task))
         for examples, credit in labelled(task, sample):
-            top, bottom = -credit, 1  # summed by hand, since fractions reduce at every step
-            for i, (x, y, copies) in enumerate(examples):
-                p, q = payments(without(examples, i), x)[y].as_integer_ratio()
-                top, bottom = (
-                    (top + copies * p * (bottom // q), bottom)
-                    if bottom % q == 0
-                    else (top * q + copies * p * bottom, bottom * q)
-                )
-            if worst is None or top * worst[1] > worst[0] * bottom:
-                worst = top, bottom, examples
+            excess = leave_one_out(payments, examples, credit)
+            if worst is None or excess > worst[0]:
+                worst = excess, examples
     if worst is None:
         raise InputError("no hypothesis is defined anywhere")
-    return Fraction(worst[0], worst[1] * n) * task.unit, worst[2]
+    return worst[0] * task.unit / n, worst[1]
+
+
+def leave_one_out(
+    payments: Callable[[Examples, int], Sequence[Fraction]], examples: Examples, credit: int = 0
+) -> Fraction:
+    """The total loss in units over all held-out examples, less the credit."""
+    top, bottom = -credit, 1  # summed by hand, since fractions reduce at every step
+    for i, (x, y, copies) in enumerate(examples):
+        p, q = payments(without(examples, i), x)[y].as_integer_ratio()
+        top, bottom = top * q + copies * p * bottom, bottom * q
+    return Fraction(top, bottom)
 
 
 def count_labelled(task: Task, n: int, enough: int) -> int:

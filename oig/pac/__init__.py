@@ -1,0 +1,1 @@
+"""From transductive to PAC learning: distributions, plans, the reductions and experiments."""

@@ -1,0 +1,171 @@
+"""Every class on a few points, in shards.
+
+A binary class is a word with one bit a row, and its orbit under permuting and flipping points is
+named by its least word. That word's upper half is a least word on one point fewer, and no facet of
+the class has a smaller one. Each possible upper half is a shard.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import permutations
+from math import factorial
+from typing import Any
+
+import numpy as np
+
+from oig.theorems.batch import Batch, all_rows
+from oig_solvers.arrays import Array
+from oig_solvers.limits import InputError, require
+
+MAX_POINTS = 5
+MAX_LABELLED_POINTS = 4
+MAX_ROWS = 4096  # that a sampled class chooses from
+MAX_SAMPLES = 10_000_000
+_ALL_LABELLED = 9  # rows up to which every class over more labels is visited
+_SHARD = 4096
+_SAMPLES_A_SHARD = 50
+
+
+@dataclass(frozen=True)
+class Census:
+    """The non-empty classes on `points` points, all of them or a seeded sample."""
+
+    points: int
+    labels: tuple[Any, ...] = (0, 1)
+    up_to_symmetry: bool = True
+    samples: int = 200
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.points < 1 or len(self.labels) < 2 or self.samples < 1:
+            raise InputError("a census needs a point, two labels and a sample, at least")
+        require(self.samples, MAX_SAMPLES, "sampled classes")
+        if len(self.labels) > 2:
+            require(len(self.labels) ** min(self.points, 64), MAX_ROWS, "possible rows in a census")
+        elif self.up_to_symmetry:
+            require(self.points, MAX_POINTS, "points in a census")
+        else:
+            cure = "declare invariant=True if the function respects the symmetries"
+            require(
+                self.points, MAX_LABELLED_POINTS, "points in a census of labelled classes", cure
+            )
+
+    @property
+    def rows(self) -> int:
+        return int(len(self.labels) ** self.points)
+
+    @property
+    def kind(self) -> str:
+        if len(self.labels) == 2:
+            return "orbits" if self.up_to_symmetry else "labelled"
+        return "labelled" if self.rows <= _ALL_LABELLED else "sampled"
+
+    @property
+    def shards(self) -> int:
+        if self.kind == "orbits":
+            return len(_uppers(self.points - 1)) if self.points == MAX_POINTS else 1
+        return -(
+            -self.samples // _SAMPLES_A_SHARD
+            if self.kind == "sampled"
+            else -(1 << self.rows) // _SHARD
+        )
+
+    def batch(self, shard: int, settings: Any = None) -> Batch:
+        if self.kind == "sampled":
+            count = min(_SAMPLES_A_SHARD, self.samples - shard * _SAMPLES_A_SHARD)
+            rng = np.random.default_rng([self.seed, shard])
+            member = rng.random((self.rows, count)) < rng.random(count) ** 2
+            member[rng.integers(self.rows, size=count), np.arange(count)] = True
+            weights = np.ones(count, np.int64)
+        else:
+            if self.kind == "labelled":
+                words = np.arange(shard * _SHARD, min((shard + 1) * _SHARD, 1 << self.rows))
+                weights = np.ones_like(words)
+            else:
+                uppers = _uppers(self.points - 1)
+                found = [
+                    _orbits(self.points, u)
+                    for u in (uppers if self.shards == 1 else [uppers[shard]])
+                ]
+                words, weights = map(np.concatenate, zip(*found, strict=True))
+            words, weights = words[words > 0], weights[words > 0]
+            member = words >> np.arange(self.rows)[:, None] & 1 > 0
+        return Batch(all_rows(self.points, self.labels), member, weights, settings)
+
+    def coverage(self, classes: int, labelled: int) -> str:
+        """What was visited. Raises if the orbits do not add up to all classes."""
+        over = f"on {self.points} point{'s' * (self.points > 1)} with {len(self.labels)} labels"
+        if self.kind == "sampled":
+            return f"only sampled: {classes:,} random classes {over} (seed {self.seed})"
+        if labelled != (1 << self.rows) - 1:
+            raise RuntimeError(f"the census covers {labelled} classes, not 2^{self.rows} - 1")
+        if self.kind == "labelled":
+            return f"exhausted: all {classes:,} non-empty classes {over}"
+        return (
+            f"exhausted: all {classes:,} non-empty classes {over}, up to symmetry; "
+            f"their orbits add up to 2^{self.rows} - 1"
+        )
+
+
+@cache
+def _images(n: int) -> Array:
+    """[g, w] is the image of word w on n ≤ 4 points under symmetry g."""
+    rows = np.arange(1 << n)
+    moves = [
+        sum((rows >> i & 1) << j for i, j in enumerate(p)) + 0 * rows
+        for p in permutations(range(n))
+    ]
+    targets = np.array([move ^ flip for move in moves for flip in range(1 << n)])
+    images = np.zeros((len(targets), 1), np.uint16)
+    for row in rows:  # the words with this bit are those without, and its image
+        images = np.hstack([images, images | (1 << targets[:, row, None]).astype(np.uint16)])
+    return images
+
+
+@cache
+def _least(n: int) -> tuple[Array, Array]:
+    """Each word's least image, and a symmetry that gives it."""
+    least = _images(n).min(axis=0)
+    towards = np.zeros(len(least), np.intp)
+    for g, image in enumerate(_images(n)):
+        towards[image == least] = g
+    return least, towards
+
+
+@cache
+def _uppers(n: int) -> list[int]:
+    return [*np.unique(_least(n)[0]).tolist()]
+
+
+@cache
+def _facets(n: int) -> Array:
+    """[axis, half, side, w]: what the word w, as that half of a class, puts into that facet."""
+    rows, size = np.arange(1 << n), 1 << n - 1
+    facets = np.zeros((n, 2, 2, 1 << size), np.uint16)
+    for axis in range(n):
+        place = rows >> axis + 1 << axis | rows & (1 << axis) - 1
+        for row in rows.tolist():
+            has = np.arange(1 << size) >> row % size & 1
+            facets[axis, row // size, row >> axis & 1] |= (has << place[row]).astype(np.uint16)
+    return facets
+
+
+def _orbits(n: int, upper: int) -> tuple[Array, Array]:
+    """The least words on n points with this upper half, and the sizes of their orbits."""
+    images, (least, towards) = _images(n - 1), _least(n - 1)
+    lower = np.flatnonzero(least >= upper)
+    facets = _facets(n)[:, 0][:, :, lower] | _facets(n)[:, 1, :, upper, None]
+    keep = (least[facets] >= upper).all(axis=(0, 1))
+    lower, facets = lower[keep], facets[:, :, keep]
+    # A rival image has a facet like `upper` on top. Below it, only the symmetries of that are free.
+    fixing = np.flatnonzero(images[:, upper] == upper)
+    top, below = facets.reshape(2 * n, -1), facets[:, ::-1].reshape(2 * n, -1)
+    moved = images[towards[top], below]
+    lowest, fixed = moved, np.zeros(len(lower), np.int64)
+    for g in fixing:
+        lowest = np.minimum(lowest, images[g][moved])
+        fixed += images[g][lower] == lower
+    lowest = np.where(least[top] == upper, lowest, np.int32(1 << 16))
+    keep = (lowest >= lower).all(axis=0)
+    stabiliser = ((lowest == lower).sum(axis=0) * fixed)[keep]
+    return upper << (1 << n - 1) | lower[keep], (factorial(n) << n) // stabiliser

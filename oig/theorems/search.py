@@ -1,0 +1,168 @@
+"""Conjecture search: the smallest counterexample to a claim, or the class that maximises a value."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from oig.classes.hypotheses import HypothesisClass
+from oig.classes.labels import declared, number
+from oig.files import Source
+from oig.markup import Tabular
+from oig.reals import Real, describe, enclose
+from oig.runner import run_shards
+from oig.theorems.batch import Batch, Inapplicable
+from oig.theorems.census import Census
+from oig.theorems.expressions import Expression
+from oig.theorems.verify import instance
+from oig_solvers.arrays import Array
+from oig_solvers.limits import InputError
+
+Question = str | Callable[[HypothesisClass], Any]
+
+
+@dataclass(frozen=True, repr=False)
+class Search(Tabular):
+    """`classes` passed the filter, and stand for `labelled` ones. `best` is exact.
+
+    `example` is a counterexample with the fewest rows, a maximiser, or else a smallest match.
+    """
+
+    classes: int
+    labelled: int
+    verdict: str | None
+    failures: int
+    best: Fraction | str | None
+    reading: str | None
+    example: list[str] | None
+    arguments: str | None
+    quantities: dict[str, str]
+    coverage: str
+
+    def records(self) -> list[dict[str, object]]:
+        return [
+            {
+                key: getattr(self, key)
+                for key in ("classes", "labelled", "verdict", "best", "example")
+            }
+        ]
+
+    def __repr__(self) -> str:
+        outcome = self.verdict or (f"best {self.reading}" if self.reading else "counted")
+        return f"<Search: {self.classes:,} classes, {outcome}>"
+
+
+def search(
+    points: int,
+    *,
+    where: Question | None = None,
+    claim: Question | None = None,
+    maximize: Question | None = None,
+    invariant: bool = False,
+    labels: Iterable[object] | None = None,
+    samples: int = 200,
+    seed: int = 0,
+    checkpoint: Source | None = None,
+    scheduler: str | None = None,
+) -> Search:
+    """Visit the classes on that many points that satisfy `where`; test `claim`, or `maximize`.
+
+    Each is an expression over named quantities, or a function of a class. A function runs on every
+    labelled class, unless it is declared `invariant` under permuting and flipping points.
+
+    >>> search(3, where="vc == 1", maximize="density").best
+    Fraction(3, 4)
+    """
+    if claim is not None and maximize is not None:
+        raise InputError("give a claim or something to maximise, not both")
+    questions = [where, claim, maximize]
+    for question in questions:
+        if isinstance(question, str):
+            Expression(question)
+    functions = any(map(callable, questions))
+    if functions and checkpoint is not None:
+        raise InputError("a checkpoint cannot tell whether a function has changed; use expressions")
+    census = Census(points, declared(labels or (0, 1)), invariant or not functions, samples, seed)
+    shard, job = (
+        partial(_shard, census, where, claim, maximize),
+        ["search", questions, asdict(census)],
+    )
+    shards = run_shards(shard, census.shards, "census", job, checkpoint, scheduler)
+    visited, weight, classes, labelled, failures = map(
+        sum, zip(*(s["counts"] for s in shards), strict=True)
+    )
+    found = min(
+        (s["found"] for s in shards if s["found"]),
+        key=lambda f: [*map(Fraction, f["rank"])],
+        default={},
+    )
+    best = found.get("best")
+    return Search(
+        classes,
+        labelled,
+        None if claim is None else "fails" if failures else "holds",
+        failures,
+        best if best is None or "sqrt" in best or "[" in best else Fraction(best),
+        *(found.get(key) for key in ("reading", "rows", "arguments")),  # type: ignore[arg-type]
+        found.get("quantities", {}),
+        census.coverage(visited, weight),
+    )
+
+
+def _shard(census: Census, where: Any, claim: Any, maximize: Any, i: int) -> dict[str, Any]:
+    batch = census.batch(i)
+    counts = [len(batch), int(batch.weights.sum())]
+    if where is not None and len(batch):
+        case, answers = _answers(batch, where)
+        batch = batch.select(np.array([answer != 0 for answer, _, _ in answers])[case])
+    counts += [len(batch), int(batch.weights.sum()), 0]
+    if not len(batch):
+        return {"counts": counts, "found": None}
+    case, answers = _answers(batch, claim or maximize or "0")
+    if maximize is None:
+        failing = np.array([answer == 0 for answer, _, _ in answers])
+        counts[-1] = int(failing[case].sum()) if claim else 0
+        answers = [entry for entry, fails in zip(answers, failing, strict=True) if fails]
+    ranked = [
+        ((-enclose(answer).low, int(batch.sizes[at]), at), answer, values)
+        for answer, values, at in answers
+    ]
+    if not ranked:
+        return {"counts": counts, "found": None}
+    (*rank, at), answer, values = min(ranked, key=lambda entry: entry[0])
+    rows, arguments = instance(batch, at)
+    shown = {name: str(value) for name, value in values.items() if name != "hypotheses"}
+    found = {"rank": [*map(str, rank)], "rows": rows, "arguments": arguments, "quantities": shown}
+    if maximize is not None:
+        found |= {"best": str(answer), "reading": describe(answer)}
+    return {"counts": counts, "found": found}
+
+
+def _answers(
+    batch: Batch, question: Question
+) -> tuple[Array, list[tuple[Any, dict[str, Any], int]]]:
+    """Each class's case; and for each case the answer, the quantities and a smallest class."""
+    expression = Expression(question) if isinstance(question, str) else None
+    try:
+        case, cases = batch.cases(["hypotheses"] if expression is None else expression.names)
+    except Inapplicable as error:
+        raise InputError(f"{question}: {error}; try natarajan or ds") from None
+    answers = []
+    for values, i in cases:
+        if callable(question):
+            answer = question(values["hypotheses"])
+        else:
+            try:
+                answer = expression(**values)  # type: ignore[misc]
+            except (ArithmeticError, TypeError, ValueError) as error:
+                cause = "division by zero" if isinstance(error, ZeroDivisionError) else error
+                where = instance(batch, i)[1]
+                raise InputError(
+                    f"{question} on {where}: {cause}; a filter can leave such classes out"
+                ) from None
+        exact = answer if isinstance(answer, Real) else number(answer, "the function's value")
+        answers.append((exact, values, i))
+    return case, answers
