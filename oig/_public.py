@@ -1,10 +1,12 @@
 """Everything that `import oig` offers."""
 
+from oig.bench import benchmark
 from oig.classes.families import load
 from oig.classes.geometry import halfspaces, stumps
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import Loss
 from oig.graphs.certificate import write_certificate
+from oig.graphs.formats import read_graph, write_graph, write_orientation
 from oig.graphs.oneinclusion import OneInclusionGraph, agnostic_graph, realizable_graph
 from oig.graphs.orient import orient
 from oig.graphs.rates import error_rate, error_rates, sample_complexity
@@ -25,6 +27,7 @@ from oig.pac.lecture import (
 )
 from oig.pac.plans import Plan, paper_plan, plan, plan_for, proven_rate
 from oig.pac.reductions import algorithm1, algorithm2
+from oig.plots import draw, plot_experiment, plot_profile, plot_rates, plot_scaling
 from oig.theorems.info import info
 from oig.theorems.search import search
 from oig.theorems.statements import Comparison, statement
@@ -50,6 +53,8 @@ __all__ = [
     "agnostic_graph",
     "algorithm1",
     "algorithm2",
+    "benchmark",
+    "draw",
     "erm",
     "erm_failure",
     "erm_sample_sizes",
@@ -71,7 +76,12 @@ __all__ = [
     "paper_plan",
     "plan",
     "plan_for",
+    "plot_experiment",
+    "plot_profile",
+    "plot_rates",
+    "plot_scaling",
     "proven_rate",
+    "read_graph",
     "realizable_graph",
     "register_engine",
     "sample_complexity",
@@ -83,4 +93,6 @@ __all__ = [
     "true_sample_size",
     "verify",
     "write_certificate",
+    "write_graph",
+    "write_orientation",
 ]

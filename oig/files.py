@@ -14,6 +14,9 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
+import numpy as np
+
+from oig_solvers.arrays import Array
 from oig_solvers.limits import InputError, LimitError, require_memory
 
 T = TypeVar("T")
@@ -232,11 +235,11 @@ def write_json(path: Source, document: dict[str, Any]) -> None:
         file.write("\n")
 
 
-def write_csv(path: Source, rows: Iterable[Iterable[object]]) -> None:
+def write_csv(path: Source, rows: Iterable[Iterable[object]], separator: str = ",") -> None:
     """Write rows so that a spreadsheet runs none of their cells as a formula."""
     formula = re.compile(r"(?![-+]?[\d./]+$)\s*[-+=@]|[\t\r]")
     with writing(path) as file:
-        csv.writer(file, lineterminator="\n").writerows(
+        csv.writer(file, delimiter=separator, lineterminator="\n").writerows(
             [f"'{cell}" if isinstance(cell, str) and formula.match(cell) else cell for cell in row]
             for row in rows
         )
@@ -248,3 +251,31 @@ def suffix_of(path: Source, known: Iterable[str]) -> str:
     if suffix not in known:
         raise InputError(f"cannot tell the format of {path}; end it in {', '.join(known)}")
     return suffix
+
+
+def load_function(reference: str) -> Any:
+    """Run a user's `file.py`, as Python would, and take the `name` after the colon."""
+    import runpy
+
+    path, _, name = reference.rpartition(":")
+    folder = str(Path(path).resolve().parent)
+    if folder not in sys.path:
+        sys.path.append(folder)  # for the modules beside it
+    try:
+        names = runpy.run_path(path)
+    except Exception as error:
+        raise InputError(f"cannot run {path}: {type(error).__name__}: {error}") from error
+    if name not in names:
+        raise InputError(f"{path} does not define {name!r}")
+    return names[name]
+
+
+def read_array(source: Source) -> Array:
+    try:
+        array = np.load(source, mmap_mode="r", allow_pickle=False)
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"cannot read {source} as a plain numpy array: {error}") from None
+    if not isinstance(array, np.ndarray) or not array.ndim:
+        raise InputError(f"{source} does not hold one table")
+    require_memory(24 * array.size, f"reading {source}")
+    return array

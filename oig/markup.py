@@ -13,6 +13,7 @@ _GREEK = (
     "sigma tau upsilon phi chi psi omega"
 )
 _LATEX = {chr(0x3B1 + i): f"$\\{name}$" for i, name in enumerate(_GREEK.split())} | {"ο": "o"}
+_LATEX |= {"−": "$-$", "≈": r"$\approx$", "’": "'"}
 _LATEX |= {mark: f"\\{mark}" for mark in "#$%&_{}"} | {mark: f"{{{mark}}}" for mark in "[]*-"}
 _LATEX |= {mark: f"\\texttt{{\\char{ord(mark)}}}" for mark in '\\^~"<>|`'}
 

@@ -106,16 +106,16 @@ def enclose(x: Number) -> Real:
     return x if isinstance(x, Real) else Real(Fraction(x), Fraction(x), Fraction(x) ** 2)
 
 
-def describe(x: Number) -> str:
+def readable(x: Number) -> str:
     """For people: exact where that is short, with a decimal beside it."""
     if isinstance(x, Real):
-        return (
-            f"{x} ≈ {float(x):.4g}"
-            if x.square is not None and len(str(x)) < 24
-            else f"≈{float(x):.6g}"
-        )
+        short = x.square is not None and x.square.denominator < 10**8
+        return f"{x} (≈{float(x):.4g})" if short else f"≈{float(x):.6g}"
     text = brief(Fraction(x))
-    return text if x.denominator == 1 or "≈" in text else f"{text} ≈ {float(x):.4g}"
+    if x.denominator == 1 or "≈" in text:
+        return text
+    rounded = f"{float(x):.4g}"
+    return f"{text} ({'≈' * (Fraction(rounded) != x)}{rounded})"
 
 
 def sqrt(x: Number) -> Number:

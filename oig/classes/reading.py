@@ -1,6 +1,5 @@
 """Class files. Where a wrong guess would add a label or a row, this refuses to guess."""
 
-import io
 import re
 from collections import Counter
 from collections.abc import Iterable
@@ -8,12 +7,10 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.labels import STAR, Label, as_number, declared, normalise
-from oig.files import Source, Table, name_of, parse_json, parse_table, read_text
-from oig_solvers.limits import InputError, require_memory
+from oig.files import Source, Table, name_of, parse_json, parse_table, read_array, read_text
+from oig_solvers.limits import InputError
 
 _NOT_A_TABLE = (
     "sets or bit masks are not a table; in Python, use HypothesisClass.from_sets or from_masks"
@@ -33,7 +30,7 @@ def read_class(
     known = None if labels is None else declared(labels)
     points = None
     if suffix == ".npy":
-        rows = _array(source)
+        rows = read_array(source)
     elif suffix == ".json" or _is_json(text := read_text(source), suffix):
         rows, points, known = _json(read_text(source) if suffix == ".json" else text, name, known)
     else:
@@ -56,17 +53,6 @@ def _build(name: str, rows: Any, points: Any, labels: Any) -> HypothesisClass:
 
 def _is_json(text: str, suffix: str) -> bool:
     return not suffix and re.match(r'\s*(\[\s*["[]|\{\s*")', text) is not None
-
-
-def _array(source: Source) -> Any:
-    try:
-        array = np.load(source, mmap_mode="r", allow_pickle=False)
-    except (OSError, ValueError, EOFError, io.UnsupportedOperation) as error:
-        raise InputError(f"cannot read {source} as a plain numpy array: {error}") from None
-    if not isinstance(array, np.ndarray) or not array.ndim:
-        raise InputError(f"{source} does not hold one table")
-    require_memory(24 * array.size, f"reading {source}")
-    return array
 
 
 def _json(text: str, name: str, labels: Any) -> tuple[Any, Any, Any]:

@@ -22,6 +22,10 @@ _COMMANDS = {
     "export": "learn",
     "predict": "learn",
     "pac": "pac",
+    "draw": "graphs",
+    "graph": "graphs",
+    "orient": "graphs",
+    "bench": "bench",
 }
 
 

@@ -14,20 +14,21 @@ from typing import Any
 
 import click
 
-from oig import reals
 from oig.classes.families import FAMILIES, load, usage
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.labels import number
 from oig.classes.task import Task
 from oig.cli.display import progress_display
-from oig.reals import Number, Real
-from oig_solvers.limits import InputError
+from oig.files import suffix_of
+from oig.reals import Number, Real, readable
+from oig_solvers.limits import InputError, extra
 from oig_solvers.solution import InvalidEvidence, Unfinished
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
 FAILED, BAD_INPUT, STOPPED = 1, 2, 3
 OUTPUT = click.Path(dir_okay=False)  # marks an option that names a file to write
+IMAGE = click.Path(dir_okay=False)  # and one that names a picture
 CLASS_HELP = (
     "CLASS is a file (.txt, .csv, .json, .npy), - for standard input, rows:001,011,…, "
     f"stumps:FILE, halfspaces:FILE, or a family: {' '.join(map(usage, FAMILIES))}."
@@ -76,7 +77,10 @@ def _protect_inputs(context: click.Context) -> None:
     """Refuse at once an output that cannot be written, or that is also something else."""
     given = [(p, context.params.get(p.name or "")) for p in context.command.params]
     for output, path in given:
-        if output.type is OUTPUT and path:
+        if output.type is IMAGE and path:
+            suffix_of(path, (".svg", ".png", ".pdf"))
+            extra("matplotlib", "plot")
+        if output.type in (OUTPUT, IMAGE) and path:
             target = Path(path).resolve()
             if not target.parent.is_dir():
                 raise InputError(f"cannot write {path}: there is no folder {target.parent}")
@@ -137,7 +141,7 @@ TASK = together(
         "--list-size", type=click.IntRange(1), default=1, metavar="L", help="Predict L labels."
     ),
 )
-PLOT = click.option("--plot", type=OUTPUT, help="Draw it into a .svg, .png or .pdf file.")
+PLOT = click.option("--plot", type=IMAGE, help="Draw it into a .svg, .png or .pdf file.")
 SEED = click.option("--seed", type=click.IntRange(0), default=0, help="For all that is random (0).")
 LONG_RUN = together(
     click.option("--checkpoint", type=OUTPUT, help="Save progress here, and resume from it."),
@@ -169,7 +173,7 @@ def describe(hypotheses: HypothesisClass) -> tuple[str, str]:
 
 
 def show(value: Number) -> str:
-    text = reals.describe(value)
+    text = readable(value)
     return f"{text} (exact in --json)" if text[0] == "≈" and not isinstance(value, Real) else text
 
 

@@ -40,7 +40,6 @@ _AGGREGATES = {
     "validation": "the prefix predictor that validates best",
     "random": "a random prefix predictor for each query",
 }
-_METHODS = {"prefix": "prefix predictors' mean", "lone": "lone learner", "erm": "ERM"}
 
 
 @command(
@@ -203,7 +202,7 @@ def _outcome(run: Experiment, seed: int) -> list[str]:
         ("excess risk", "mean", "median", "90%", "95%", "max", "over ε")
     ]
     for record in run.records():
-        method = _METHODS.get(str(record["method"]), f"Algorithm {run.plan.algorithm}")
+        method = run.title(str(record["method"]))
         figures = (f"{record[key]:.4f}" for key in ("mean", "median", "q90", "q95", "max"))
         rows.append((method, *figures, record["failures"]))
     low, high = run.failure_rate().interval()

@@ -164,6 +164,9 @@ def _verdict(result: Result, several: bool) -> Iterator[str]:
     where = f" on {result.failures:,} of" if result.failures else " on"
     where = f"{where} {result.instances:,} classes" if several else ""
     vacuous = ", but vacuously: the bound is no better than the trivial one" * result.vacuous
+    where += " in simulation, which proves nothing" * (
+        "simulated" in result.method and result.holds
+    )
     yield f"{result.statement}: {'holds' if result.holds else 'FAILS'}{where}{vacuous}"
     rows = [("  method", result.method)]
     for check in result.checks:

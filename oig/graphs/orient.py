@@ -4,11 +4,12 @@ import math
 from fractions import Fraction
 from typing import Any
 
+from oig.files import load_function
 from oig.graphs.credits import cube_value
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.plain import PlainGraph
 from oig_solvers.limits import InputError
-from oig_solvers.registry import solve
+from oig_solvers.registry import register_engine, solve
 from oig_solvers.solution import Solution
 
 FORMULA = "formula"
@@ -48,3 +49,11 @@ def prefers_formula(graph: OneInclusionGraph | PlainGraph) -> bool:
     if graph.has_repeats:
         return math.prod(c + 1 for c in graph.copies.values()) < graph.vertices >> 4 or graph.n > 30
     return graph.n > 30  # equal columns may still bring it within reach
+
+
+def engine_named(reference: str) -> str:
+    """An engine's name. For `file.py:function`, that function is registered first."""
+    if ".py:" not in reference:
+        return reference
+    register_engine(name := reference.rpartition("/")[2] + "()", load_function(reference))
+    return name

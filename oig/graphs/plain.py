@@ -20,6 +20,7 @@ class PlainGraph:
     problem: Problem
     loops: int = 0
     repeats: int = 0
+    weighted: bool = False  # whether the file had weights, which are ignored
 
     @property
     def vertices(self) -> int:
@@ -48,10 +49,7 @@ class PlainGraph:
             edges = np.zeros(1)
         if edges.size == 0 and edges.ndim:
             edges = np.zeros((0, 2), np.int64)
-        if edges.ndim != 2 or edges.shape[1] != 2 or edges.dtype.kind not in "iu":
-            raise InputError(
-                "expected a graph: a one-inclusion graph, a networkx graph or (m, 2) integers"
-            )
+        PlainGraph.require_pairs(edges)
         require(edges.size, MAX_INDEX, "ends of edges")
         ends, members = edges.ravel(), np.empty(edges.size, np.uint32)
         low, high, loops = _copy(ends.astype(np.int64, copy=False), members)
@@ -62,6 +60,11 @@ class PlainGraph:
             members = members.reshape(-1, 2)[members[0::2] != members[1::2]].ravel()
         vertices = len(names) if names else int(high) + 1
         return PlainGraph(Problem(vertices, members, names=names or None), int(loops))
+
+    @staticmethod
+    def require_pairs(edges: Array) -> None:
+        if edges.ndim != 2 or edges.shape[1] != 2 or edges.dtype.kind not in "iu":
+            raise InputError("expected a graph, or its edges as an (m, 2) array of integers")
 
     def __repr__(self) -> str:
         return f"<PlainGraph: {self.vertices:,} vertices, {self.edges:,} edges>"

@@ -1,13 +1,11 @@
 """A learner from whatever a user has: a learner, a function, a name, a table or `file.py:name`."""
 
-import runpy
-import sys
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from oig.classes.task import Task
+from oig.files import load_function
 from oig.learners.base import Learner
 from oig.learners.baselines import ERM, Function, Hedge
 from oig.learners.optimal import optimal
@@ -37,6 +35,8 @@ def as_learner(task: Task, learner: LearnerLike) -> Learner:
             raise unknown("learner", learner, [*LEARNERS, "TABLE.json", "FILE.py:FUNCTION"])
         return as_learner(task, load_function(learner))
     if not isinstance(learner, Learner):
+        if not callable(learner):
+            raise InputError("a learner is a function of (train, point), or a Learner")
         return Function(task, learner)
     theirs, ours = learner.task.hypotheses, task.hypotheses
     if (theirs.points, theirs.labels) != (ours.points, ours.labels):
@@ -44,18 +44,3 @@ def as_learner(task: Task, learner: LearnerLike) -> Learner:
     if learner.task.list_size > task.list_size:
         raise InputError(f"the learner gives lists; set the list size to {learner.task.list_size}")
     return learner
-
-
-def load_function(reference: str) -> Any:
-    """Run a user's `file.py`, as Python would, and take the `name` after the colon."""
-    path, _, name = reference.rpartition(":")
-    folder = str(Path(path).resolve().parent)
-    if folder not in sys.path:
-        sys.path.append(folder)  # for the modules beside it
-    try:
-        names = runpy.run_path(path)
-    except Exception as error:
-        raise InputError(f"cannot run {path}: {type(error).__name__}: {error}") from error
-    if not callable(names.get(name)) and not isinstance(names.get(name), Learner):
-        raise InputError(f"{path} defines no function {name!r}")
-    return names[name]

@@ -23,7 +23,12 @@ from oig.runner import run_shards
 from oig_solvers.limits import InputError, require, require_memory, unknown
 
 MAX_TRIALS = 1_000_000
-METHODS = ("reduction", "prefix", "lone", "erm")
+METHODS = {
+    "reduction": "Algorithm {}",
+    "prefix": "prefix predictors' mean",
+    "lone": "lone learner",
+    "erm": "ERM",
+}
 _TRIALS_A_SHARD = 5
 
 
@@ -41,6 +46,9 @@ class Experiment(Tabular):
     @property
     def trials(self) -> int:
         return len(self.excess["reduction"])
+
+    def title(self, method: str) -> str:
+        return METHODS[method].format(self.plan.algorithm)
 
     def failures(self, method: str = "reduction") -> int:
         return sum(excess > self.plan.epsilon for excess in self.excess[method])

@@ -21,7 +21,7 @@ from oig.pac.chance import Chance, count_vectors, likelihoods
 from oig.pac.distributions import Distribution
 from oig.pac.reductions import prefixes
 from oig.reals import Number
-from oig_solvers.arrays import Array
+from oig_solvers.arrays import Array, widen
 from oig_solvers.limits import require
 
 TERMS = (
@@ -77,9 +77,9 @@ class Process:
         return Chance(Fraction(sum(mass for hit, mass in masses if hit), sum(m for _, m in masses)))
 
     def _terms(self, counts: Array, picks: Array, cells: Array) -> Array:
-        """`TERMS` for a batch of flat counts, flat predictors and next examples."""
+        """`TERMS` for a batch of counts, predictors and next examples."""
         data, rows = self.distribution, np.arange(len(cells))
-        counts = counts.copy()
+        counts, picks = counts.reshape(len(rows), -1).copy(), picks.reshape(len(rows), -1)
         counts[rows, cells] += 1
         fitted, best = self._erm.losses(counts).argmin(axis=1), data.risks(self.task).argmin()
         losses = [~picks[rows, cells], self._mistakes[best, cells], self._mistakes[fitted, cells]]
@@ -102,7 +102,7 @@ class Process:
                 moves += [(vector, [y for y, _ in choice], cell, chance) for cell in support]
         vectors, labels, cells, chances = zip(*moves, strict=True)
         before, picks = np.array(vectors), np.eye(k, dtype=bool)[np.array(labels)]
-        terms = self._terms(before, picks.reshape(len(picks), -1), np.array(cells)).tolist()
+        terms = self._terms(before, picks, np.array(cells)).tolist()
         after = before + np.eye(before.shape[1], dtype=int)[list(cells)]
         common, weights = math.lcm(*{p.denominator for p in chances}), data.weights.ravel().tolist()
         for a, b, cell, p, row in zip(
@@ -122,9 +122,7 @@ class Process:
             cells = data.cells(n + self.k, rng)
             for counts in prefixes(self.task, cells, n, self.k):
                 picks = self.learner.fit(counts, rng, range(len(data.weights)))
-                flat = (array.reshape(len(counts), -1) for array in (counts, picks))
-                total += self._terms(*flat, cells[seen : seen + len(counts)]).sum(
-                    axis=0, dtype=object
-                )  # type: ignore[call-arg]
+                terms = self._terms(counts, picks, cells[seen : seen + len(counts)])
+                total += widen(terms, len(terms) * data.total).sum(axis=0).astype(object)
                 seen += len(counts)
         return sums

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from oig import reals
 from oig.classes.labels import number
+from oig.reals import Real, enclose, exp, log, log2, sqrt
 from oig_solvers.limits import InputError, LimitError, require, unknown
 
 NAMES = (
@@ -19,20 +19,20 @@ MAX_LENGTH, MAX_DEPTH, MAX_BITS = 2000, 100, 10_000
 
 
 def _power(base: Any, exponent: Any) -> Any:
-    if isinstance(exponent, reals.Real) or Fraction(exponent).denominator > 2:
-        return reals.exp(exponent * reals.log(base)) if base != 0 else 0
-    low = reals.enclose(base).low
+    if isinstance(exponent, Real) or Fraction(exponent).denominator > 2:
+        return exp(exponent * log(base)) if base != 0 else 0
+    low = enclose(base).low
     if (
         abs(exponent) * (max(abs(low.numerator), low.denominator).bit_length() - 1) > MAX_BITS
         or abs(exponent) > 10 * MAX_BITS
     ):
         raise LimitError(f"a power is past the limit of {MAX_BITS:,} bits")
     top, bottom = Fraction(exponent).as_integer_ratio()
-    whole = (
-        math.prod([base] * abs(top)) if isinstance(base, reals.Real) else Fraction(base) ** abs(top)
+    whole: Any = (
+        math.prod([base] * abs(top)) if isinstance(base, Real) else Fraction(base) ** abs(top)
     )
     whole = whole if top >= 0 else Fraction(1) / whole
-    return whole if bottom == 1 else reals.sqrt(whole)
+    return whole if bottom == 1 else sqrt(whole)
 
 
 def _comb(n: Any, k: Any) -> int:
@@ -43,7 +43,7 @@ def _comb(n: Any, k: Any) -> int:
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{f.__name__: f for f in (reals.sqrt, reals.log, reals.log2, reals.exp)},
+    **{f.__name__: f for f in (sqrt, log, log2, exp)},
     "min": min,
     "max": max,
     "abs": abs,

@@ -3,17 +3,16 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from typing import Any
-
-import numpy as np
 
 from oig.classes.dimensions import Split, Splits, pseudo_cube
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.labels import word
 from oig.classes.task import SampleLike, read_sample
 from oig.markup import Tabular
-from oig.theorems import quantities
 from oig.theorems.batch import Batch, Inapplicable
+from oig.theorems.quantities import integers
 from oig_solvers.limits import LimitError
 
 
@@ -98,13 +97,13 @@ def info(hypotheses: HypothesisClass, sample: SampleLike = None) -> Info:
             "graph", lambda: shattered(Splits(shown.table, against_rest=True), 1)
         )
     found["littlestone"] = attempt("littlestone", deepest)
-    if found["vc"]:
-        batch.once("vc", lambda _: quantities.integers(np.array([found["vc"][0]])))
-    facts = [
-        attempt(name, lambda name=name: batch[name].values[0])
+    if known := found["vc"]:
+        batch.once("vc", lambda _: integers([known[0]]))
+    columns = (
+        attempt(name, partial(batch.__getitem__, name))
         for name in ("rademacher", "maximum", "ample")
-    ]  # type: ignore[misc]
+    )
+    rademacher, maximum, ample = (column and column.values[0] for column in columns)
     dimensions = {name: pair and pair[0] for name, pair in found.items()}
-    return Info(
-        dimensions, {name: pair and pair[1] for name, pair in found.items()}, *facts, missing
-    )  # type: ignore[call-arg]
+    witnesses = {name: pair and pair[1] for name, pair in found.items()}
+    return Info(dimensions, witnesses, rademacher, maximum, ample, missing)

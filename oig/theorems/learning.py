@@ -124,7 +124,7 @@ class Study:
         support = np.argwhere(self.data.weights).tolist()
         m = (self.settings.n or (2 if len(support) <= 30 else 1)) + 1
         require(len(support) ** min(m, 64), MAX_ENUMERATED, "ordered samples", "take a smaller n")
-        law, found = cache(self.learner.law), []
+        law, found = cache(self.learner.law), list[Any]()
         for sample in product(map(tuple, support), repeat=m):
             (x, y), weight = sample[-1], math.prod(int(self.data.weights[cell]) for cell in sample)
             before, after = (

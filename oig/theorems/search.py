@@ -12,7 +12,7 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.labels import declared, number
 from oig.files import Source
 from oig.markup import Tabular
-from oig.reals import Real, describe, enclose
+from oig.reals import Real, enclose, readable
 from oig.runner import run_shards
 from oig.theorems.batch import Batch, Inapplicable
 from oig.theorems.census import Census
@@ -94,7 +94,7 @@ def search(
     visited, weight, classes, labelled, failures = map(
         sum, zip(*(s["counts"] for s in shards), strict=True)
     )
-    found = min(
+    found: dict[str, Any] = min(
         (s["found"] for s in shards if s["found"]),
         key=lambda f: [*map(Fraction, f["rank"])],
         default={},
@@ -106,7 +106,9 @@ def search(
         None if claim is None else "fails" if failures else "holds",
         failures,
         best if best is None or "sqrt" in best or "[" in best else Fraction(best),
-        *(found.get(key) for key in ("reading", "rows", "arguments")),  # type: ignore[arg-type]
+        found.get("reading"),
+        found.get("rows"),
+        found.get("arguments"),
         found.get("quantities", {}),
         census.coverage(visited, weight),
     )
@@ -137,7 +139,7 @@ def _shard(census: Census, where: Any, claim: Any, maximize: Any, i: int) -> dic
     shown = {name: str(value) for name, value in values.items() if name != "hypotheses"}
     found = {"rank": [*map(str, rank)], "rows": rows, "arguments": arguments, "quantities": shown}
     if maximize is not None:
-        found |= {"best": str(answer), "reading": describe(answer)}
+        found |= {"best": str(answer), "reading": readable(answer)}
     return {"counts": counts, "found": found}
 
 

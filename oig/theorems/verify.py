@@ -15,7 +15,7 @@ from oig.classes.task import SampleLike, read_sample, write_sample
 from oig.files import Source
 from oig.markup import Tabular
 from oig.pac.plans import probability
-from oig.reals import Number, describe, enclose
+from oig.reals import Number, enclose, readable
 from oig.runner import run_shards
 from oig.theorems.batch import QUANTITIES, Batch, Inapplicable
 from oig.theorems.census import Census
@@ -134,10 +134,9 @@ def verify(
         if name not in STATEMENTS:
             raise unknown("statement", name, STATEMENTS)
     chosen = [STATEMENTS[name] for name in names or STATEMENTS]
-    chances = {
-        key: probability(settings[key], key) for key in ("epsilon", "delta") if key in settings
-    }
-    tried = Settings(**settings | chances, seed=seed)
+    for key in settings.keys() & {"epsilon", "delta"}:
+        settings[key] = probability(settings[key], key)
+    tried = Settings(**settings, seed=seed)
     if (hypotheses is None) == (all_classes is None):
         raise InputError("give either one class, or a number of points for all classes")
     if hypotheses is not None:
@@ -242,7 +241,7 @@ def _compare(statement: Statement, batch: Batch) -> dict[str, Any]:
         ratio = {
             "low": str(low),
             "value": str(value),
-            "reading": describe(value),
+            "reading": readable(value),
             "arguments": instance(batch, i)[1],
         }
     return {
@@ -256,7 +255,7 @@ def _compare(statement: Statement, batch: Batch) -> dict[str, Any]:
 
 def _check(c: Comparison, batch: Batch, i: int) -> Check:
     sign = c.relation if c.left == c.right or c.relation == "≤" else "≠"
-    reading = f"{describe(c.left)} {'>' if sign == '≤' and c.left > c.right else sign} {describe(c.right)}"
+    reading = f"{readable(c.left)} {'>' if sign == '≤' and c.left > c.right else sign} {readable(c.right)}"
     sides = str(c.left), str(c.right), str(c.right - c.left)
     return Check(c.claim, c.holds, c.vacuous, *sides, reading, c.note, *instance(batch, i))
 

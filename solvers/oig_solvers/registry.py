@@ -83,7 +83,14 @@ def register_engine(name: str, orient: Callable[[int, Array], Any]) -> None:
     def run(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
         edges = problem.members.reshape(-1, 2).astype(np.int64)
         edges.flags.writeable = False
-        answer = orient(problem.vertices, edges)
+        try:
+            answer = orient(problem.vertices, edges)
+        except MemoryError:
+            raise
+        except Exception as error:
+            raise InvalidEvidence(
+                f"engine {name} failed: {type(error).__name__}: {error}"
+            ) from error
         paired = isinstance(answer, tuple) and len(answer) == 2 and not np.isscalar(answer[0])
         heads, dense = answer if paired else (answer, range(problem.vertices))
         if np.shape(heads) != (problem.edges,):

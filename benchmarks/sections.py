@@ -1,0 +1,266 @@
+"""Each function measures one table of docs/benchmarks.md, and yields its lines."""
+
+import math
+import os
+import platform
+import random
+import statistics
+import sys
+import tempfile
+from dataclasses import replace
+from fractions import Fraction
+from functools import cache
+from importlib.metadata import version
+from itertools import combinations_with_replacement, count
+from pathlib import Path
+
+import numpy as np
+
+import oig
+from benchmarks import peers
+from benchmarks.timing import at_most, command, duration, heading, mean, row, timed, times
+from oig.bench.suites import GENERATORS, SUITES
+from oig.theorems.census import Census
+from oig.theorems.quantities import agnostic_problems
+from oig_solvers import jit, lp
+from oig_solvers.registry import solve
+
+CLASSES = ["ball:40,4", "intervals:60,2", "intervals:30,3", "random:20,524288,1"]
+PATIENCE = 30  # seconds that a peer gets
+
+
+def machine():
+    cpu = Path("/proc/cpuinfo").read_text().split("model name")[1].split("\n")[0].strip("\t: ")
+    packages = ("numpy", "numba", "ortools", "scipy", "chszlablib")
+    versions = ", ".join(f"{name} {version(name)}" for name in packages)
+    yield f"{cpu}, {os.cpu_count()} cores, Python {platform.python_version()}, {versions}."
+
+
+def _certified(solution):
+    assert solution.status == "certified"
+    return solution.value
+
+
+def _just_below_an_integer(n):
+    """Random rows, for as long as the agnostic value stays at most 5."""
+    rows = np.random.default_rng(n).integers(2, size=(200, n))
+    for size in count(2):
+        if oig.orient(oig.agnostic_graph(oig.HypothesisClass(rows[: size + 1])), True).value > 5:
+            return oig.HypothesisClass(rows[:size])
+    return None
+
+
+def cube():
+    yield heading("class", "Φ", "oig", "OR-Tools", "ratio")
+    ratios = []
+    for n in (20, 22):
+        classes = {
+            name: oig.load(name)
+            for name in (f"thresholds:{n}", f"intervals:{n}", f"random:{n},100,1", f"ball:{n},3")
+        }
+        classes[f"a 4-dimensional subcube of {n}"] = oig.HypothesisClass.from_masks(range(16), n)
+        classes[f"random rows on {n}, tight"] = _just_below_an_integer(n)
+        for name, H in classes.items():
+            ours, value = timed(lambda H=H: _certified(oig.orient(oig.agnostic_graph(H))), 9)
+            cube = oig.agnostic_graph(H).problem
+            budget = cube.credits.astype(int) + int(value)
+            theirs, met = timed(peers.ortools_flow(cube.explicit.members.reshape(-1, 2), budget), 1)
+            assert met
+            ratios.append(theirs / ours)
+            yield row(
+                name,
+                f"{float(cube.density):.4f}",
+                duration(ours),
+                duration(theirs),
+                times(ratios[-1]),
+            )
+    yield f"\nRatio: {mean(ratios)}."
+
+
+@cache
+def _edges(name):
+    made = GENERATORS[name](1_000_000, np.random.default_rng(1)) if name in GENERATORS else name
+    if isinstance(made, str):
+        graph = oig.realizable_graph(oig.load(made.removeprefix("realizable:")))
+        made = graph.problem.members.reshape(-1, 2)
+    return np.ascontiguousarray(made, np.int64)
+
+
+GROUPS = {"Realizable": CLASSES, "Ordinary": list(SUITES["graphs"]), "Tight": list(SUITES["tight"])}
+
+
+def integral():
+    yield heading("graph", "edges", "oig", "HeiOrient", "ratio", "OR-Tools", "SciPy")
+    ratios = {}
+    for name in (name for names in GROUPS.values() for name in names):
+        edges = _edges(name)
+        ours, value = timed(lambda edges=edges: _certified(oig.orient(edges)), 9)
+        runs = [at_most(PATIENCE, peers.heiorient(edges, method)) for method in ("combined", "dfs")]
+        budget = np.full(edges.max() + 1, int(value))
+        flows = [
+            at_most(PATIENCE, flow(edges, budget))
+            for flow in (peers.ortools_flow, peers.scipy_flow)
+        ]
+        assert all(found in (value, None) for _, found in runs)
+        assert all(met in (True, None) for _, met in flows)
+        best = min(runs, key=lambda run: run[0])
+        ratios[name] = best[0] / ours
+        cells = [">" * (found is None) + duration(seconds) for seconds, found in (best, *flows)]
+        yield row(
+            name, f"{len(edges):,}", duration(ours), cells[0], times(ratios[name]), *cells[1:]
+        )
+    yield ""
+    for group, names in GROUPS.items():
+        yield f"- {group} graphs, against HeiOrient: {mean([ratios[name] for name in names])}."
+
+
+def _versus_maxflow(name, problem, ratios):
+    ours, value = timed(lambda: _certified(solve(replace(problem), True, "push")), 3)
+    theirs, found = at_most(
+        2 * PATIENCE, lambda: _certified(solve(replace(problem), True, "maxflow"))
+    )
+    assert found in (value, None)
+    ratios[name] = theirs / ours
+    over = ">" * (found is None)
+    return (
+        name,
+        f"{problem.edges:,}",
+        duration(ours),
+        over + duration(theirs),
+        over + times(ratios[name]),
+    )
+
+
+def density():
+    yield heading("graph", "edges", "`push`", "`maxflow`", "ratio", "building the graph")
+    ratios = {}
+    for name in (name for names in GROUPS.values() for name in names):
+        problem, building = oig.graphs.plain.PlainGraph.of(_edges(name)).problem, ""
+        if name in CLASSES:
+            H = oig.load(name)
+            building = duration(timed(lambda H=H: oig.realizable_graph(H))[0])
+        yield row(*_versus_maxflow(name, problem, ratios), building)
+    yield ""
+    for group, names in {**GROUPS, "All": ratios}.items():
+        yield f"- {group} graphs: {mean([ratios[name] for name in names])}."
+
+
+def _three_labels(n, rows=20, seed=0, labels=range(3)):
+    table = np.array(labels, object)[np.random.default_rng([n, seed]).integers(3, size=(rows, n))]
+    return oig.HypothesisClass(table, labels=labels)
+
+
+def hypergraphs():
+    yield heading("class", "hyperedges", "`push`", "`maxflow`", "ratio")
+    ratios = {}
+    for n in (10, 11, 12):
+        rising = oig.HypothesisClass(list(combinations_with_replacement(range(3), n)))
+        for name, H in {
+            f"20 random rows on {n}": _three_labels(n),
+            f"non-decreasing on {n}": rising,
+        }.items():
+            yield row(*_versus_maxflow(name, oig.agnostic_graph(H).problem, ratios))
+    yield f"\nRatio: {mean(list(ratios.values()))}."
+
+
+def largest():
+    yield heading("job, with both optima certified", "edges", "time", "peak memory")
+    rows = "rows:" + ",".join(_three_labels(14).words())
+    jobs = {
+        "`oig solve intervals:24 --agnostic`": ("intervals:24", 24 * 2**23),
+        "`oig solve intervals:30 --agnostic`": ("intervals:30", 30 * 2**29),
+        "agnostic, 20 random rows over 3 labels on 14 points": (rows, 14 * 3**13),
+    }
+    for name, (source, edges) in jobs.items():
+        seconds, peak = command(["solve", source, "--agnostic"])
+        yield row(name, f"{edges:,}", duration(seconds), f"{peak:.1f} GiB")
+
+
+def startup():
+    with tempfile.TemporaryDirectory() as empty:
+        os.environ["NUMBA_CACHE_DIR"] = empty
+        pairs = [
+            (
+                command(["solve", "thresholds:8"])[0],
+                command(["-c", "import numpy"], sys.executable)[0],
+            )
+            for _ in range(21)
+        ]
+        del os.environ["NUMBA_CACHE_DIR"]
+    ours, theirs = map(statistics.median, zip(*pairs, strict=True))
+    yield f"`oig solve thresholds:8` takes {duration(ours)} with nothing compiled, and importing numpy"
+    yield f"takes {duration(theirs)}: a ratio of **{times(ours / theirs)}**."
+
+
+def census():
+    ours = command(["verify", "lemma19", "lemma20", "--all-classes", "5"])[0]
+    batches = [Census(5).batch(shard) for shard in range(5, 300, 30)]
+    credits = np.hstack([agnostic_problems(b)[1] for b in batches if len(b)]).T.astype(np.int64)
+    edges = batches[0].universe.agnostic_graph.members.reshape(-1, 2)
+    theirs, holds = timed(peers.min_cut_loop(edges, credits), 1)
+    assert holds
+    each, peer = ours / 1_228_157, theirs / len(credits)
+    yield f"`oig verify lemma19 lemma20 --all-classes 5` takes {duration(ours)} on two cores, or"
+    yield f"{each * 1e6:.1f} µs a class, enumeration included. A loop that only calls one OR-Tools min cut"
+    yield f"takes {peer * 1e6:.0f} µs a class on one core ({len(credits):,} of them). The ratio is **{times(peer / each)}**."
+
+
+def rates():
+    yield heading("`oig rate intervals:10 --n 1..10`", "time", "one `maxflow` a multiset", "ratio")
+    H = oig.load("intervals:10")
+    multisets = [m for n in range(1, 11) for m in combinations_with_replacement(H.points, n)]
+    chosen = random.Random(0).sample(multisets, 300)
+    for setting, build in {
+        "realizable": oig.realizable_graph,
+        "agnostic": oig.agnostic_graph,
+    }.items():
+        ours = command(
+            ["rate", "intervals:10", "--n", "1..10", *["--agnostic"] * (setting == "agnostic")]
+        )[0]
+        seconds = timed(lambda b=build: [oig.orient(b(H, m), True, "maxflow") for m in chosen], 1)[
+            0
+        ]
+        theirs = seconds / len(chosen) * len(multisets)
+        yield row(setting, duration(ours), f"about {duration(theirs)}", times(theirs / ours))
+
+    H = oig.load("intervals:60")
+    train = oig.Distribution.uniform(H, noise=0.1).draw(10_000, 0)
+    optimal, erm = (
+        timed(lambda a=a: a.predict(train, "x7", 0), 50)[0]
+        for a in (oig.optimal_learner(H, True), oig.erm(H))
+    )
+    yield f"\nAn agnostic prediction from 10,000 examples on `intervals:60` takes {duration(optimal)}, which is"
+    yield f"**{times(optimal / erm)}** one ERM fit.\n"
+    yield heading("`oig export thresholds:8 --agnostic`", "entries", "time", "an entry")
+    with tempfile.TemporaryDirectory() as folder:
+        for n in (4, 5, 6, 7, 8):
+            entries = 8 * math.comb(16 + n - 2, n - 1)
+            seconds = command(
+                f"export thresholds:8 --agnostic --n {n} -o t.json".split(), folder=folder
+            )[0]
+            yield row(
+                f"n = {n}", f"{entries:,}", duration(seconds), f"{seconds / entries * 1e6:.0f} µs"
+            )
+
+
+def losses():
+    yield heading(
+        "points", "loss", "certified fraction", "GLOP alone", "ratio", "integral, within 10 s"
+    )
+    for n, seed in [(5, 0), (6, 0), (6, 1), (7, 0), (8, 0)]:
+        H = _three_labels(n, seed=seed, labels=[0, Fraction(1, 2), 1])
+        for loss in ("absolute", "squared"):
+            graph = oig.agnostic_graph(H, loss=loss)
+            ours = timed(lambda g=graph: _certified(solve(replace(g.problem), True)))[0]
+            theirs = timed(lambda g=graph: lp.relax(g.problem))[0]
+            status = oig.orient(graph, time_limit=10).status
+            yield row(n, loss, duration(ours), duration(theirs), times(ours / theirs), status)
+
+
+def prepare():
+    """Compile every kernel that small inputs would leave interpreted."""
+    jit.SMALL = 0
+    for name in GENERATORS:
+        if not isinstance(made := GENERATORS[name](5000, np.random.default_rng(0)), str):
+            for engine in ("push", "maxflow"):
+                oig.orient(made, True, engine)

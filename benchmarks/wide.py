@@ -1,0 +1,148 @@
+"""Every command and its Python twin: small, large, and with about ten times the work of large."""
+
+import contextlib
+import shlex
+import tempfile
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+
+import oig
+from benchmarks.timing import command, duration, heading, row, timed
+
+load = oig.load
+
+
+def _solve(graph):
+    return oig.orient(graph, True), oig.orient(graph)
+
+
+def _certify(source):
+    graph = oig.realizable_graph(load(source))
+    oig.write_certificate("python.json", graph, *_solve(graph))
+
+
+def _table(n):
+    return oig.lookup_table(oig.optimal_learner(load("intervals:9")), n)
+
+
+# The command, with {} for each of the three values, and the same job in Python.
+JOBS = [
+    ("solve ball:{},3", (9, 90, 160), lambda m: _solve(oig.realizable_graph(load(f"ball:{m},3")))),
+    (
+        "solve thresholds:{}",
+        (9, 3000, 9500),
+        lambda m: _solve(oig.realizable_graph(load(f"thresholds:{m}"))),
+    ),
+    (
+        "solve random:{},50,7 --agnostic",
+        (9, 23, 26),
+        lambda m: _solve(oig.agnostic_graph(load(f"random:{m},50,7"))),
+    ),
+    (
+        "solve thresholds:3 --agnostic --sample x1:{0},x2:{0},x3:{0}",
+        (9, 100, 180),
+        lambda c: _solve(oig.agnostic_graph(load("thresholds:3"), f"x1:{c},x2:{c},x3:{c}")),
+    ),
+    (
+        "solve rows{}.csv",
+        (20, 20_000, 200_000),
+        lambda r: _solve(oig.realizable_graph(load(f"rows{r}.csv"))),
+    ),
+    ("solve ball:{0},3 --certificate c{0}.json", (9, 50, 108), lambda m: _certify(f"ball:{m},3")),
+    ("check c{}.json", (9, 50, 108), None),
+    (
+        "graph ball:{0},3 -o g{0}.graph",
+        (9, 70, 150),
+        lambda m: oig.write_graph(oig.realizable_graph(load(f"ball:{m},3")), "python.graph"),
+    ),
+    ("orient g{}.graph", (9, 70, 150), lambda m: _solve(oig.read_graph(f"g{m}.graph"))),
+    (
+        "orient e{}.edges -o out.csv",
+        (20, 200_000, 2_000_000),
+        lambda m: oig.write_orientation(_solve(oig.read_graph(f"e{m}.edges"))[1], "out.csv"),
+    ),
+    ("info random:16,{},7", (9, 300, 3000), lambda r: oig.info(load(f"random:16,{r},7"))),
+    (
+        "verify lemma19 lemma7 --class intervals:{}",
+        (4, 14, 17),
+        lambda m: oig.verify(["lemma19", "lemma7"], load(f"intervals:{m}")),
+    ),
+    (
+        "search --points {} --where 'vc == 2' --maximize density",
+        (3, 4, 5),
+        lambda n: oig.search(n, where="vc == 2", maximize="density"),
+    ),
+    (
+        "rate random:{},30,7 --n 1..5",
+        (6, 14, 22),
+        lambda m: oig.error_rates(load(f"random:{m},30,7"), range(1, 6)),
+    ),
+    (
+        "rate random:6,12,7 --agnostic --n {}",
+        (3, 11, 18),
+        lambda n: oig.error_rate(load("random:6,12,7"), n, True),
+    ),
+    (
+        "score intervals:9 --learner erm --n {}",
+        (2, 4, 6),
+        lambda n: oig.score(load("intervals:9"), "erm", n),
+    ),
+    (
+        "export intervals:9 --n {0} -o t{0}.json",
+        (2, 5, 7),
+        lambda n: oig.export(_table(n), "python.json"),
+    ),
+    ("check t{}.json", (2, 5, 7), None),
+    (
+        "pac intervals:30 --delta 0.05 --trials 20 --epsilon {}",
+        (0.5, 0.02, 0.002),
+        lambda e: oig.pac_experiment(load("intervals:30"), e, 0.05, trials=20),
+    ),
+    (
+        "pac intervals:30 --agnostic --delta 0.05 --trials 20 --epsilon {}",
+        (0.5, 0.2, 0.063),
+        lambda e: oig.pac_experiment(load("intervals:30"), e, 0.05, True, trials=20),
+    ),
+    (
+        "pac halfspaces:p{}.csv --delta 0.1 --epsilon 0.1 --plan-only",
+        (9, 60, 130),
+        lambda m: oig.proven_rate(oig.halfspaces(f"p{m}.csv")),
+    ),
+    (
+        "draw intervals:{} -o i.svg",
+        (2, 6, 20),
+        lambda m: oig.draw(oig.realizable_graph(load(f"intervals:{m}")), "i.svg"),
+    ),
+]
+
+
+def wide():
+    yield heading("command", "for", "through the command", "in Python")
+    rng = np.random.default_rng(7)
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        for rows in (20, 20_000, 200_000):
+            np.savetxt(f"rows{rows}.csv", load(f"random:19,{rows},7").table, "%d", ",")
+        for edges in (20, 200_000, 2_000_000):
+            np.savetxt(f"e{edges}.edges", rng.integers(edges // 4, size=(edges, 2)), "%d")
+        for points in (9, 60, 130):
+            np.savetxt(f"p{points}.csv", rng.random((points, 2)), "%.4f", ",")
+        Path("warm.edges").write_text("\n".join(nx.generate_edgelist(nx.wheel_graph(40_000))))
+        command(["orient", "warm.edges"], folder=folder)
+        for template, values, twin in JOBS:
+            shell = [
+                min(command(shlex.split(template.format(v)), folder=folder)[0] for _ in range(2))
+                for v in values
+            ]
+            python = (
+                [timed(lambda v=v, twin=twin: twin(v), 1, 2)[0] for v in values] if twin else []
+            )
+            shown = template.replace("{0}", "N").replace("{}", "N")
+            yield row(
+                f"`oig {shown}`",
+                *(
+                    ", ".join(cells)
+                    for cells in (map(str, values), map(duration, shell), map(duration, python))
+                ),
+            )

@@ -1,0 +1,203 @@
+"""Engines against instances. Each pair runs in its own process, under limits of time and memory."""
+
+import json
+import os
+import platform
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from fractions import Fraction
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from oig import __version__
+from oig.bench.suites import GENERATORS, SUITES
+from oig.files import Source, suffix_of, write_csv, write_json
+from oig.markup import Tabular
+from oig_solvers.limits import InputError, require, require_memory
+from oig_solvers.progress import track
+from oig_solvers.registry import lookup
+
+MAX_EDGES = 200_000_000
+_STARTUP = 120  # seconds allowed, beyond the time limit, for loading and compiling
+
+
+@dataclass
+class Run:
+    """`status` is a solution's, or `refused`, `invalid`, `timeout`, `out of memory` or `crashed`."""
+
+    family: str
+    instance: str
+    edges: int
+    engine: str
+    status: str = "crashed"
+    detail: str = ""
+    lower: Fraction | None = None
+    upper: Fraction | None = None
+    gap: Fraction | None = None
+    median: float | None = None
+    seconds: list[float] = field(default_factory=list)
+    startup: float | None = None
+    peak_mib: int = 0
+
+
+@dataclass(frozen=True, repr=False)
+class Benchmark(Tabular):
+    runs: list[Run]
+    settings: dict[str, Any]
+
+    def records(self) -> list[dict[str, object]]:
+        return [asdict(run) for run in self.runs]
+
+    def document(self) -> dict[str, Any]:
+        runs = json.loads(json.dumps(self.records(), default=str))
+        return {"format": "oig-bench", "version": 1, **self.settings, "runs": runs}
+
+    def write(self, path: Source) -> None:
+        """As .json or as .csv; both hold the versions and the seed."""
+        if suffix_of(path, (".csv", ".json")) == ".json":
+            return write_json(path, self.document())
+        constant = {key: self.settings[key] for key in ("seed", "fractional")} | self.settings[
+            "versions"
+        ]
+        rows = [
+            r | {"seconds": " ".join(map(str, run.seconds))} | constant
+            for r, run in zip(self.records(), self.runs, strict=True)
+        ]
+        return write_csv(path, [rows[0].keys(), *(row.values() for row in rows)])
+
+    def __repr__(self) -> str:
+        return f"<Benchmark: {len(self.runs)} runs>"
+
+
+def benchmark(
+    instances: str | Iterable[Source] = "classes",
+    engines: Iterable[str] | None = None,
+    *,
+    sizes: Iterable[int] = (1000, 10_000, 100_000),
+    fractional: bool = False,
+    repeat: int = 3,
+    time_limit: float = 20,
+    memory_limit: float = 4,
+    seed: int = 0,
+) -> Benchmark:
+    """Time built-in engines, or `"file.py:function"`, on suites, families or files.
+
+    The limits are in seconds and GiB, for each run. A run that fails is a row like any other.
+    """
+    names = list(engines or ["push", "maxflow", "peeling"][: 3 - fractional])
+    for name in names:
+        if name != "auto" and ".py:" not in name and not isinstance(lookup(name).run, str):
+            raise InputError(f"runs have their own processes, so give {name!r} as FILE.py:FUNCTION")
+    wanted, runs = (
+        [instances] if isinstance(instances, str) else [*map(str, instances)],
+        list[Run](),
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        prepared = list(_prepare(wanted, list(sizes), seed, Path(folder)))
+        for family, instance, edges, source in track(prepared, "instances", len(prepared)):
+            group = [Run(family, instance, edges, name) for name in names]
+            for run in group:
+                log = Path(folder) / "log"
+                _measure(
+                    run,
+                    [source, run.engine, fractional, repeat, str(log)],
+                    log,
+                    time_limit,
+                    memory_limit,
+                )
+            proved = max((run.lower for run in group if run.lower is not None), default=0)
+            for run in group:
+                run.gap = None if run.upper is None else run.upper - proved
+            runs += group
+    versions = {"oig": __version__, "python": platform.python_version()}
+    versions |= {name: version(name) for name in ("numpy", "numba", "ortools", "networkx")}
+    limits = {"repeat": repeat, "time_limit": time_limit, "memory_limit": memory_limit}
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    return Benchmark(
+        runs,
+        {
+            "seed": seed,
+            "fractional": fractional,
+            **limits,
+            "machine": machine,
+            "versions": versions,
+        },
+    )
+
+
+def _prepare(
+    wanted: list[str], sizes: list[int], seed: int, folder: Path
+) -> Iterator[tuple[str, str, int, str]]:
+    """Each instance's family, name, edges, and the source that a worker builds it from."""
+    from oig.bench.worker import build
+
+    for size in sizes:
+        require(size, MAX_EDGES, "edges in a generated instance")
+        require_memory(100 * size, "generating an instance")
+        if size < 10:
+            raise InputError("a generated instance has at least 10 edges")
+    for name in (family for each in wanted for family in SUITES.get(each, [each])):
+        if name not in GENERATORS:
+            yield name, name, build(name).edges, name
+        for size in sizes if name in GENERATORS else []:
+            made = GENERATORS[name](size, np.random.default_rng([seed, size]))
+            if isinstance(made, str):
+                yield name, made.removeprefix("realizable:"), build(made).edges, made
+            else:
+                np.save(path := folder / f"{name}{size}.npy", made)
+                yield name, f"{name}:{size}", len(made), str(path)
+
+
+def _measure(run: Run, job: list[Any], log: Path, time_limit: float, memory_limit: float) -> None:
+    import psutil
+
+    log.write_text("")
+    command = [sys.executable, "-P", "-m", "oig.bench.worker", json.dumps(job)]
+    with log.with_suffix(".err").open("w+", errors="replace") as errors:
+        worker = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors)
+        logged, deadline, failure = 0, time.monotonic() + _STARTUP + time_limit, ""
+        try:
+            while worker.poll() is None and not failure:
+                time.sleep(0.02)
+                if logged < (logged := log.stat().st_size):  # a run has ended, and the next begins
+                    deadline = time.monotonic() + time_limit + 1
+                with suppress(psutil.Error):
+                    run.peak_mib = max(run.peak_mib, worker.memory_info().rss >> 20)
+                if run.peak_mib > 1024 * memory_limit:
+                    failure = "out of memory"
+                elif time.monotonic() > deadline:
+                    failure = "timeout"
+        finally:
+            with suppress(psutil.Error):
+                for process in [*worker.children(recursive=True), worker]:
+                    process.kill()
+            code = worker.wait()
+        errors.seek(0)
+        last_words = errors.read().strip().rpartition("\n")[2]
+
+    events = [json.loads(line) for line in log.read_text().splitlines() if line.endswith("}")]
+    times = [event["seconds"] for event in events if "seconds" in event]
+    if failure or max(times[1:], default=0) > time_limit:
+        run.status = failure or "timeout"
+    elif events and "failure" in events[-1]:
+        run.status, run.detail = events[-1]["failure"], events[-1].get("detail", "")
+    elif code or len(times) <= job[3]:
+        run.detail = last_words[:200] or f"exit status {code}"
+    else:
+        run.seconds, run.median, last = times[1:], statistics.median(times[1:]), events[-1]
+        run.startup = events[0]["startup"] + max(0, times[0] - run.median)
+        run.peak_mib = max(run.peak_mib, last["peak_mib"])
+        run.status, run.lower, run.upper = (
+            last["status"],
+            Fraction(last["lower"]),
+            Fraction(last["upper"]),
+        )

@@ -1,0 +1,104 @@
+"""`oig bench`."""
+
+from typing import Any
+
+import click
+
+from oig.bench import benchmark
+from oig.bench.suites import GENERATORS, SUITES
+from oig.classes.labels import number
+from oig.cli.common import IMAGE, OUTPUT, PLOT, SEED, Report, columns, command, tidily
+from oig.files import suffix_of
+
+
+@command(
+    "bench",
+    click.argument("instances", nargs=-1, metavar="[INSTANCE]..."),
+    click.option(
+        "--engine",
+        "engines",
+        multiple=True,
+        metavar="E,…",
+        help="Names or FILE.py:FUNCTION (push,maxflow,peeling).",
+    ),
+    click.option(
+        "--sizes", default="1e3,1e4,1e5", help="Edges of generated instances (1e3,1e4,1e5)."
+    ),
+    click.option("--fractional", is_flag=True, help="Time the exact density instead."),
+    click.option("--repeat", type=click.IntRange(1, 1000), default=3, help="Timed runs (3)."),
+    click.option(
+        "--time-limit", type=click.FloatRange(0), default=20.0, metavar="S", help="A run (20)."
+    ),
+    click.option(
+        "--memory-limit", type=click.FloatRange(0), default=4.0, metavar="GiB", help="A run (4)."
+    ),
+    SEED,
+    click.option("-o", "--output", type=OUTPUT, help="Write the rows: .csv or .json."),
+    PLOT,
+    click.option("--profile", type=IMAGE, help="Draw a performance profile."),
+    epilog=f"INSTANCE is a suite ({', '.join(SUITES)}; by default classes), one of its families "
+    f"({', '.join(GENERATORS)}), a graph file, realizable:CLASS or agnostic:CLASS.",
+)
+def bench_command(
+    instances: tuple[str, ...],
+    engines: tuple[str, ...],
+    sizes: str,
+    output: str | None,
+    plot: str | None,
+    profile: str | None,
+    **options: Any,
+) -> Report:
+    """Time engines on instances, each in its own process, and validate every answer.
+
+    \b
+    Examples:
+      oig bench
+      oig bench graphs --engine push,maxflow --sizes 1e4,1e5,1e6 --plot scaling.svg
+      oig bench roads.graph --engine push,mine.py:orient -o times.csv
+    """
+    if output:
+        suffix_of(output, (".csv", ".json"))
+    named = [name.strip() for group in engines for name in group.split(",")]
+    edges = [int(number(size, "a size")) for size in sizes.split(",")]
+    with tidily():
+        found = benchmark(instances or "classes", named or None, sizes=edges, **options)
+        if output:
+            found.write(output)
+        if plot or profile:
+            from oig.plots import plot_profile, plot_scaling
+
+            for path, drawing in ((plot, plot_scaling), (profile, plot_profile)):
+                if path:
+                    drawing(found, path)
+    rows: list[tuple[object, ...]] = [
+        (
+            "instance",
+            "edges",
+            "engine",
+            "status",
+            "value",
+            "gap",
+            "median",
+            "spread",
+            "peak",
+            "start-up",
+        )
+    ]
+    for run in found.runs:
+        head = (run.instance, f"{run.edges:,}", run.engine)
+        if run.median is None:
+            rows.append((*head, f"{run.status}: {run.detail}" if run.detail else run.status))
+        else:
+            spread = f"{_ms(min(run.seconds))}–{_ms(max(run.seconds))}"
+            costs = (f"{_ms(run.median)} ms", spread, f"{run.peak_mib} MiB", f"{run.startup:.2f} s")
+            rows.append((*head, run.status, run.upper, run.gap, *costs))
+    notes = [
+        "",
+        "value: the largest load of the orientation. gap: above the best lower bound that any engine proved.",
+        "Times include certification; start-up is imports and compilation.",
+    ]
+    return Report(found.document(), [*columns(rows), *notes])
+
+
+def _ms(seconds: float) -> str:
+    return f"{seconds * 1000:.3g}" if seconds < 0.1 else f"{seconds * 1000:,.0f}"

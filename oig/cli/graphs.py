@@ -1,0 +1,153 @@
+"""`oig orient`, `oig graph` and `oig draw`."""
+
+from typing import Any
+
+import click
+
+from oig.classes.task import Task, read_sample
+from oig.cli.common import (
+    CLASS,
+    OUTPUT,
+    SAMPLE,
+    TASK,
+    Report,
+    columns,
+    command,
+    describe,
+    read_class,
+    read_task,
+    tidily,
+)
+from oig.cli.solve import ENGINE, both, evidence_of, value_of
+from oig.files import suffix_of
+from oig.graphs import formats
+from oig.graphs.oneinclusion import OneInclusionGraph
+from oig.graphs.orient import engine_named
+from oig_solvers.limits import InputError
+
+FRACTIONAL = click.option("--fractional", is_flag=True, help="The randomized orientation instead.")
+_SHOWN = 24  # edges of an orientation that are printed
+
+
+@command(
+    "orient",
+    click.argument("source", metavar="GRAPH"),
+    ENGINE,
+    click.option("--header/--no-header", default=None, help="Whether an edge list has a header."),
+    click.option(
+        "-o", "--output", type=OUTPUT, help="Write the orientation: .csv, .edges or .json."
+    ),
+    FRACTIONAL,
+    epilog="GRAPH is METIS (.graph), Matrix Market (.mtx), graph6 (.g6), .graphml, .npy, or else "
+    "a list of edges; - is standard input. --engine also takes FILE.py:FUNCTION.",
+)
+def orient_command(
+    source: str, engine: str, header: bool | None, output: str | None, fractional: bool
+) -> Report:
+    """The least largest out-degree and the largest density of any graph.
+
+    \b
+    Examples:
+      oig orient roads.graph -o oriented.csv
+      oig orient friends.edges --engine peeling
+    """
+    if output:
+        suffix_of(output, formats.ORIENTATION_SUFFIXES)
+    graph = formats.read_graph(source, header)
+    density, degree = both(graph, engine_named(engine))
+    chosen = density if fractional else degree
+    if output:
+        with tidily():
+            formats.write_orientation(chosen, output)
+    dropped = f"{graph.repeats:,} repeated edges merged, {graph.loops:,} loops dropped"
+    rows = [
+        ("graph", f"{graph.vertices:,} vertices, {graph.edges:,} edges"),
+        ("", dropped + "; weights ignored" * graph.weighted),
+        ("",),
+        ("fractional", value_of(density)),
+        ("", "the largest density, edges / vertices, of a subgraph"),
+        ("", evidence_of(density)),
+        ("integral", value_of(degree)),
+        ("", "the least possible largest out-degree"),
+        ("", evidence_of(degree)),
+    ]
+    if output:
+        rows += [("",), ("wrote", output)]
+    elif 0 < graph.edges <= _SHOWN:
+        arcs = (
+            f"{u}→{v}{''.join(f' ({p})' for p in chance)}" for u, v, *chance in formats.arcs(chosen)
+        )
+        rows += [("",), ("orientation", "  ".join(arcs))]
+    sizes = {
+        key: getattr(graph, key) for key in ("vertices", "edges", "repeats", "loops", "weighted")
+    }
+    return Report(
+        sizes | {"fractional": density.summary(), "integral": degree.summary()}, columns(rows)
+    )
+
+
+@command(
+    "graph",
+    CLASS,
+    SAMPLE,
+    click.option(
+        "-o", "--output", type=OUTPUT, required=True, help=f"{', '.join(formats.GRAPH_SUFFIXES)}."
+    ),
+)
+def graph_command(sample: str | None, output: str, **reading: Any) -> Report:
+    """Write a realizable one-inclusion graph for other solvers.
+
+    \b
+    Example:
+      oig graph intervals:30,2 -o intervals.graph
+    """
+    suffix_of(output, formats.GRAPH_SUFFIXES)
+    hypotheses = read_class(**reading)
+    graph = OneInclusionGraph(Task(hypotheses), read_sample(hypotheses, sample))
+    with tidily():
+        formats.write_graph(graph, output)
+    data = {"vertices": graph.vertices, "edges": graph.edges, "output": output}
+    return Report(data, columns([describe(hypotheses), ("graph", graph), ("wrote", output)]))
+
+
+@command(
+    "draw",
+    TASK,
+    SAMPLE,
+    FRACTIONAL,
+    click.option(
+        "--graph", "plain", is_flag=True, help="CLASS is a graph file, as in `oig orient`."
+    ),
+    click.option(
+        "-o", "--output", type=OUTPUT, required=True, help=".svg, .png, .pdf, .dot or .tex."
+    ),
+)
+def draw_command(
+    sample: str | None, fractional: bool, plain: bool, output: str, **rest: Any
+) -> Report:
+    """Draw a graph with an optimal orientation, its loads and its densest subset.
+
+    \b
+    Examples:
+      oig draw intervals:4 -o intervals.svg
+      oig draw thresholds:3 --agnostic --fractional -o cube.tex
+    """
+    from oig.plots import draw
+
+    graph: Any
+    if plain:
+        if sample or rest["agnostic"]:
+            raise InputError("a graph file has no sample and no agnostic setting")
+        graph, rows = formats.read_graph(rest["source"], rest["header"]), []
+    else:
+        task = read_task(**rest)
+        graph, rows = (
+            OneInclusionGraph(task, read_sample(task.hypotheses, sample)),
+            [describe(task.hypotheses)],
+        )
+    with tidily():
+        draw(graph, output, fractional=fractional)
+    return Report(
+        {"vertices": graph.vertices, "edges": graph.edges, "output": output},
+        columns([*rows, ("wrote", output)]),
+    )

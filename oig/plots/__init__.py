@@ -1,0 +1,6 @@
+"""Pictures: graphs with their orientations, and charts of rates, trials and benchmarks."""
+
+from oig.plots.charts import plot_experiment, plot_profile, plot_rates, plot_scaling
+from oig.plots.drawing import draw
+
+__all__ = ["draw", "plot_experiment", "plot_profile", "plot_rates", "plot_scaling"]
