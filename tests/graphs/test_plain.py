@@ -1,0 +1,116 @@
+import contextlib
+import csv
+import json
+import math
+from collections import Counter
+from fractions import Fraction as F
+from pathlib import Path
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import oig
+
+TRAP = nx.disjoint_union_all([nx.complete_bipartite_graph(12, 300), *[nx.complete_graph(24)] * 2])
+GRAPHS = [
+    (nx.karate_club_graph(), F(21, 8)),
+    (nx.les_miserables_graph(), F(124, 23)),
+    (nx.petersen_graph(), F(3, 2)),
+    (nx.complete_bipartite_graph(5, 9), F(45, 14)),
+    (TRAP, F(150, 13)),
+    (nx.empty_graph(3), 0),
+    (nx.empty_graph(0), 0),
+    (nx.MultiGraph([("a", (1, 2))] * 5), F(5, 2)),
+    (np.array([[-7, 10**12]] * 3 + [[4, 4]]), F(3, 2)),
+]
+
+
+@pytest.mark.parametrize(("graph", "value"), GRAPHS)
+def test_known_densities(graph, value):
+    for engine in ("auto", "push", "maxflow", "networkx"):
+        assert oig.orient(graph, True, engine).value == value
+    for engine in ("auto", "push", "maxflow", "networkx", "path-reversal"):
+        assert oig.orient(graph, engine=engine).value == math.ceil(value)
+    rough = oig.orient(graph, engine="peeling")
+    assert rough.lower <= math.ceil(value) <= rough.upper
+
+
+def test_answers_are_in_the_users_names():
+    graph = nx.les_miserables_graph()
+    dense = graph.subgraph(oig.orient(graph, True).witness)
+    assert F(dense.size(), len(dense)) == F(124, 23)
+    edges = list(oig.orient(graph).orientation)
+    assert {frozenset(edge.members) for edge in edges} == set(map(frozenset, graph.edges))
+    assert max(Counter(v for e in edges for v in e.members if v not in e.heads).values()) == 6
+
+
+FILES = {
+    "snap.edges": ("# Nodes: 4\n10\t20\n20\t10\n20\t30\n10\t30\n30\t99\n99\t99\n", 4, 4, "1"),
+    "names.csv": ("\ufeffMy friends\nsource;target;weight\r\nAnn Lee;Bo;1\r\nBo;Cy;2\r\n", 3, 2, "2/3"),
+    "networkx.txt": ("a b {}\nb c {'weight': 3}\n", 3, 2, "2/3"),
+    "floats.txt": ("1.0 2.0\n2 3\n", 3, 2, "2/3"),
+    "lone.GRAPH": ("% note\n4 3\n3 4\n\n1 4\n1 3\n", 4, 3, "1"),
+    "weighted.graph": ("3 2 11\n5 2 9\n5 1 9 3 9\n5 2 9\n", 3, 2, "2/3"),
+    "six.g6": ("EJ]w\n", 6, 10, "9/5"),
+    "m.mtx": ("%%MatrixMarket matrix coordinate pattern symmetric\n4 4 2\n2 1\n3 2\n", 4, 2, "2/3"),
+    "long.csv": ("from,to\n" + "".join(f"{i},{i + 1}\n" for i in range(20_000)), 20_001, 20_000, "20000/20001"),
+}
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_graph_files(run, name):
+    text, *expected = FILES[name]
+    Path(name).write_text(text)
+    found = run("orient", name, "--json")
+    assert [found["vertices"], found["edges"], found["fractional"]["value"]] == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("sized.txt", "3 3\n1 2\n2 3\n1 3\n", "--header"),
+        ("matrix.txt", "0 1 1\n1 0 0\n1 0 0\n", "two names"),
+        ("ragged.txt", "1 2\n3\n4 5\n", "line 2"),
+        ("one_way.graph", "2 1\n2\n\n", "both ends"),
+        ("zero.graph", "2 1\n1\n0\n", "from 1"),
+        ("wide.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 3\n", "square"),
+        ("bad.graphml", "<graphml", "GraphML"),
+    ],
+)
+def test_bad_graph_files(run, name, text, cause):
+    Path(name).write_text(text)
+    assert cause in run("orient", name, status=2)
+
+
+@pytest.mark.parametrize("suffix", ["edges", "graph", "mtx", "g6", "graphml"])
+def test_exported_graphs_read_back(run, suffix):
+    run(f"graph intervals:8 -o g.{suffix}")
+    found = run(f"orient g.{suffix} --json")
+    assert (found["edges"], found["repeats"], found["fractional"]["value"]) == (64, 0, "64/37")
+
+
+def test_hyperedges_need_hmetis(run):
+    assert ".hgr" in run("graph rows:0,1,2 -o g.edges", status=2)
+    run("graph rows:0,1,2 -o g.hgr")
+    assert Path("g.hgr").read_text() == "1 3\n1 2 3\n"
+
+
+def test_written_orientations(run):
+    Path("g.csv").write_text('=1+1,b\nb,"c, d"\n"c, d",=1+1\n')
+    assert "1 loops" not in run("orient g.csv -o out.csv")
+    _, *rows = csv.reader(Path("out.csv").read_text().splitlines())
+    assert sorted(tail for tail, _ in rows) == ["'=1+1", "b", "c, d"]
+    run("orient g.csv --fractional -o out.json")
+    assert sorted(json.loads(Path("out.json").read_text())["subset"]) == ["=1+1", "b", "c, d"]
+
+
+@settings(max_examples=200)
+@given(st.lists(st.sampled_from([*"01123 \n\n\n,%#-a{\"", "11", "9" * 30]), max_size=16).map("".join))
+def test_fuzzed_graph_files_are_read_or_refused(tmp_path_factory, text):
+    for suffix in ("edges", "graph", "g6"):
+        (path := tmp_path_factory.getbasetemp() / f"fuzz.{suffix}").write_text(text)
+        with contextlib.suppress(oig.InputError):
+            assert oig.orient(oig.read_graph(path)).status == "certified"

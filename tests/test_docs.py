@@ -1,0 +1,55 @@
+"""The manual's examples run, and print what the manual says that they print."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import oig
+from oig.theorems.statements import STATEMENTS
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_page(page, run):
+    """`pycon` blocks are doctests, `console` blocks are commands, and named blocks are files."""
+    shutil.copy(ROOT / "docs" / "iris.csv", ".")
+
+    names, known = {}, set(STATEMENTS)
+    for kind, title, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.M | re.S):
+        if title:
+            Path(title).write_text(text)
+        elif kind == "pycon":
+            test = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            assert not doctest.DocTestRunner(optionflags=FLAGS).run(test, clear_globs=False).failed
+            names = test.globs
+        elif kind == "console":
+            for line, expected in re.findall(r"^\$ oig (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
+                status = 1 if "FAILS" in expected else 0
+                printed = run(*shlex.split(line), status=status)
+                assert doctest.OutputChecker().check_output(expected or "...", printed, FLAGS), printed
+    for name in set(STATEMENTS) - known:
+        del STATEMENTS[name]
+    for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
+
+
+def test_docstrings():
+    names = (m.name for m in pkgutil.walk_packages(oig.__path__, "oig.") if "__main__" not in m.name)
+    results = [doctest.testmod(importlib.import_module(name)) for name in ["oig", *names]]
+    assert sum(r.attempted for r in results) > 20
+    assert not any(r.failed for r in results)
+
+
+def test_the_references_are_complete():
+    python, theorems = ((ROOT / "docs" / page).read_text() for page in ("python.md", "theorems.md"))
+    assert [name for name in oig.__all__ if f"`{name}" not in python] == []
+    assert [name for name in STATEMENTS if f"`{name}`" not in theorems] == []

@@ -1,0 +1,107 @@
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from fractions import Fraction as F
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import oig
+from oig.runner import run_shards
+from oig.theorems.expressions import Expression
+from tests.test_checker import STORED
+
+
+def test_the_smallest_counterexample(run):
+    found = run("search --points 4 --json --claim", "density <= vc / 2", status=1)
+    assert (found["verdict"], found["example"]) == ("fails", ["0000", "0001", "0010"])
+    assert run("search --points 3 --json --claim", "vc <= littlestone <= log2(size)")["verdict"] == "holds"
+    assert "division by zero" in run("search --points 3 --maximize density/vc", status=2)
+    assert oig.search(2, where="vc > 0", maximize="agnostic / sqrt(n * vc)").best == "sqrt(9/32)"
+
+
+def test_a_function_sees_every_labelled_class_unless_it_is_invariant():
+    def claim(H):
+        return "000" in H.words()
+
+    assert oig.search(3, claim=claim).classes == 255
+    assert oig.search(3, claim=claim).example == ["001"]
+    assert oig.search(3, claim=claim, invariant=True).classes == 21
+    with pytest.raises(oig.LimitError, match="invariant"):
+        oig.search(5, claim=claim)
+
+
+@pytest.mark.parametrize(
+    "text", ["__import__('os')", "n.real", "[n]", "'a'", "lambda: 1", "9**9**9", "(" * 300 + "1" + ")" * 300, "-" * 500 + "1", "nope", "n =", "1/0"]
+)
+def test_only_arithmetic_is_read(text):
+    with pytest.raises(oig.InputError):
+        Expression(text)
+
+
+def test_arithmetic_is_exact():
+    assert Expression("(n / 3) ^ 2 + 7 // 2 + 7 % 2 + comb(n, 2) + 4 ** -0.5")(n=4) == F(221, 18)
+    assert Expression("1 if not 0 < n < 3 else 2")(n=3) == 1
+
+
+WORDS = [*"()+-*/<,", "**", "==", " and ", " not ", "n", "vc", "0", "2", "0.5", "sqrt(", "log(", "min(", "floor("]
+
+
+@settings(max_examples=400)
+@given(st.lists(st.sampled_from(WORDS), max_size=9).map("".join))
+def test_fuzzed_expressions_are_answered_or_refused(text):
+    with contextlib.suppress(oig.InputError):
+        assert oig.search(1, claim=text).verdict in ("holds", "fails")
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
+def test_a_stopped_census_resumes_with_the_same_answer(tmp_path, stop):
+    checkpoint = tmp_path / "run.json"
+    question = {"where": "size <= 14", "maximize": "agnostic - littlestone / 3"}
+    words = [f"--{key}={value}" for key, value in question.items()]
+    process = subprocess.Popen([sys.executable, "-m", "oig", "search", "--points=5", *words, f"--checkpoint={checkpoint}"])
+    while not checkpoint.exists() and process.poll() is None:
+        time.sleep(0.02)
+    process.send_signal(stop)
+    assert process.wait() != 0
+    assert 0 < len(json.loads(checkpoint.read_text())["shards"]) < 402
+    resumed = oig.search(5, **question, checkpoint=checkpoint)
+    assert resumed == oig.search(5, **question)
+    assert "1,228,157" in resumed.coverage
+    with pytest.raises(oig.InputError, match="another run"):
+        oig.search(5, checkpoint=checkpoint)
+
+
+def test_the_stored_checkpoint_resumes(tmp_path):
+    (copy := tmp_path / "c.json").write_bytes((STORED / "checkpoint-1.json").read_bytes())
+    assert oig.verify("lemma20", all_classes=3, checkpoint=copy) == oig.verify("lemma20", all_classes=3)
+
+
+def test_dask_survives_a_killed_worker_and_gives_the_same_answers(tmp_path):
+    from distributed import LocalCluster
+
+    def shard(i):
+        if i == 5 and not (marker := Path(tmp_path, "killed")).exists():
+            marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return i * i
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": str(tmp_path)}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        address = cluster.scheduler_address
+        assert run_shards(shard, 12, "", scheduler=address) == [i * i for i in range(12)]
+        assert (tmp_path / "killed").exists()
+
+        victim = next(worker.pid for worker in cluster.workers.values() if worker.pid)
+        threading.Timer(1.5, os.kill, [victim, signal.SIGKILL]).start()
+        assert oig.verify("sauer", all_classes=5, scheduler=address) == oig.verify("sauer", all_classes=5)
+
+        pac = (oig.load("intervals:6"), 0.3, 0.1)
+        assert oig.pac_experiment(*pac, trials=12, scheduler=address) == oig.pac_experiment(*pac, trials=12)

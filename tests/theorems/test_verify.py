@@ -1,0 +1,268 @@
+import shlex
+from collections import Counter
+from fractions import Fraction as F
+from itertools import combinations, permutations, product
+
+import numpy as np
+import pytest
+
+import oig
+from oig.reals import exp, log, log2, sqrt
+from oig.theorems import learning
+from oig.theorems.batch import QUANTITIES, Batch
+from oig.theorems.census import Census
+from oig.theorems.quantities import mapped
+from oig.theorems.statements import STATEMENTS
+from tests import brute
+
+
+def values(batch, name):
+    return [batch[name].values[code] for code in batch[name].codes]
+
+
+@pytest.mark.parametrize(
+    ("n", "by_vc", "largest", "ample", "maximum"),
+    [
+        (2, [1, 3, 1], "0 3/4 1", 13, 4),
+        (3, [1, 8, 11, 1], "0 1 11/8 3/2", 127, 32),
+        (4, [1, 20, 258, 121, 1], "0 19/16 27/16 31/16 2", 5529, 400),
+    ],
+)
+def test_known_counts_of_all_binary_classes(n, by_vc, largest, ample, maximum):
+    found = [oig.search(n, where=f"vc == {d}", maximize="agnostic") for d in range(n + 1)]
+    assert [f.classes for f in found] == by_vc
+    assert [f.best for f in found] == [F(value) for value in largest.split()]
+    assert sum(f.labelled for f in found) == 2**2**n - 1
+    assert oig.search(n, where="ample").labelled == ample
+    assert oig.search(n, where="maximum and vc == 1").labelled == maximum
+
+
+def test_largest_densities_on_four_points():
+    found = [oig.search(4, where=f"vc == {d}", maximize="density").best for d in range(5)]
+    assert found == [0, F(4, 5), F(16, 11), F(28, 15), 2]
+
+
+def test_the_census_on_five_points_is_whole():
+    found = oig.search(5)
+    assert (found.classes, found.labelled) == (1_228_157, 2**32 - 1)
+
+
+def test_orbits_against_all_images():
+    rows = list(product([0, 1], repeat=3))
+
+    def name(H):
+        moves = product(permutations(range(3)), rows)
+        return min(tuple(sorted(tuple(r[i] ^ f[i] for i in p) for r in H)) for p, f in moves)
+
+    batch = Census(3).batch(0)
+    found = {name(list(batch.hypotheses(i))): weight for i, weight in enumerate(batch.weights)}
+    assert found == Counter(map(name, brute.subsets(rows)))
+
+
+def shatters(rows, choices):
+    """Whether the rows take every combination of sides, for a list of (point, test, test)."""
+    sides = product(*([(x, a), (x, b)] for x, a, b in choices))
+    return all(any(all(test(row[x]) for x, test in side) for row in rows) for side in sides)
+
+
+def littlestone(rows):
+    depths = [0]
+    for x in range(len(rows[0])):
+        for pair in combinations({row[x] for row in rows} - {"*"}, 2):
+            depths.append(1 + min(littlestone([r for r in rows if r[x] == y]) for y in pair))
+    return max(depths)
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_dimensions_against_their_definitions(seed):
+    labels = [0, 1, 2][: 2 + seed % 2]
+    H = oig.HypothesisClass(brute.random_rows(seed, 3, labels * 3 + ["*"] * (seed > 9), 11), labels=labels)
+    rows, found = list(H), oig.info(H)
+
+    def largest(splits):
+        sets = (zip(s, c, strict=True) for s in brute.subsets(range(3)) for c in product(splits, repeat=len(s)))
+        choices = ([(x, *split) for x, split in each] for each in sets)
+        return max((len(c) for c in choices if shatters(rows, c)), default=0)
+
+    def is_(y):
+        return lambda label: label == y
+
+    def pseudo_cube(points):
+        shown = list({t for row in rows if "*" not in (t := tuple(row[x] for x in points))})
+        return any(sum(len(m) for _, m in brute.edges(s)) == len(s) * len(points) for s in brute.subsets(shown))
+
+    assert found.dimensions == {
+        "vc": largest([(is_(0), is_(1))]) if len(labels) == 2 else None,
+        "natarajan": largest([(is_(a), is_(b)) for a, b in combinations(labels, 2)]),
+        "ds": max((len(s) for s in brute.subsets(range(3)) if pseudo_cube(s)), default=0),
+        "graph": largest([(is_(a), lambda y, a=a: y not in (a, "*")) for a in labels]),
+        "littlestone": littlestone(rows),
+    }
+    witness = found.witnesses["natarajan"]
+    pairs = zip(witness["points"], witness["labels"], strict=True)
+    assert shatters(rows, [(H.point(x), is_(int(a)), is_(int(b))) for x, (a, b) in pairs])
+
+    def depth(tree, rows):
+        assert rows
+        if tree is None:
+            return 0
+        x = H.point(tree["point"])
+        return 1 + min(depth(t, [r for r in rows if str(r[x]) == y]) for y, t in tree["then"].items())
+
+    assert depth(found.witnesses["littlestone"], rows) == found.dimensions["littlestone"]
+
+
+def test_info_on_larger_classes(run):
+    found = run("info intervals:12,2 --json")
+    assert (found["dimensions"]["vc"], found["maximum"], found["ample"]) == (4, True, True)
+    assert oig.info(oig.load("cube:7")).dimensions["vc"] == 7
+    assert oig.info(oig.load("thresholds:300")).dimensions["littlestone"] == 8
+    assert oig.info(oig.load("constants:2")).ample is False
+
+
+@pytest.mark.parametrize("census", [Census(3), Census(2, (0, 1, 2))])
+def test_a_batch_agrees_with_batches_of_one_and_with_the_definitions(census):
+    batch = census.batch(0)
+    batch = batch.select(np.arange(0, len(batch), len(batch) // 20))
+    names = ["size", "edges", "min_degree", "density", "densest", "whole", "ds", "littlestone"]
+    for i in range(len(batch)):
+        H = batch.hypotheses(i)
+        one = Batch.of(H, dict.fromkeys(range(census.points), 1))
+        assert [values(one, q)[0] for q in names] == [values(batch, q)[i] for q in names]
+        lines, credit = brute.edges(set(H)), brute.credits(H, H.labels, range(census.points), True)
+        degrees = [sum(v in members for _, members in lines) for v in H]
+        densities = [brute.max_density(dict.fromkeys(H, 0)), brute.max_density(credit)]
+        expected = [len(H), len(lines), min(degrees), *densities, brute.density(credit, credit)]
+        assert [values(one, q)[0] for q in names[:6]] == expected
+
+
+def test_everything_holds_on_four_points():
+    found = oig.verify(all_classes=4)
+    assert found.holds
+    assert {r.instances for r in found} == {401, 400}
+    assert found["lemma20"].vacuous
+    assert not found["massart"].vacuous
+    assert found["lemma20"].ratio["value"] == str(sqrt(F(27, 16) ** 2 / 8))
+    assert "symmetrization-any" in found.skipped
+
+
+def test_lemma19_by_each_method():
+    methods = [oig.verify("lemma19", oig.load(f"intervals:{n}"))[0] for n in (6, 7)]
+    assert [(r.holds, r.method.split(";")[0]) for r in methods] == [(True, "exhaustive"), (True, "min cut")]
+
+
+def test_counterexamples_paste_into_solve(run):
+    (result,) = run("verify lemma19 --all-classes 1 --labels 0,1,2 --json", status=1)["results"]
+    assert (result["left"], result["right"], result["counterexample"]) == ("1/2", "1/3", ["0", "1"])
+    line = run("verify lemma19 --class rows:00,01,10,11,22", status=1).split("oig ")[1]
+    assert run(*shlex.split(line), "--json")["fractional"]["value"] == "1"
+    assert "only sampled" in run("verify density-ds lemma7 --all-classes 3 --labels a,b,c --samples 20")
+    assert "all 511" in run("verify density-ds --all-classes 2 --labels a,b,c")
+
+
+def test_symmetrization_fails_only_for_sets_that_are_not_densest():
+    H = oig.load("rows:000")
+    assert oig.verify("symmetrization", H).holds
+    check = oig.verify("symmetrization-any", H)[0].tightest
+    subset = {tuple(map(int, w)) for w in check.note.split("{")[1].split("}")[0].split(", ")}
+    i, credit = int(check.note[-1]) - 1, brute.credits(H, [0, 1], range(3), True)
+    closed = subset | {(*v[:i], 1 - v[i], *v[i + 1 :]) for v in subset}
+    assert F(check.left) == brute.density(credit, subset) > brute.density(credit, closed) == F(check.right)
+
+
+def test_repeats_make_lemma20_say_something(run):
+    (result,) = run("verify lemma20 --class constants:1 --sample x1:2000 --json")["results"]
+    assert (result["verdict"], result["vacuous"]) == ("holds", False)
+
+
+def far(value):
+    return value + 1000
+
+
+WRONG = {
+    "lemma19": ("densest", far),
+    "lemma20": ("rademacher", far),
+    "lemma10": ("rademacher", far),
+    "lemma7": ("agnostic_loads", lambda loads: (loads[0], loads[1] + 1)),
+    "theorem8": ("agnostic", far),
+    "massart": ("size", lambda size: 1),
+    "symmetrization": ("densest_symmetrized", lambda step: (step[0], step[1] - 1, "")),
+    "density-vc": ("vc", lambda vc: 0),
+    "density-ds": ("density", far),
+    "sauer": ("size", far),
+    "deterministic-agnostic": ("deterministic_error", lambda found: (F(1, 3), found[1])),
+}
+
+
+@pytest.mark.parametrize("name", WRONG)
+def test_a_wrong_quantity_makes_the_check_fail(name, monkeypatch):
+    quantity, spoil = WRONG[name]
+    assert oig.verify(name, oig.load("thresholds:3")).holds
+    honest = QUANTITIES[quantity]
+    monkeypatch.setitem(QUANTITIES, quantity, lambda batch: mapped(honest(batch), spoil))
+    assert oig.verify(name, oig.load("thresholds:3"))[0].verdict == "fails"
+
+
+class Contrary(oig.Learner):
+    """Always wrong about the target 01."""
+
+    def law(self, train, test):
+        return (F(test), F(1 - test))
+
+    def fit(self, counts, rng, points):
+        return np.tile(np.eye(2, dtype=bool)[::-1], (len(counts), 1, 1))
+
+
+H2 = oig.load("thresholds:2")
+NEED_A_GOOD_LEARNER = ["lemma11", "lemma12", "claim14", "lemma15", "claim17", "theorem3", "theorem4"]
+
+
+@pytest.mark.parametrize("name", NEED_A_GOOD_LEARNER)
+def test_a_bad_learner_makes_the_check_fail(name):
+    good = oig.verify(name, H2, trials=12)[0]
+    assert (good.verdict, good.vacuous) == ("holds", False)
+    assert not oig.verify(name, H2, learner=Contrary(oig.erm(H2).task), trials=12).holds
+
+
+def shifted(index):
+    honest = learning.Process._terms
+    return lambda self, *a: honest(self, *a) + np.eye(4, dtype=int)[index] * self.distribution.total
+
+
+def always(*_):
+    return lambda vectors: np.ones(len(vectors), bool)
+
+
+# These hold for every learner, so they are fed a wrong term or event instead.
+SABOTAGE = {
+    "claim13": (learning.Process, "_terms", shifted(0)),
+    "claim16": (learning.Process, "_terms", shifted(0)),
+    "claim18": (learning.Process, "_terms", shifted(3)),
+    "forward-identity": (learning.Distribution, "risk", lambda *_: F(0)),
+    "backward-identity": (learning, "leave_one_out", lambda *_: F(0)),
+    "lemma22": (learning, "Subsampled", lambda learner, _: Contrary(learner.task)),
+    **dict.fromkeys(["lemma21", "erm-realizable", "erm-agnostic", "representative"], (learning.Risks, "erm_fails", always)),
+    **dict.fromkeys(["uniform-convergence", "hoeffding"], (learning.Risks, "strays", always)),
+}
+
+
+@pytest.mark.parametrize("name", SABOTAGE)
+def test_a_wrong_term_makes_the_check_fail(name, monkeypatch):
+    assert oig.verify(name, H2, trials=12).holds
+    monkeypatch.setattr(*SABOTAGE[name])
+    assert not oig.verify(name, H2, trials=12).holds
+
+
+def test_every_statement_is_shown_to_be_able_to_fail():
+    assert {*WRONG, *NEED_A_GOOD_LEARNER, *SABOTAGE, "symmetrization-any"} == set(STATEMENTS)
+
+
+def test_reals_decide_ties_exactly_or_refuse():
+    assert sqrt(2) * sqrt(8) == 4
+    assert 3 * sqrt(2) <= sqrt(18) <= 3 * sqrt(2)
+    assert -sqrt(3) < -sqrt(2) < F(-14142, 10**4)
+    assert F(693147180559945309, 10**18) < log(2) < F(693147180559945310, 10**18)
+    assert log2(F(1, 8)) == -3
+    assert exp(1).low < F(271828182845904524, 10**17) > exp(1)
+    with pytest.raises(oig.InputError, match="cannot decide"):
+        assert log(4) == 2 * log(2)
