@@ -188,8 +188,8 @@ def startup():
         ]
         del os.environ["NUMBA_CACHE_DIR"]
     ours, theirs = map(statistics.median, zip(*pairs, strict=True))
-    yield f"`oig solve thresholds:8` takes {duration(ours)} with nothing compiled, and importing numpy"
-    yield f"takes {duration(theirs)}: a ratio of **{times(ours / theirs)}**."
+    yield f"`oig solve thresholds:8` takes {duration(ours)} with nothing compiled."
+    yield f"Importing numpy takes {duration(theirs)}: a ratio of **{times(ours / theirs)}**."
 
 
 def census():
@@ -201,8 +201,9 @@ def census():
     assert holds
     each, peer = ours / 1_228_157, theirs / len(credits)
     yield f"`oig verify lemma19 lemma20 --all-classes 5` takes {duration(ours)} on two cores, or"
-    yield f"{each * 1e6:.1f} µs a class, enumeration included. A loop that only calls one OR-Tools min cut"
-    yield f"takes {peer * 1e6:.0f} µs a class on one core ({len(credits):,} of them). The ratio is **{times(peer / each)}**."
+    yield f"{each * 1e6:.1f} µs a class, enumeration included."
+    yield f"A loop that only calls one OR-Tools min cut takes {peer * 1e6:.0f} µs a class"
+    yield f"on one core ({len(credits):,} of them). The ratio is **{times(peer / each)}**."
 
 
 def rates():
@@ -217,9 +218,9 @@ def rates():
         ours = command(
             ["rate", "intervals:10", "--n", "1..10", *["--agnostic"] * (setting == "agnostic")]
         )[0]
-        seconds = timed(lambda b=build: [oig.orient(b(H, m), True, "maxflow") for m in chosen], 1)[
-            0
-        ]
+        seconds, _ = timed(
+            lambda b=build: [oig.orient(b(H, m), True, "maxflow") for m in chosen], 1
+        )
         theirs = seconds / len(chosen) * len(multisets)
         yield row(setting, duration(ours), f"about {duration(theirs)}", times(theirs / ours))
 
@@ -229,8 +230,8 @@ def rates():
         timed(lambda a=a: a.predict(train, "x7", 0), 50)[0]
         for a in (oig.optimal_learner(H, True), oig.erm(H))
     )
-    yield f"\nAn agnostic prediction from 10,000 examples on `intervals:60` takes {duration(optimal)}, which is"
-    yield f"**{times(optimal / erm)}** one ERM fit.\n"
+    yield "\nAn agnostic prediction from 10,000 examples on `intervals:60`"
+    yield f"takes {duration(optimal)}, which is **{times(optimal / erm)}** one ERM fit.\n"
     yield heading("`oig export thresholds:8 --agnostic`", "entries", "time", "an entry")
     with tempfile.TemporaryDirectory() as folder:
         for n in (4, 5, 6, 7, 8):

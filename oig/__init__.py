@@ -9,7 +9,7 @@ Fraction(64, 37)
 import importlib
 from typing import TYPE_CHECKING
 
-__version__ = "0.1.0"
+from oig.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from oig._public import *  # noqa: F403

@@ -1,15 +1,17 @@
 """Everything that `import oig` offers."""
 
-from oig.bench import benchmark
+from oig.bench.runs import benchmark
 from oig.classes.families import load
 from oig.classes.geometry import halfspaces, stumps
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import Loss
 from oig.graphs.certificate import write_certificate
-from oig.graphs.formats import read_graph, write_graph, write_orientation
+from oig.graphs.densest import densest_subset
 from oig.graphs.oneinclusion import OneInclusionGraph, agnostic_graph, realizable_graph
 from oig.graphs.orient import orient
 from oig.graphs.rates import error_rate, error_rates, sample_complexity
+from oig.graphs.reading import read_graph
+from oig.graphs.writing import write_graph, write_orientation
 from oig.learners.base import Learner, Predictor
 from oig.learners.baselines import erm, hedge, learner_from, subsampled
 from oig.learners.export import export
@@ -54,6 +56,7 @@ __all__ = [
     "algorithm1",
     "algorithm2",
     "benchmark",
+    "densest_subset",
     "draw",
     "erm",
     "erm_failure",

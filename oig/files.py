@@ -109,9 +109,8 @@ def parse_table(text: str, name: str) -> Table:
     separator = _separator(lines)
     rows, numbers = [], []
     for number, cells in _split(lines, separator, name):
-        if any(cells) and not (
-            separator == "|" and re.fullmatch(r"[-: ]{3,}", min(cells[1:-1] or [""]))
-        ):
+        rule = separator == "|" and re.fullmatch(r"[-: ]{3,}", min(cells[1:-1] or [""]))  # Markdown
+        if any(cells) and not rule:
             rows.append(cells)
             numbers.append(number)
     if not rows:
@@ -160,9 +159,8 @@ def _titles(rows: list[list[str]]) -> int:
         cells = {cell for below in body for cell in below if sum(map(bool, below)) == width}
         letters = set(filter(str.isalpha, "".join(filled)))
         if width == 1:  # words, so compare characters
-            prose = len(letters - set("".join(cells))) > 1 and len("".join(row)) != len(
-                max(rows[-1])
-            )
+            foreign = letters - set("".join(cells))
+            prose = len(foreign) > 1 and len("".join(row)) != len(max(rows[-1]))
         else:
             # One cell short may be a header over a name column, unless a header follows it.
             last = len(filled) == width - 1 and not any(map(str.isalpha, "".join(rows[r + 1][1:])))
@@ -194,9 +192,9 @@ def writing(path: Source, mode: str = "w") -> Iterator[IO[Any]]:
     target = Path(path).resolve()
     special = target.exists() and not target.is_file()  # never replace a device or a pipe
     partial = target if special else target.with_name(f".{target.name}.{os.getpid()}.partial")
-    text = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
+    text: dict[str, Any] = {} if "b" in mode else {"encoding": "utf-8", "newline": ""}
     try:
-        with partial.open(mode, **text) as file:  # type: ignore[call-overload]
+        with partial.open(mode, **text) as file:
             yield file
             if not special:
                 file.flush()

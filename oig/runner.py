@@ -3,7 +3,7 @@
 import json
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import closing
 from pathlib import Path
@@ -15,6 +15,8 @@ from oig_solvers.progress import stage
 
 FORMAT, VERSION = "oig-checkpoint", 1
 _SAVE_EVERY = 1.0  # seconds
+
+Finished = Generator[tuple[int, Any], None, None]
 
 
 def run_shards(
@@ -40,7 +42,7 @@ def run_shards(
 
     finished = _on_cores(shard, todo) if scheduler is None else _on_dask(shard, todo, scheduler)
     try:
-        with stage(what, count) as progress, closing(finished):  # type: ignore[type-var]
+        with stage(what, count) as progress, closing(finished):
             for i, result in finished:
                 done[str(i)] = result
                 progress.done = len(done)
@@ -63,7 +65,7 @@ def _resume(checkpoint: Source | None, job: object) -> dict[str, Any]:
     return dict(document["shards"])
 
 
-def _on_cores(shard: Callable[[int], Any], todo: list[int]) -> Iterator[tuple[int, Any]]:
+def _on_cores(shard: Callable[[int], Any], todo: list[int]) -> Finished:
     """Threads suffice, since numpy and the kernels release the GIL."""
     if len(todo) == 1:
         yield todo[0], shard(todo[0])
@@ -78,9 +80,7 @@ def _on_cores(shard: Callable[[int], Any], todo: list[int]) -> Iterator[tuple[in
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _on_dask(
-    shard: Callable[[int], Any], todo: list[int], address: str
-) -> Iterator[tuple[int, Any]]:
+def _on_dask(shard: Callable[[int], Any], todo: list[int], address: str) -> Finished:
     distributed = extra("distributed", "cluster")
     try:
         client = distributed.Client(address, timeout=10, set_as_default=False)

@@ -21,8 +21,13 @@ def eats(n, edges): return [np.ones(1 << 27), time.sleep(600)]
 def test_every_outcome_is_a_row(run):
     Path("mine.py").write_text(ENGINES)
     nx.write_edgelist(nx.karate_club_graph(), "club.edges")
-    engines = ",".join(["maxflow", "cube", *(f"mine.py:{f}" for f in ("first", "wrong", "sleeps", "dies", "eats"))])
-    run(f"bench club.edges --engine {engines} --time-limit 2 --memory-limit 0.8 -o b.json --plot s.svg --profile p.pdf")
+    engines = ",".join(
+        ["maxflow", "cube", *(f"mine.py:{f}" for f in ("first", "wrong", "sleeps", "dies", "eats"))]
+    )
+    run(
+        f"bench club.edges --engine {engines} --time-limit 2 --memory-limit 0.8 "
+        "-o b.json --plot s.svg --profile p.pdf"
+    )
     found = json.loads(Path("b.json").read_text())
     statuses = ["certified", "refused", "bounded", "invalid", "timeout", "crashed", "out of memory"]
     assert [r["status"] for r in found["runs"]] == statuses

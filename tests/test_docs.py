@@ -24,7 +24,9 @@ def test_page(page, run):
     shutil.copy(ROOT / "docs" / "iris.csv", ".")
 
     names, known = {}, set(STATEMENTS)
-    for kind, title, text in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.M | re.S):
+    for kind, title, text in re.findall(
+        r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.M | re.S
+    ):
         if title:
             Path(title).write_text(text)
         elif kind == "pycon":
@@ -35,7 +37,9 @@ def test_page(page, run):
             for line, expected in re.findall(r"^\$ oig (.*)\n((?:(?!\$ ).*\n)*)", text, re.M):
                 status = 1 if "FAILS" in expected else 0
                 printed = run(*shlex.split(line), status=status)
-                assert doctest.OutputChecker().check_output(expected or "...", printed, FLAGS), printed
+                assert doctest.OutputChecker().check_output(expected or "...", printed, FLAGS), (
+                    printed
+                )
     for name in set(STATEMENTS) - known:
         del STATEMENTS[name]
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
@@ -43,7 +47,9 @@ def test_page(page, run):
 
 
 def test_docstrings():
-    names = (m.name for m in pkgutil.walk_packages(oig.__path__, "oig.") if "__main__" not in m.name)
+    names = (
+        m.name for m in pkgutil.walk_packages(oig.__path__, "oig.") if "__main__" not in m.name
+    )
     results = [doctest.testmod(importlib.import_module(name)) for name in ["oig", *names]]
     assert sum(r.attempted for r in results) > 20
     assert not any(r.failed for r in results)

@@ -21,7 +21,13 @@ CASES = [
 
 @pytest.mark.parametrize("arguments", CASES)
 def test_every_format(run, arguments):
-    for suffix, start in {"svg": b"<?xml", "png": b"\x89PNG", "pdf": b"%PDF", "dot": b"digraph", "tex": b"%"}.items():
+    for suffix, start in {
+        "svg": b"<?xml",
+        "png": b"\x89PNG",
+        "pdf": b"%PDF",
+        "dot": b"digraph",
+        "tex": b"%",
+    }.items():
         run(f"draw {arguments} -o p.{suffix}")
         assert Path(f"p.{suffix}").read_bytes().startswith(start)
 
@@ -41,7 +47,9 @@ def test_hostile_names_compile(tmp_path, program, suffix):
         pytest.skip(f"{program} is not installed")
     oig.draw(HOSTILE, tmp_path / f"a.{suffix}", fractional=True)
     oig.draw(oig.realizable_graph(oig.load("rows:0,1,2"), loss="squared"), tmp_path / f"b.{suffix}")
-    (tmp_path / "main.tex").write_text(r"\documentclass{article}\usepackage{tikz}\begin{document}\input{a}\input{b}\end{document}")
+    (tmp_path / "main.tex").write_text(
+        r"\documentclass{article}\usepackage{tikz}\begin{document}\input{a}\input{b}\end{document}"
+    )
     arguments = ["-halt-on-error", "main"] if suffix == "tex" else ["-Tsvg", "a.dot", "b.dot"]
     done = subprocess.run([program, *arguments], cwd=tmp_path, capture_output=True, check=False)
     assert done.returncode == 0, done.stdout[-600:]
@@ -50,13 +58,29 @@ def test_hostile_names_compile(tmp_path, program, suffix):
 def test_notebook_displays_keep_names_as_text():
     H = oig.HypothesisClass([["<b>", "a"], ["a", "a"]], ["<i>", "x"])
     graph = oig.realizable_graph(H)
-    tables = [H, oig.error_rates(H, [1, 2]), oig.score(H, "erm", 2), oig.info(H), oig.lookup_table(oig.erm(H), 1)]
-    tables += [oig.verify("lemma7", H), oig.search(2), oig.pac_experiment(H, 0.5, 0.5, trials=2), oig.Distribution.uniform(H)]
+    tables = [
+        H,
+        oig.error_rates(H, [1, 2]),
+        oig.score(H, "erm", 2),
+        oig.info(H),
+        oig.lookup_table(oig.erm(H), 1),
+    ]
+    tables += [
+        oig.verify("lemma7", H),
+        oig.search(2),
+        oig.pac_experiment(H, 0.5, 0.5, trials=2),
+        oig.Distribution.uniform(H),
+    ]
     for shown in [*tables, graph, oig.orient(graph)]:
         assert len(repr(shown)) < 100
-        assert not {"b", "i"} & {node.tag for node in ElementTree.fromstring(shown._repr_html_()).iter()}
+        assert not {"b", "i"} & {
+            node.tag for node in ElementTree.fromstring(shown._repr_html_()).iter()
+        }
     assert all(len(table.to_dataframe()) for table in tables)
-    assert not any(node.tag.endswith("}b") for node in ElementTree.fromstring(oig.draw(HOSTILE)._repr_svg_()).iter())
+    assert not any(
+        node.tag.endswith("}b")
+        for node in ElementTree.fromstring(oig.draw(HOSTILE)._repr_svg_()).iter()
+    )
 
 
 def test_charts(run):

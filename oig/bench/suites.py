@@ -39,7 +39,7 @@ def _lattice(size: int, wrap: bool) -> Array:
 def _rewired(size: int, rng: np.random.Generator) -> Array:
     edges = _lattice(size, True)
     moved = rng.choice(len(edges), min(100, len(edges) // 10), replace=False)
-    edges[moved, 1] = rng.integers(edges.max() + 1, size=len(moved))
+    edges[moved] = rng.integers(edges.max() + 1, size=(len(moved), 2))
     return _simple(edges)
 
 

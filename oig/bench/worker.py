@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from oig.classes.families import load
-from oig.graphs.formats import read_graph
 from oig.graphs.oneinclusion import agnostic_graph, realizable_graph
 from oig.graphs.orient import engine_named
+from oig.graphs.reading import read_graph
 from oig_solvers import jit
 from oig_solvers.cube import Cube
 from oig_solvers.limits import InputError

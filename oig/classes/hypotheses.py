@@ -37,8 +37,7 @@ class HypothesisClass(Tabular):
         points: Iterable[object] | None = None,
         labels: Iterable[object] | None = None,
         *,
-        _values: list[Label]
-        | None = None,  # what the entries of `rows` stand for, if not themselves
+        _values: list[Label] | None = None,  # if given, `rows` are indices into it
     ) -> None:
         if hasattr(rows, "columns"):
             named = list(rows.columns) != list(range(len(rows.columns)))

@@ -28,6 +28,7 @@ def read_class(
 ) -> HypothesisClass:
     name, suffix = name_of(source), Path(source).suffix.lower()
     known = None if labels is None else declared(labels)
+    rows: Any
     points = None
     if suffix == ".npy":
         rows = read_array(source)
@@ -36,8 +37,9 @@ def read_class(
     else:
         table = parse_table(text, name)
         rows, points, names = _grid(table, known, header, row_names)
-        points, transposed = (names, True) if transpose else (points, False)
-        return _build(name, list(zip(*rows, strict=True)) if transposed else rows, points, known)
+        if transpose:
+            rows, points = list(zip(*rows, strict=True)), names
+        return _build(name, rows, points, known)
     if transpose:
         whole = _build(name, rows, None, known)
         rows, points = whole.named(whole.table.T), None
@@ -155,9 +157,7 @@ def _has_names(table: Table, labels: tuple[Label, ...] | None, header: bool | No
     if text and (labels or all(map(_is_value, others))):
         return True
     first = as_number(column[0])
-    counting = first in (0, 1, 2) and [*map(as_number, column)] == [
-        first + i for i in range(len(column))
-    ]
+    counting = first in (0, 1, 2) and all(as_number(c) == first + i for i, c in enumerate(column))
     if (text and len(column) > 1) or (counting and foreign and len(rows) > 2 and len(column) > 1):
         raise table.error(
             0, "the first column may be names or a point; give --row-names or --no-row-names"

@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from oig import __version__
+from oig.version import __version__
 
 # Each command's module loads only when it is run.
 _COMMANDS = {

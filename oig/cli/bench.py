@@ -4,11 +4,13 @@ from typing import Any
 
 import click
 
-from oig.bench import benchmark
+from oig.bench.runs import benchmark
 from oig.bench.suites import GENERATORS, SUITES
 from oig.classes.labels import number
 from oig.cli.common import IMAGE, OUTPUT, PLOT, SEED, Report, columns, command, tidily
 from oig.files import suffix_of
+
+_HEADING = "instance edges engine status value gap median spread peak start-up"
 
 
 @command(
@@ -70,20 +72,7 @@ def bench_command(
             for path, drawing in ((plot, plot_scaling), (profile, plot_profile)):
                 if path:
                     drawing(found, path)
-    rows: list[tuple[object, ...]] = [
-        (
-            "instance",
-            "edges",
-            "engine",
-            "status",
-            "value",
-            "gap",
-            "median",
-            "spread",
-            "peak",
-            "start-up",
-        )
-    ]
+    rows: list[tuple[object, ...]] = [(*_HEADING.split(),)]
     for run in found.runs:
         head = (run.instance, f"{run.edges:,}", run.engine)
         if run.median is None:
@@ -94,7 +83,7 @@ def bench_command(
             rows.append((*head, run.status, run.upper, run.gap, *costs))
     notes = [
         "",
-        "value: the largest load of the orientation. gap: above the best lower bound that any engine proved.",
+        "value: the orientation's largest load. gap: above the best lower bound of any engine.",
         "Times include certification; start-up is imports and compilation.",
     ]
     return Report(found.document(), [*columns(rows), *notes])

@@ -20,9 +20,16 @@ from oig.cli.common import (
 )
 from oig.cli.solve import ENGINE, both, evidence_of, value_of
 from oig.files import suffix_of
-from oig.graphs import formats
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import engine_named
+from oig.graphs.reading import read_graph
+from oig.graphs.writing import (
+    GRAPH_SUFFIXES,
+    ORIENTATION_SUFFIXES,
+    arcs,
+    write_graph,
+    write_orientation,
+)
 from oig_solvers.limits import InputError
 
 FRACTIONAL = click.option("--fractional", is_flag=True, help="The randomized orientation instead.")
@@ -52,13 +59,13 @@ def orient_command(
       oig orient friends.edges --engine peeling
     """
     if output:
-        suffix_of(output, formats.ORIENTATION_SUFFIXES)
-    graph = formats.read_graph(source, header)
+        suffix_of(output, ORIENTATION_SUFFIXES)
+    graph = read_graph(source, header)
     density, degree = both(graph, engine_named(engine))
     chosen = density if fractional else degree
     if output:
         with tidily():
-            formats.write_orientation(chosen, output)
+            write_orientation(chosen, output)
     dropped = f"{graph.repeats:,} repeated edges merged, {graph.loops:,} loops dropped"
     rows = [
         ("graph", f"{graph.vertices:,} vertices, {graph.edges:,} edges"),
@@ -74,10 +81,8 @@ def orient_command(
     if output:
         rows += [("",), ("wrote", output)]
     elif 0 < graph.edges <= _SHOWN:
-        arcs = (
-            f"{u}→{v}{''.join(f' ({p})' for p in chance)}" for u, v, *chance in formats.arcs(chosen)
-        )
-        rows += [("",), ("orientation", "  ".join(arcs))]
+        shown = (f"{u}→{v}{''.join(f' ({p})' for p in chance)}" for u, v, *chance in arcs(chosen))
+        rows += [("",), ("orientation", "  ".join(shown))]
     sizes = {
         key: getattr(graph, key) for key in ("vertices", "edges", "repeats", "loops", "weighted")
     }
@@ -91,7 +96,7 @@ def orient_command(
     CLASS,
     SAMPLE,
     click.option(
-        "-o", "--output", type=OUTPUT, required=True, help=f"{', '.join(formats.GRAPH_SUFFIXES)}."
+        "-o", "--output", type=OUTPUT, required=True, help=f"{', '.join(GRAPH_SUFFIXES)}."
     ),
 )
 def graph_command(sample: str | None, output: str, **reading: Any) -> Report:
@@ -101,11 +106,11 @@ def graph_command(sample: str | None, output: str, **reading: Any) -> Report:
     Example:
       oig graph intervals:30,2 -o intervals.graph
     """
-    suffix_of(output, formats.GRAPH_SUFFIXES)
+    suffix_of(output, GRAPH_SUFFIXES)
     hypotheses = read_class(**reading)
     graph = OneInclusionGraph(Task(hypotheses), read_sample(hypotheses, sample))
     with tidily():
-        formats.write_graph(graph, output)
+        write_graph(graph, output)
     data = {"vertices": graph.vertices, "edges": graph.edges, "output": output}
     return Report(data, columns([describe(hypotheses), ("graph", graph), ("wrote", output)]))
 
@@ -138,16 +143,12 @@ def draw_command(
     if plain:
         if sample or rest["agnostic"]:
             raise InputError("a graph file has no sample and no agnostic setting")
-        graph, rows = formats.read_graph(rest["source"], rest["header"]), []
+        graph, rows = read_graph(rest["source"], rest["header"]), []
     else:
         task = read_task(**rest)
-        graph, rows = (
-            OneInclusionGraph(task, read_sample(task.hypotheses, sample)),
-            [describe(task.hypotheses)],
-        )
+        graph = OneInclusionGraph(task, read_sample(task.hypotheses, sample))
+        rows = [describe(task.hypotheses)]
     with tidily():
         draw(graph, output, fractional=fractional)
-    return Report(
-        {"vertices": graph.vertices, "edges": graph.edges, "output": output},
-        columns([*rows, ("wrote", output)]),
-    )
+    data = {"vertices": graph.vertices, "edges": graph.edges, "output": output}
+    return Report(data, columns([*rows, ("wrote", output)]))

@@ -115,16 +115,13 @@ def pac_command(
         remark = f"planned as if it had the rate {rate.formula}, so there is NO guarantee"
     elif isinstance(chosen, Hedge):
         remark += "; the optimal learner cannot reach these sizes"
-    source = (
-        data
-        or f"uniform points, the {target or 'middle'} hypothesis, noise {noise or Fraction(task.agnostic, 10)}"
-    )
+    made = f"the {target or 'middle'} hypothesis, noise {noise or Fraction(task.agnostic, 10)}"
     lines = columns(
         [
             describe(task.hypotheses),
             ("learner", f"{chosen.name}, {task}; {remark}"),
             ("method", f"Algorithm {sizes.algorithm}: {_AGGREGATES[sizes.aggregate]}"),
-            ("data", source),
+            ("data", data or f"uniform points, {made}"),
             ("risks", f"best in class {show(best)}; Bayes {show(bayes)}"),
         ]
     )
@@ -166,12 +163,11 @@ def _planned(
     with suppress(LimitError):
         loss = task.loss or "zero-one"
         exact = true_sample_size(distribution, sizes.epsilon, sizes.delta, loss, effort=100_000)
+    erm = erm_sample_sizes(len(hypotheses), sizes.epsilon, sizes.delta)
     return vars(sizes) | {
         "examples": sizes.examples,
         "paper": paper_plan(sizes.epsilon, sizes.delta, rate, task.agnostic).examples,
-        "erm": erm_sample_sizes(len(hypotheses), sizes.epsilon, sizes.delta)[
-            "agnostic" if task.agnostic else "realizable"
-        ],
+        "erm": erm["agnostic" if task.agnostic else "realizable"],
         "erm_true": exact,
         "optimal_order": optimal_order(hypotheses, sizes, task.agnostic),
     }
@@ -211,6 +207,6 @@ def _outcome(run: Experiment, seed: int) -> list[str]:
     return [
         *columns(rows),
         "",
-        f"Simulated: {run.failures()} of {run.trials} trials failed (seed {seed}). The failure rate's 95% "
-        f"interval is [{low:.3f}, {high:.3f}], {reading} = {float(delta):g}.",
+        f"Simulated: {run.failures()} of {run.trials} trials failed (seed {seed}).",
+        f"The failure rate's 95% interval is [{low:.3f}, {high:.3f}], {reading} = {delta}.",
     ]

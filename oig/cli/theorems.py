@@ -27,9 +27,10 @@ from oig.cli.common import (
 from oig.pac.distributions import Distribution
 from oig.theorems.expressions import FUNCTIONS, NAMES
 from oig.theorems.info import info
+from oig.theorems.results import Result, Verification
 from oig.theorems.search import search
 from oig.theorems.statements import STATEMENTS
-from oig.theorems.verify import Result, Verification, verify
+from oig.theorems.verify import verify
 
 CENSUS = together(
     click.option("--samples", default=200, help="Random classes, where there are too many (200)."),
@@ -64,13 +65,9 @@ def info_command(sample: str | None, **reading: Any) -> Report:
         rows.append((title, said))
     for name in ("rademacher", "maximum", "ample"):
         fact = getattr(found, name)
-        said = (
-            f"not given: {found.missing[name]}"
-            if fact is None
-            else ("no", "yes")[fact]
-            if isinstance(fact, bool)
-            else show(fact)
-        )
+        said = f"not given: {found.missing.get(name)}"
+        if fact is not None:
+            said = ("no", "yes")[fact] if isinstance(fact, bool) else show(fact)
         rows.append((name.replace("rade", "Rade"), said))
     return Report(data | asdict(found), columns(rows))
 
@@ -164,9 +161,8 @@ def _verdict(result: Result, several: bool) -> Iterator[str]:
     where = f" on {result.failures:,} of" if result.failures else " on"
     where = f"{where} {result.instances:,} classes" if several else ""
     vacuous = ", but vacuously: the bound is no better than the trivial one" * result.vacuous
-    where += " in simulation, which proves nothing" * (
-        "simulated" in result.method and result.holds
-    )
+    if "simulated" in result.method and result.holds:
+        where += " in simulation, which proves nothing"
     yield f"{result.statement}: {'holds' if result.holds else 'FAILS'}{where}{vacuous}"
     rows = [("  method", result.method)]
     for check in result.checks:
@@ -208,13 +204,8 @@ def search_command(points: int, **rest: Any) -> Report:
     rows = [("where", rest["where"]), *rows] if rest["where"] else rows
     title = "smallest"
     if found.verdict:
-        said = (
-            f"FAILS on {found.failures:,}"
-            if found.failures
-            else "holds"
-            if found.classes
-            else "holds, vacuously"
-        )
+        said = "holds" if found.classes else "holds, vacuously"
+        said = f"FAILS on {found.failures:,}" if found.failures else said
         rows.append(("claim", f"{rest['claim']}: {said}"))
         title = "smallest counterexample"
     if found.reading:
@@ -222,9 +213,8 @@ def search_command(points: int, **rest: Any) -> Report:
         title = "attained by"
     if found.example:
         rows.append((title, f"oig solve {found.arguments}"))
-        rows += [("", ", ".join(f"{k} = {v}" for k, v in found.quantities.items()))] * bool(
-            found.quantities
-        )
+        if found.quantities:
+            rows.append(("", ", ".join(f"{k} = {v}" for k, v in found.quantities.items())))
     return Report(
         asdict(found), [found.coverage, "", *columns(rows)], FAILED * bool(found.failures)
     )

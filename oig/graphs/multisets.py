@@ -81,7 +81,7 @@ class Quotient:
 
     @cached_property
     def credits(self) -> Array:
-        require_memory(16 * self.vertices + 200 * max(self.shape), "the labelled multisets")
+        require_memory(16 * self.vertices + 200 * sum(self.shape), "the labelled multisets")
         rows = sorted_rows(self.task.hypotheses.table[:, list(self.sample)])
         ways = (np.array(list(splits(copies, self.task.k))) for copies in self.sample.values())
         return least_loss(rows, [self.task.costs @ way.T for way in ways]).ravel()

@@ -29,8 +29,7 @@ def orient(
     >>> oig.orient(oig.realizable_graph(oig.load("thresholds:8")), fractional=True)
     <Solution: fractional optimum 8/9, certified>
     """
-    if not isinstance(graph, OneInclusionGraph | PlainGraph):
-        graph = PlainGraph.of(graph)
+    graph = as_graph(graph)
     if engine == FORMULA or (engine == "auto" and prefers_formula(graph)):
         if not (isinstance(graph, OneInclusionGraph) and graph.task.is_cube):
             raise InputError(
@@ -40,6 +39,10 @@ def orient(
         value = value if fractional else Fraction(math.ceil(value))
         return Solution(value, value, "formula", FORMULA, fractional)
     return solve(graph.problem, fractional, engine, math.inf if time_limit is None else time_limit)
+
+
+def as_graph(graph: Any) -> OneInclusionGraph | PlainGraph:
+    return graph if isinstance(graph, OneInclusionGraph | PlainGraph) else PlainGraph.of(graph)
 
 
 def prefers_formula(graph: OneInclusionGraph | PlainGraph) -> bool:

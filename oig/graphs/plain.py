@@ -54,12 +54,21 @@ class PlainGraph:
         ends, members = edges.ravel(), np.empty(edges.size, np.uint32)
         low, high, loops = _copy(ends.astype(np.int64, copy=False), members)
         if names is None and (low < 0 or high > 4 * len(ends) + 1024):  # close the gaps
-            used, renumbered = np.unique(ends, return_inverse=True)
-            return PlainGraph.from_edges(renumbered.reshape(-1, 2), used.tolist())
+            return PlainGraph.from_ids(ends)
         if loops:
             members = members.reshape(-1, 2)[members[0::2] != members[1::2]].ravel()
         vertices = len(names) if names else int(high) + 1
         return PlainGraph(Problem(vertices, members, names=names or None), int(loops))
+
+    @staticmethod
+    def from_ids(ends: Array) -> "PlainGraph":
+        """The vertices are just the integers that occur."""
+        if ends.size and ends.min() >= 0 and ends.max() < 8 * ends.size:  # no need to sort
+            used = np.bincount(ends.ravel()) > 0
+            names, index = np.flatnonzero(used), (np.cumsum(used) - 1)[ends]
+        else:
+            names, index = np.unique(ends, return_inverse=True)
+        return PlainGraph.from_edges(index.reshape(-1, 2), names.tolist())
 
     @staticmethod
     def require_pairs(edges: Array) -> None:

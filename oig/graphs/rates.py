@@ -47,7 +47,8 @@ class Rate:
         return [self.hypotheses.points[x] for x, c in self.copies.items() for _ in range(c)]
 
     def __repr__(self) -> str:
-        return f"<Rate: ε({self.n}) = {brief(self.value)}, on {write_sample(self.hypotheses, self.copies)}>"
+        sample = write_sample(self.hypotheses, self.copies)
+        return f"<Rate: ε({self.n}) = {brief(self.value)}, on {sample}>"
 
 
 @dataclass(frozen=True, repr=False)
@@ -192,7 +193,7 @@ class RateSearch:
         return ((self._value(sample), sample) for sample in track(multisets, "multisets", graphs))
 
     def _realizable(self, n: int) -> Iterator[Worst]:
-        """A repeated point only splits the graph of the others, so the worst repeats at most one."""
+        """A repeated point only splits the others' graph, so the worst repeats at most one."""
         for points in self._supports(n) if n <= len(self._points) else []:
             yield self._value(sample := dict.fromkeys(points, 1)), sample
         for size in range(min(n - 1, len(self._points))):

@@ -110,7 +110,7 @@ class Learner(ABC):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
-    """A function on the whole domain. At point x it picks label y with chance picks[x, y] / whole."""
+    """A function on the whole domain: at x it picks label y with chance picks[x, y] / whole."""
 
     task: Task
     picks: Array
@@ -175,7 +175,7 @@ _ZERO, _ONE = Fraction(0), Fraction(1)
 
 
 def draw(law: Law, rng: np.random.Generator) -> list[bool]:
-    """Picks with exactly these chances: lay them end to end, and mark every unit from a random start."""
+    """Picks with exactly these chances: laid end to end, marked every unit from a random start."""
     q = math.lcm(*(p.denominator for p in law))
     start = 0
     if q > 1:

@@ -83,9 +83,8 @@ class Hedge(_Proper):
 
     def _rate(self, examples: Any) -> Any:
         """η for one unit of loss."""
-        return np.sqrt(8 * math.log(len(self.task.hypotheses)) / (examples + 1)) * float(
-            self.task.unit
-        )
+        rate = np.sqrt(8 * math.log(len(self.task.hypotheses)) / (examples + 1))
+        return rate * float(self.task.unit)
 
     def law(self, train: Examples, test: int) -> Law:
         m = sum(copies for _, _, copies in train)
@@ -195,7 +194,12 @@ def read_law(task: Task, chances: Mapping[Any, Any], where: str) -> Law:
     for label, chance in chances.items():
         law[task.hypotheses.label(label)] += number(chance, f"{where}: a probability")
     total = sum(law)
-    if min(law) < 0 or max(law) > 1 or total > task.list_size or (task.list_size == 1 != total):
+    if (
+        min(law) < 0
+        or max(law) > 1
+        or total > task.list_size
+        or (task.list_size == 1 and total != 1)
+    ):
         raise InputError(
             f"{where}: the probabilities add up to {total}, or one is outside [0, 1]; "
             "give them exactly, as fractions"
@@ -214,7 +218,7 @@ def hedge(hypotheses: HypothesisClass, *, loss: LossLike = "zero-one") -> Learne
 
 
 def subsampled(learner: Learner, size: int) -> Learner:
-    """`learner` on `size` random examples. Its error at any larger n is at most that at size + 1."""
+    """`learner` on `size` random examples. At any larger n it keeps its error at size + 1."""
     return Subsampled(learner, size)
 
 

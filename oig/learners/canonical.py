@@ -77,7 +77,7 @@ def _potential(rows: Array, copies: tuple[int, ...]) -> tuple[tuple[Array, int],
 
 @lru_cache(maxsize=64)
 def _krawtchouk(c: int) -> Array:
-    """The Walsh-Hadamard transform on counts: [s, t] is the z^s term of (1 - z)^t (1 + z)^(c - t)."""
+    """Walsh-Hadamard on counts: [s, t] is the z^s term of (1 - z)^t (1 + z)^(c - t)."""
     matrix = np.zeros((c + 1, c + 1), object)
     matrix[:, 0] = [math.comb(c, s) for s in range(c + 1)]
     for t in range(1, c + 1):

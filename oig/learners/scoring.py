@@ -43,7 +43,8 @@ class Score(Tabular):
         return [vars(self) | {"gap": self.gap}]
 
     def __repr__(self) -> str:
-        return f"<Score: {self.learner}, n = {self.n}, error {brief(self.error)}, gap {brief(self.gap)}>"
+        figures = f"error {brief(self.error)}, gap {brief(self.gap)}"
+        return f"<Score: {self.learner}, n = {self.n}, {figures}>"
 
 
 def score(

@@ -21,6 +21,7 @@ from oig_solvers.arrays import Array, magnitude, widen
 from oig_solvers.limits import InputError
 
 _TARGETS: dict[str, float] = {"first": 0, "middle": 0.5, "last": 1}
+_LIKE_WEIGHT = {"weights", "count", "probability", "prob", "p", "w"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,9 +94,7 @@ class Distribution(Tabular):
         if "label" in heading:
             point, label = point_column(heading), heading.index("label")
             weight = heading.index("weight") if "weight" in heading else None
-            if weight is None and {"weights", "count", "probability", "prob", "p", "w"} & {
-                *heading
-            }:
+            if weight is None and not _LIKE_WEIGHT.isdisjoint(heading):
                 raise table.error(0, "head the column of weights `weight`")
             table.drop(1)
         elif len(heading) in (2, 3) and table.rows[0][0] in hypotheses.points:

@@ -79,7 +79,7 @@ class Experiment(Tabular):
 
 
 def default_learner(task: Task) -> Learner:
-    """The optimal learner where it reaches PAC sizes; otherwise Hedge, with the same proven rate."""
+    """The optimal learner where it reaches PAC sizes; else Hedge, with the same proven rate."""
     return Hedge(task) if task.agnostic and not task.is_cube else optimal(task)
 
 

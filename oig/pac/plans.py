@@ -75,7 +75,7 @@ def proven_rate(hypotheses: HypothesisClass, agnostic: bool = False) -> ProvenRa
 
 
 def optimal_order(hypotheses: HypothesisClass, sizes: Plan, agnostic: bool) -> int | None:
-    """For two labels, (VC + ln(1/δ)) / ε, or over ε² if agnostic: the order in Corollaries 5 and 9."""
+    """The order in Corollaries 5 and 9: (VC + ln(1/δ)) / ε, or over ε² if agnostic."""
     if (vc := _vc(hypotheses)) is None:
         return None
     return math.ceil((vc + _log(1 / sizes.delta)) / sizes.epsilon ** (1 + agnostic))

@@ -5,7 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
-from oig.bench import Benchmark
+from oig.bench.runs import Benchmark
 from oig.files import Source
 from oig.graphs.rates import Rates
 from oig.pac.experiment import Experiment
@@ -63,7 +63,7 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
 
 
 def plot_experiment(run: Experiment, path: Source | None = None) -> Picture:
-    """The share of trials above each excess risk. The guarantee is to pass under the point (ε, δ)."""
+    """The share of trials above each excess risk. The guarantee is to pass under (ε, δ)."""
     epsilon, delta = float(run.plan.epsilon), float(run.plan.delta)
     right = 1.12 * max(epsilon, *(float(max(values)) for values in run.excess.values()))
     with picture(path, 5.8, 3.6) as drawn:
@@ -102,9 +102,8 @@ def plot_experiment(run: Experiment, path: Source | None = None) -> Picture:
 
 def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
     """Median time against edges, with its spread; one panel for each family."""
-    families, engines = (
-        list(dict.fromkeys(getattr(r, key) for r in found.runs)) for key in ("family", "engine")
-    )
+    families = dict.fromkeys(run.family for run in found.runs)
+    engines = dict.fromkeys(run.engine for run in found.runs)
     across = min(len(families), 3)
     down = -(-len(families) // across)
     with picture(path, 3.2 * across, 2.7 * down) as drawn:
@@ -118,10 +117,8 @@ def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
                 ]
                 runs.sort(key=lambda run: run.edges)
                 if runs:
-                    edges, times = (
-                        [r.edges for r in runs],
-                        [1000 * np.array(r.seconds) for r in runs],
-                    )
+                    edges = [run.edges for run in runs]
+                    times = [1000 * np.array(run.seconds) for run in runs]
                     (lines[engine],) = axes.plot(
                         edges, [*map(np.median, times)], marker=marker, markersize=4, color=colour
                     )

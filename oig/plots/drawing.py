@@ -7,8 +7,7 @@ import numpy as np
 
 from oig.files import Source, suffix_of, writing
 from oig.graphs.oneinclusion import OneInclusionGraph
-from oig.graphs.orient import orient
-from oig.graphs.plain import PlainGraph
+from oig.graphs.orient import as_graph, orient
 from oig.markup import latex
 from oig.plots.canvas import BLUE, CREAM, GREY, IMAGES, INK, RED, Picture, picture
 from oig.plots.scene import LINE, Node, Scene, compose
@@ -25,10 +24,8 @@ def draw(graph: Any, path: Source | None = None, *, fractional: bool = False) ->
     The extension picks the format. Images, and no path at all, return a picture for notebooks.
     """
     suffix = ".svg" if path is None else suffix_of(path, SUFFIXES)
-    if isinstance(graph, OneInclusionGraph):
+    if isinstance(graph := as_graph(graph), OneInclusionGraph):
         require(graph.n, MAX_SLOTS, "slots in a picture")
-    elif not isinstance(graph, PlainGraph):
-        graph = PlainGraph.of(graph)
     require(graph.vertices, MAX_VERTICES, "vertices in a picture", "draw a smaller sample")
     require(graph.edges, MAX_EDGES, "edges in a picture")
     densest = orient(graph, True)
@@ -109,8 +106,10 @@ def _dot(scene: Scene) -> Iterator[str]:
 
     yield "digraph {"
     yield f"  graph [layout=neato, label={quoted(*scene.caption)}, fontname=Helvetica, fontsize=9]"
-    yield '  node [shape=box, style="rounded,filled", fontname=Courier, fontsize=9, margin=0.04, width=0, height=0]'
-    yield f'  edge [color="{BLUE}", fontcolor="{BLUE}", fontname=Helvetica, fontsize=8, arrowsize=0.7]'
+    yield '  node [shape=box, style="rounded,filled", margin=0.04, width=0, height=0]'
+    yield "  node [fontname=Courier, fontsize=9]"
+    yield f'  edge [color="{BLUE}", fontcolor="{BLUE}", arrowsize=0.7]'
+    yield "  edge [fontname=Helvetica, fontsize=8]"
     for i, node in enumerate(scene.nodes):
         look = (
             f'fillcolor="{CREAM}", color="{RED}", penwidth=1.5'
@@ -147,7 +146,8 @@ def _tikz(scene: Scene) -> Iterator[str]:
             yield f"\\node[hub, label={{[oigblue]above:{{{latex(node.note)}}}}}] {place} {{}};"
     for link in scene.links:
         text = f" node[chance, pos={link.along}] {{{latex(link.text)}}}" * bool(link.text)
-        yield f"\\draw[{'->, thick, oigblue' if link.arrow else 'gray'}] (n{link.tail}) --{text} (n{link.head});"
+        style = "->, thick, oigblue" if link.arrow else "gray"
+        yield f"\\draw[{style}] (n{link.tail}) --{text} (n{link.head});"
     caption = "\\\\".join(map(latex, scene.caption))
     yield f"\\node[below=6pt, align=center] at (current bounding box.south) {{{caption}}};"
     yield "\\end{tikzpicture}"

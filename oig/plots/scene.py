@@ -109,9 +109,8 @@ def compose(graph: Any, solution: Solution, densest: Solution) -> Scene:
         else f"at most {brief(solution.upper)}"
     )
     caption = [f"{'Fractional' if solution.fractional else 'Integral'} optimum {value}."]
-    caption[0] += (
-        f" Shaded: {'a densest subset' if problem.loss is None else 'the lower bound’s witness'}, {brief(densest.lower)}."
-    )
+    shaded = "a densest subset" if problem.loss is None else "the lower bound’s witness"
+    caption[0] += f" Shaded: {shaded}, {brief(densest.lower)}."
     if problem.credits is not None:
         caption.append(
             f"Under each labelling: {'out-degree' if problem.loss is None else 'loss'} − credit."
@@ -133,7 +132,7 @@ def _short(value: Fraction) -> str:
 
 
 def _project(graph: OneInclusionGraph, problem: Problem) -> Array | None:
-    """One direction a slot, so that parallel edges look parallel; None if vertices would collide."""
+    """One direction a slot, so that parallel edges look parallel; None if vertices collide."""
     slots = (
         np.cumsum(list(graph.copies.values())) - 1
         if not graph.task.agnostic

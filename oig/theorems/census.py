@@ -61,14 +61,18 @@ class Census:
         return "labelled" if self.rows <= _ALL_LABELLED else "sampled"
 
     @property
+    def size(self) -> int:
+        """Roughly how many classes it visits."""
+        if self.kind == "sampled":
+            return self.samples
+        symmetries = factorial(self.points) << self.points if self.kind == "orbits" else 1
+        return max(self.rows, (1 << self.rows) // symmetries)
+
+    @property
     def shards(self) -> int:
         if self.kind == "orbits":
             return len(_uppers(self.points - 1)) if self.points == MAX_POINTS else 1
-        return -(
-            -self.samples // _SAMPLES_A_SHARD
-            if self.kind == "sampled"
-            else -(1 << self.rows) // _SHARD
-        )
+        return -(-self.size // (_SAMPLES_A_SHARD if self.kind == "sampled" else _SHARD))
 
     def batch(self, shard: int, settings: Any = None) -> Batch:
         if self.kind == "sampled":
@@ -82,11 +86,8 @@ class Census:
                 words = np.arange(shard * _SHARD, min((shard + 1) * _SHARD, 1 << self.rows))
                 weights = np.ones_like(words)
             else:
-                uppers = _uppers(self.points - 1)
-                found = [
-                    _orbits(self.points, u)
-                    for u in (uppers if self.shards == 1 else [uppers[shard]])
-                ]
+                uppers = _uppers(self.points - 1)[shard :: self.shards]
+                found = [_orbits(self.points, upper) for upper in uppers]
                 words, weights = map(np.concatenate, zip(*found, strict=True))
             words, weights = words[words > 0], weights[words > 0]
             member = words >> np.arange(self.rows)[:, None] & 1 > 0

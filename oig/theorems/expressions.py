@@ -121,9 +121,7 @@ class Expression:
                 if name not in FUNCTIONS:
                     raise unknown("function", name, FUNCTIONS)
                 return _apply(FUNCTIONS[name], [*map(read, arguments)])
-            case ast.Compare(left=a, ops=ops, comparators=rest) if {*map(type, ops)} <= {
-                *_OPERATORS
-            }:
+            case ast.Compare(a, ops, rest) if all(type(op) in _OPERATORS for op in ops):
                 sides = [*map(read, [a, *rest])]
                 links = [_apply(_OPERATORS[type(op)], sides[i : i + 2]) for i, op in enumerate(ops)]
                 return lambda values: all(link(values) for link in links)

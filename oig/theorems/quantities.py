@@ -22,7 +22,7 @@ from oig_solvers.solution import Orientation
 
 MAX_CUT_ENDS = 50_000_000
 MAX_CORRELATIONS = 20_000_000_000
-_EXHAUSTIVE_CELLS = 1 << 27  # enough for the 6-cube
+_EXHAUSTIVE_CELLS = 1 << 28  # enough for the 6-cube
 _UNION_ENDS = 1 << 21
 
 

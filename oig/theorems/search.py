@@ -1,10 +1,10 @@
-"""Conjecture search: the smallest counterexample to a claim, or the class that maximises a value."""
+"""Conjecture search: a claim's smallest counterexample, or the class that maximises a value."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from oig.runner import run_shards
 from oig.theorems.batch import Batch, Inapplicable
 from oig.theorems.census import Census
 from oig.theorems.expressions import Expression
-from oig.theorems.verify import instance
+from oig.theorems.judge import instance
 from oig_solvers.arrays import Array
 from oig_solvers.limits import InputError
 
@@ -43,12 +43,8 @@ class Search(Tabular):
     coverage: str
 
     def records(self) -> list[dict[str, object]]:
-        return [
-            {
-                key: getattr(self, key)
-                for key in ("classes", "labelled", "verdict", "best", "example")
-            }
-        ]
+        facts = ("classes", "labelled", "verdict", "best", "example")
+        return [{key: getattr(self, key) for key in facts}]
 
     def __repr__(self) -> str:
         outcome = self.verdict or (f"best {self.reading}" if self.reading else "counted")
@@ -86,10 +82,8 @@ def search(
     if functions and checkpoint is not None:
         raise InputError("a checkpoint cannot tell whether a function has changed; use expressions")
     census = Census(points, declared(labels or (0, 1)), invariant or not functions, samples, seed)
-    shard, job = (
-        partial(_shard, census, where, claim, maximize),
-        ["search", questions, asdict(census)],
-    )
+    shard = partial(_shard, census, where, claim, maximize)
+    job = ["search", questions, asdict(census)]
     shards = run_shards(shard, census.shards, "census", job, checkpoint, scheduler)
     visited, weight, classes, labelled, failures = map(
         sum, zip(*(s["counts"] for s in shards), strict=True)
@@ -154,11 +148,11 @@ def _answers(
         raise InputError(f"{question}: {error}; try natarajan or ds") from None
     answers = []
     for values, i in cases:
-        if callable(question):
-            answer = question(values["hypotheses"])
+        if expression is None:
+            answer = cast(Callable[..., Any], question)(values["hypotheses"])
         else:
             try:
-                answer = expression(**values)  # type: ignore[misc]
+                answer = expression(**values)
             except (ArithmeticError, TypeError, ValueError) as error:
                 cause = "division by zero" if isinstance(error, ZeroDivisionError) else error
                 where = instance(batch, i)[1]

@@ -15,6 +15,8 @@ MAX_SLOTS = 10
 _ALL_SUBSETS = 4  # slots up to which every subset is tried
 _CELLS = 1 << 22
 
+Step = tuple[int, int, int, int, str]  # the densities before and after, as two ratios, and where
+
 
 @quantity
 def densest_symmetrized(batch: Batch) -> Column:
@@ -79,9 +81,7 @@ def _density(sets: Array, credits: Array) -> Array:
     return np.array(np.broadcast_arrays(tops, 2 * sets.sum(axis=0, dtype=np.int32)))
 
 
-def _worst(
-    batch: Batch, sets: Array, credits: Array, densest_only: bool
-) -> list[tuple[object, ...]]:
+def _worst(batch: Batch, sets: Array, credits: Array, densest_only: bool) -> list[Step]:
     """For each class: the densities before and after the step that loses most, and its set."""
     n, lanes = batch.universe.n, np.arange(credits.shape[1])
     before = _density(sets, credits)
@@ -93,7 +93,7 @@ def _worst(
         gain[:, values < values.max(axis=0)] = np.inf
     slots, chosen = np.divmod(gain.reshape(-1, len(lanes)).argmin(axis=0), sets.shape[1])
     numbers = np.vstack([before[:, chosen, lanes], after[:, slots, chosen, lanes]]).T.tolist()
-    steps: list[tuple[object, ...]] = []
+    steps: list[Step] = []
     for lane, (a, b, c, d) in enumerate(numbers):
         where = ""
         if c * b < a * d:
@@ -104,11 +104,9 @@ def _worst(
     return steps
 
 
-def _collect(
-    batch: Batch, steps: Iterable[tuple[Array, list[tuple[object, ...]]]], method: str
-) -> Column:
-    codes, seen = np.zeros(len(batch), int), dict[tuple[object, ...], int]()
+def _collect(batch: Batch, steps: Iterable[tuple[Array, list[Step]]], method: str) -> Column:
+    codes, seen = np.zeros(len(batch), int), dict[Step, int]()
     for lanes, found in steps:
         codes[lanes] = [seen.setdefault(step, len(seen)) for step in found]
-    values = [(Fraction(a, b), Fraction(c, d), where) for a, b, c, d, where in seen]  # type: ignore[call-overload]
+    values = [(Fraction(a, b), Fraction(c, d), where) for a, b, c, d, where in seen]
     return Column(codes, values, method)

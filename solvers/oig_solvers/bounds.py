@@ -7,7 +7,7 @@ import numpy as np
 
 from oig_solvers.arrays import Array, add_at, holding, magnitude, widen
 from oig_solvers.jit import kernel
-from oig_solvers.problem import Problem
+from oig_solvers.problem import Problem, edge_count, span
 from oig_solvers.solution import InvalidEvidence, Orientation
 
 
@@ -82,8 +82,8 @@ def _pay(
 ) -> bool:
     """Add what the members pay to `load`, and say whether the shares are distributions."""
     valid = True
-    for e in range(len(members) // 2 if starts is None else len(starts) - 1):
-        first, last = (2 * e, 2 * e + 2) if starts is None else (starts[e], starts[e + 1])
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
         total = 0
         for k in range(first, last):
             share = int(shares[k])
@@ -97,8 +97,8 @@ def _pay(
 @kernel
 def _enclosed(members: Array, starts: Array | None, list_size: int, inside: Array) -> int:
     total = 0
-    for e in range(len(members) // 2 if starts is None else len(starts) - 1):
-        first, last = (2 * e, 2 * e + 2) if starts is None else (starts[e], starts[e + 1])
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
         count = 0
         for k in range(first, last):
             count += int(inside[members[k]])

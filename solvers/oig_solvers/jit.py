@@ -1,7 +1,8 @@
 """Kernels: written once, interpreted while that is quicker than waiting for numba.
 
 A kernel must give the same result both ways, so its values have to fit the types of its arrays.
-It may call only `inline` functions of its own file, because numba's cache sees no other edits.
+It may call `inline` functions. numba's cache sees edits to the kernel's own file only, so delete
+the `__pycache__` folders after changing one that other files import.
 """
 
 import functools

@@ -8,19 +8,23 @@ import math
 import time
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import islice
+from typing import cast
 
 import numpy as np
 from ortools.linear_solver import linear_solver_pb2, pywraplp
 
+from oig_solvers import simplex
 from oig_solvers.arrays import Array, magnitude
 from oig_solvers.bounds import density, upper_bound
 from oig_solvers.interrupt import interruptible
 from oig_solvers.limits import require
 from oig_solvers.problem import Problem
 from oig_solvers.solution import Evidence, Orientation
-from oig_solvers.sparse import Factorisation
+from oig_solvers.sparse import Row
 
 MAX_OPTIONS = 2_000_000
+_PIVOT_WORK = 5_000_000  # entries of the matrix, summed over the exact pivots
 
 # Tried in turn until a basis is exactly optimal. The later ones are for losses of very unlike size.
 _STRICT = "primal_feasibility_tolerance:1e-13 dual_feasibility_tolerance:1e-13 "
@@ -33,18 +37,14 @@ _SETTINGS = (
 
 def solve(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
     if "lp" in problem.memo:
-        return problem.memo["lp"]  # type: ignore[no-any-return]
+        return cast(Evidence, problem.memo["lp"])
     require(int(problem.option_bounds[-1]), MAX_OPTIONS, "variables of the LP")
     deadline = time.monotonic() + (math.inf if time_limit is None else time_limit)
     best = Evidence(_orientation(problem, {}), _weights(problem, {}))
     upper, lower = upper_bound(best.orientation.explicit()), density(problem, best.weights)
-    for settings in _SETTINGS:
-        if lower == upper or time.monotonic() >= deadline:
-            break
-        solver = relax(problem, settings, deadline - time.monotonic())
-        if solver is None:
-            continue
-        orientation, weights = _exact(problem, solver)
+    candidates = _candidates(problem, deadline)
+    while lower < upper and time.monotonic() < deadline and (pair := next(candidates, None)):
+        orientation, weights = _orientation(problem, pair[0]), _weights(problem, pair[1])
         if (bound := upper_bound(orientation)) < upper:
             upper, best = bound, best._replace(orientation=orientation)
         if (bound := density(problem, weights)) > lower:
@@ -52,6 +52,16 @@ def solve(problem: Problem, fractional: bool, time_limit: float | None) -> Evide
     if lower == upper:
         problem.memo["lp"] = best  # CP-SAT asks for it next
     return best
+
+
+def _candidates(problem: Problem, deadline: float) -> Iterator[tuple[Row, Row]]:
+    """Exact primal and dual solutions: of each basis that GLOP finds, then of pivots from there."""
+    pivots: Iterator[tuple[Row, Row]] = iter(())
+    for settings in _SETTINGS:
+        if (solver := relax(problem, settings, deadline - time.monotonic())) is not None:
+            yield next(pivots := _exact(problem, solver))
+    if problem.list_size == 1:  # the pivots know no upper bounds
+        yield from islice(pivots, _PIVOT_WORK // (len(problem.linear[3]) + 1))
 
 
 def rows(problem: Problem) -> Iterator[tuple[list[int], list[int], int]]:
@@ -97,28 +107,31 @@ def relax(
     return solver if interruptible(solver.Solve, solver.InterruptSolve) == solver.OPTIMAL else None
 
 
-def _exact(problem: Problem, solver: pywraplp.Solver) -> tuple[Orientation, Array]:
-    """The primal and dual solutions of the solver's basis."""
-    bounds = problem.option_bounds.tolist()
-    bound = bounds[-1]  # λ's column
-    status = [variable.basis_status() for variable in solver.variables()[:bound]]
-    basic = {j for j, s in enumerate(status) if s == solver.BASIC} | {bound}
-    full = {j for j, s in enumerate(status) if s == solver.AT_UPPER_BOUND}
-    equations = [([*o, bound], [*c, -1], -constant) for o, c, constant in rows(problem)]
-    for first, last, picks in zip(bounds, bounds[1:], problem.picks.tolist(), strict=False):
-        equations.append(([*range(first, last)], [1] * (last - first), picks))
-    system, right = {}, {}
+def _exact(problem: Problem, solver: pywraplp.Solver) -> Iterator[tuple[Row, Row]]:
+    """The solutions of the solver's basis and of those after it. λ follows the options."""
+    base, vertex, option, cost = problem.linear
+    options, vertices = np.diff(problem.option_bounds), problem.vertices
+    columns = [{row: 1} for row in (vertices + np.arange(problem.edges)).repeat(options).tolist()]
+    for v, j, a in zip(vertex.tolist(), option.tolist(), cost.tolist(), strict=True):
+        columns[j][v] = a
+    free = len(columns)
+    columns += [dict.fromkeys(range(vertices), -1), *({v: 1} for v in range(vertices))]
+    right = dict(enumerate([*(-base).tolist(), *problem.picks.tolist()]))
+
+    status = [variable.basis_status() for variable in solver.variables()[:free]]
+    basis = {j for j, s in enumerate(status) if s == solver.BASIC} | {free}
     for r, constraint in enumerate(solver.constraints()):
-        if constraint.basis_status() != solver.BASIC:
-            terms = list(zip(*equations[r][:2], strict=True))
-            system[r] = {j: Fraction(a) for j, a in terms if j in basic}
-            right[r] = equations[r][2] - sum(a for j, a in terms if j in full)
-    factors = Factorisation(system)
-    primal = factors.solve(right) | dict.fromkeys(full, Fraction(1))
-    return _orientation(problem, primal), _weights(problem, factors.solve_transposed({bound: -1}))
+        if constraint.basis_status() == solver.BASIC:
+            basis.add(r + (free + 1 if r < vertices else len(columns)))
+    full = {j: Fraction(1) for j, s in enumerate(status) if s == solver.AT_UPPER_BOUND}
+    for j in full:
+        for r, a in columns[j].items():
+            right[r] -= a
+    for primal, dual in simplex.solutions(columns, right, free, basis):
+        yield primal | full, {r: -weight for r, weight in dual.items()}
 
 
-def _orientation(problem: Problem, primal: dict[int, Fraction]) -> Orientation:
+def _orientation(problem: Problem, primal: Row) -> Orientation:
     """These probabilities, mended into distributions where the basis was not quite feasible."""
     bounds = problem.option_bounds.tolist()
     shares, q = _integers(primal, bounds[-1])
@@ -131,12 +144,12 @@ def _orientation(problem: Problem, primal: dict[int, Fraction]) -> Orientation:
     return Orientation(problem, np.array(shares, np.int64 if q < 2**62 else object), q)
 
 
-def _weights(problem: Problem, dual: dict[int, Fraction]) -> Array:
+def _weights(problem: Problem, dual: Row) -> Array:
     weights = [max(weight, 0) for weight in _integers(dual, problem.vertices)[0]]
     return np.array(weights if any(weights) else [1] * problem.vertices, object)
 
 
-def _integers(values: dict[int, Fraction], count: int) -> tuple[list[int], int]:
+def _integers(values: Row, count: int) -> tuple[list[int], int]:
     """The first `count` values over their common denominator."""
     q = math.lcm(*{value.denominator for j, value in values.items() if j < count})
     ratios = (values.get(j, 0).as_integer_ratio() for j in range(count))

@@ -14,7 +14,7 @@ import numpy as np
 from oig_solvers.arrays import INT64, Array, holding
 from oig_solvers.bounds import density
 from oig_solvers.jit import kernel
-from oig_solvers.problem import Problem
+from oig_solvers.problem import Problem, edge_count, span
 from oig_solvers.solution import Evidence, Orientation
 
 Flow = Callable[[Problem, Fraction, Orientation | None], tuple[Orientation, Array | None]]
@@ -77,8 +77,8 @@ def rescale(orientation: Orientation, q: int) -> Orientation:
 @kernel
 def _round(starts: Array | None, shares: Array, old: int, rounded: Array, q: int) -> None:
     """Round the running totals within each edge, so that each edge's sum is kept."""
-    for e in range(len(shares) // 2 if starts is None else len(starts) - 1):
-        first, last = (2 * e, 2 * e + 2) if starts is None else (starts[e], starts[e + 1])
+    for e in range(edge_count(shares, starts)):
+        first, last = span(starts, e)
         total = before = 0
         for k in range(first, last):
             total += int(shares[k])

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from oig_solvers.arrays import Array, add_at, magnitude, offsets, widen
-from oig_solvers.jit import kernel
+from oig_solvers.jit import inline, kernel
 from oig_solvers.limits import require, require_memory
 
 MAX_INDEX = 2**31 - 1  # vertices and members are numbered in 32 bits
@@ -47,7 +47,7 @@ class Problem:
 
     @property
     def edges(self) -> int:
-        return len(self.members) // 2 if self.starts is None else len(self.starts) - 1
+        return edge_count(self.members, self.starts)
 
     @property
     def is_plain(self) -> bool:
@@ -58,6 +58,11 @@ class Problem:
     def is_graph(self) -> bool:
         """Whether every edge is a pair with one head."""
         return self.is_plain and self.starts is None and self.list_size == 1
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is a graph with no credits."""
+        return self.is_graph and self.credits is None
 
     @cached_property
     def bounds(self) -> Array:
@@ -159,6 +164,17 @@ def lines(k: int, n: int) -> Array:
     return members.ravel()
 
 
+@inline
+def edge_count(members: Array, starts: Array | None) -> int:
+    return len(members) // 2 if starts is None else len(starts) - 1
+
+
+@inline
+def span(starts: Array | None, e: int) -> tuple[int, int]:
+    """Where edge e's members start and end. For pairs this compiles to a constant length."""
+    return (2 * e, 2 * e + 2) if starts is None else (starts[e], starts[e + 1])
+
+
 @kernel
 def _count(members: Array, degrees: Array) -> None:
     for v in members:
@@ -176,8 +192,8 @@ def _restrict(
     kept_starts: Array | None,
 ) -> tuple[int, int]:
     edges = size = 0
-    for e in range(len(members) // 2 if starts is None else len(starts) - 1):
-        first, last = (2 * e, 2 * e + 2) if starts is None else (starts[e], starts[e + 1])
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
         end = size
         for k in range(first, last):
             v = number[members[k]]

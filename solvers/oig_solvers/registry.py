@@ -46,7 +46,7 @@ class Engine:
             return self.takes != "graphs"
         return {
             "cubes": False,
-            "graphs": problem.is_graph and problem.credits is None,
+            "graphs": problem.is_bare,
             "hypergraphs": problem.is_plain,
             "quotients": problem.loss is None,
             "everything": True,

@@ -41,7 +41,9 @@ OIG = [sys.executable, "-m", "oig"]
 def test_refused_under_a_memory_cap(tmp_path, arguments, reason):
     (tmp_path / "deep.json").write_text("[" * 200_000)
     (tmp_path / "huge.graph").write_text(f"{10**12} 1\n2\n1\n")
-    (tmp_path / "huge.mtx").write_text(f"%%MatrixMarket matrix coordinate pattern general\n{10**12} {10**12} 1\n1 2\n")
+    (tmp_path / "huge.mtx").write_text(
+        f"%%MatrixMarket matrix coordinate pattern general\n{10**12} {10**12} 1\n1 2\n"
+    )
     done = subprocess.run(
         [*OIG, *arguments.split()],
         cwd=tmp_path,
@@ -86,12 +88,18 @@ def test_bad_input_gets_one_message(run, arguments, cause):
 def test_plain_output_echoes_the_input_and_never_overclaims(run):
     Path("c.txt").write_text("000\n011\n011\n")
     text = run("solve c.txt --agnostic --sample x1,x2:2")
-    assert all(part in text for part in ("2 hypotheses on 3 points", "1 repeated row", "not a learner"))
+    assert all(
+        part in text for part in ("2 hypotheses on 3 points", "1 repeated row", "not a learner")
+    )
     assert "deterministic learner" not in text
 
 
 def test_a_time_limit_gives_bounds_and_status_three(run):
-    found = run("solve rows:0012,2101,1120,0222 --agnostic --loss squared --time-limit 0 --certificate c.json --json", status=3)
+    found = run(
+        "solve rows:0012,2101,1120,0222 --agnostic --loss squared --time-limit 0 "
+        "--certificate c.json --json",
+        status=3,
+    )
     assert (found["integral"]["status"], found["integral"]["value"]) == ("bounded", None)
     assert run("check c.json --json")["integral"]["status"] == "bounded"
 
@@ -99,7 +107,12 @@ def test_a_time_limit_gives_bounds_and_status_three(run):
 def test_no_command_overwrites_its_input(run):
     Path("c.csv").write_text("0,0\n1,1\n")
     Path("link.csv").symlink_to("c.csv")
-    for arguments in ["export c.csv --n 1 -o c.csv", "solve c.csv --certificate link.csv", "orient c.csv -o ./c.csv", "export stumps:c.csv --n 1 -o c.csv"]:
+    for arguments in [
+        "export c.csv --n 1 -o c.csv",
+        "solve c.csv --certificate link.csv",
+        "orient c.csv -o ./c.csv",
+        "export stumps:c.csv --n 1 -o c.csv",
+    ]:
         assert "not overwriting" in run(arguments, status=2)
     assert Path("c.csv").read_text() == "0,0\n1,1\n"
 
@@ -109,13 +122,16 @@ def test_a_failed_or_killed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(ZeroDivisionError):
         files.write_json(path, {"items": (1 / x for x in (1, 0))})
     assert [p.name for p in tmp_path.iterdir()] == ["old"]
-    script = f"import os, oig.files as f\nwith f.writing({str(path)!r}) as out:\n out.write('new'); out.flush(); os.kill(os.getpid(), 9)"
+    script = f"import os, oig.files as f\nwith f.writing({str(path)!r}) as out:\n"
+    script += " out.write('new'); out.flush(); os.kill(os.getpid(), 9)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == -9
     assert path.read_text() == "old"
 
 
 def test_long_work_shows_progress_and_ctrl_c_stops_it():
-    process = subprocess.Popen([*OIG, "rate", "random:21,60,1", "--n", "11"], stderr=subprocess.PIPE, text=True)
+    process = subprocess.Popen(
+        [*OIG, "rate", "random:21,60,1", "--n", "11"], stderr=subprocess.PIPE, text=True
+    )
     assert "sizes" in process.stderr.readline()
     process.send_signal(signal.SIGINT)
     assert "Traceback" not in process.communicate()[1]
@@ -123,16 +139,29 @@ def test_long_work_shows_progress_and_ctrl_c_stops_it():
 
 
 def test_small_work_imports_nothing_heavy():
-    script = "import sys; from oig.cli import cli; cli.main(['solve', 'thresholds:8'], standalone_mode=False)"
+    script = "import sys; from oig.cli import cli\n"
+    script += "cli.main(['solve', 'thresholds:8'], standalone_mode=False)"
     probe = "import atexit, sys; atexit.register(lambda: print(*sys.modules))\n" + script
-    loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", probe], capture_output=True, text=True, check=True
+    ).stdout.split()
     assert not {"numba", "networkx", "scipy", "matplotlib", "ortools"} & set(loaded)
 
 
 def test_kernels_compile_where_nothing_is_writable(tmp_path):
     # With a list of locators that finds no directory, numba acts as on a read-only install.
-    environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator", "HOME": "/nonexistent"}
-    done = subprocess.run([*OIG, "solve", "ball:20,3"], env=environment, cwd=tmp_path, capture_output=True, text=True, check=True)
+    environment = os.environ | {
+        "NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator",
+        "HOME": "/nonexistent",
+    }
+    done = subprocess.run(
+        [*OIG, "solve", "ball:20,3"],
+        env=environment,
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     assert "3820/1351" in done.stdout
 
 

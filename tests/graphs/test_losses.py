@@ -2,9 +2,11 @@ import _thread
 import threading
 from fractions import Fraction as F
 
+import numpy as np
 import pytest
 
 import oig
+from oig_solvers import simplex
 from tests import brute
 
 THREE = [0, F(1, 2), 1]
@@ -63,11 +65,27 @@ def test_a_named_zero_one_problem_never_goes_to_the_lp():
     assert oig.orient(graph, True).engine in ("push", "maxflow")
 
 
-def test_losses_of_very_unlike_size():
-    H = oig.HypothesisClass(brute.random_rows(3, 3, [0, 1, 2]))
-    graph = oig.agnostic_graph(H, loss=lambda a, b: [0, 1, 10**9][abs(a - b)])
-    solution = oig.orient(graph, True)
-    assert 0 <= solution.upper - solution.lower < solution.lower / 10**6
+@pytest.mark.parametrize("seed", range(8))
+def test_losses_of_very_unlike_size_are_certified(seed, run):
+    matrix = (
+        10 ** np.random.default_rng(seed).integers(10, size=(3, 3)) * (1 - np.eye(3, dtype=int))
+    ).tolist()
+    H = oig.HypothesisClass(brute.random_rows(seed, 3, [0, 1, 2]), labels=range(3))
+    graph = oig.agnostic_graph(H, loss=lambda a, b: matrix[a][b])
+    oig.write_certificate("c.json", graph, oig.orient(graph, True))
+    assert run("check c.json --json")["fractional"]["status"] == "certified"
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_exact_pivots_reach_the_optimum_from_a_poor_basis(seed):
+    """Minimise λ with A p + slack = λ and Σ p = 1: the value of a matrix game."""
+    game = np.random.default_rng(seed).integers(9, size=(4, 5))
+    columns = [dict(enumerate([*map(int, column), 1])) for column in game.T + 1]
+    columns += [dict.fromkeys(range(4), -1), *({r: 1} for r in range(4))]
+    *_, (x, y) = simplex.solutions(columns, {4: 1}, 5, {5, 7, 8, 9, 14})
+    p, w = np.array([x.get(j, 0) for j in range(5)]), np.array([-y[r] for r in range(4)])
+    assert (sum(p), sum(w), min(*p, *w) >= 0) == (1, 1, True)
+    assert max((game + 1) @ p) == x[5] == min(w @ (game + 1))
 
 
 def test_pseudometrics():

@@ -49,14 +49,24 @@ def test_answers_are_in_the_users_names():
 
 FILES = {
     "snap.edges": ("# Nodes: 4\n10\t20\n20\t10\n20\t30\n10\t30\n30\t99\n99\t99\n", 4, 4, "1"),
-    "names.csv": ("\ufeffMy friends\nsource;target;weight\r\nAnn Lee;Bo;1\r\nBo;Cy;2\r\n", 3, 2, "2/3"),
+    "names.csv": (
+        "\ufeffMy friends\nsource;target;weight\r\nAnn Lee;Bo;1\r\nBo;Cy;2\r\n",
+        3,
+        2,
+        "2/3",
+    ),
     "networkx.txt": ("a b {}\nb c {'weight': 3}\n", 3, 2, "2/3"),
     "floats.txt": ("1.0 2.0\n2 3\n", 3, 2, "2/3"),
     "lone.GRAPH": ("% note\n4 3\n3 4\n\n1 4\n1 3\n", 4, 3, "1"),
     "weighted.graph": ("3 2 11\n5 2 9\n5 1 9 3 9\n5 2 9\n", 3, 2, "2/3"),
     "six.g6": ("EJ]w\n", 6, 10, "9/5"),
     "m.mtx": ("%%MatrixMarket matrix coordinate pattern symmetric\n4 4 2\n2 1\n3 2\n", 4, 2, "2/3"),
-    "long.csv": ("from,to\n" + "".join(f"{i},{i + 1}\n" for i in range(20_000)), 20_001, 20_000, "20000/20001"),
+    "long.csv": (
+        "from,to\n" + "".join(f"{i},{i + 1}\n" for i in range(20_000)),
+        20_001,
+        20_000,
+        "20000/20001",
+    ),
 }
 
 
@@ -108,7 +118,9 @@ def test_written_orientations(run):
 
 
 @settings(max_examples=200)
-@given(st.lists(st.sampled_from([*"01123 \n\n\n,%#-a{\"", "11", "9" * 30]), max_size=16).map("".join))
+@given(
+    st.lists(st.sampled_from([*'01123 \n\n\n,%#-a{"', "11", "9" * 30]), max_size=16).map("".join)
+)
 def test_fuzzed_graph_files_are_read_or_refused(tmp_path_factory, text):
     for suffix in ("edges", "graph", "g6"):
         (path := tmp_path_factory.getbasetemp() / f"fuzz.{suffix}").write_text(text)

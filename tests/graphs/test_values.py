@@ -111,3 +111,12 @@ def test_networkx_view():
 def test_too_large_is_refused_with_its_size():
     with pytest.raises(oig.LimitError, match="GiB"):
         oig.orient(oig.agnostic_graph(oig.load("thresholds:50")))
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_exhaustive_search_returns_a_maximiser(seed):
+    labels = [0, 1, 2][: 2 + seed % 2]
+    H = oig.HypothesisClass(brute.random_rows(seed, 5 - len(labels), labels), labels=labels)
+    credit = brute.credits(H, labels, range(len(H.points)), True)
+    value, subset = oig.densest_subset(oig.agnostic_graph(H))
+    assert value == brute.density(credit, set(subset)) == brute.max_density(credit)

@@ -24,9 +24,15 @@ def guaranteed(plan, rate):
     n, k, t, delta = plan.n, plan.k, plan.validation, plan.delta
     total = math.fsum(rate(n + i) for i in range(1, k + 1))
     if plan.algorithm == 1:
-        return (2 if plan.aggregate == "median" else 1) * (total**0.5 + (2 * math.log(1 / delta)) ** 0.5) ** 2 / k
+        return (
+            (2 if plan.aggregate == "median" else 1)
+            * (total**0.5 + (2 * math.log(1 / delta)) ** 0.5) ** 2
+            / k
+        )
     spread = math.fsum((2 * i - 1) / (n + i) for i in range(1, k + 1))
-    excess = total / k + (2 + (spread / k) ** 0.5) * (math.log((2 if t else 1) / delta) / (2 * k)) ** 0.5
+    excess = (
+        total / k + (2 + (spread / k) ** 0.5) * (math.log((2 if t else 1) / delta) / (2 * k)) ** 0.5
+    )
     return excess + (t and (2 * math.log(2 * (k - 1) / delta) / t) ** 0.5)
 
 
@@ -53,7 +59,9 @@ def test_too_few_examples_are_an_error(run):
     train = oig.Distribution.uniform(H).draw(342, 0)
     with pytest.raises(oig.InputError, match="needs 343"):
         oig.algorithm1(oig.optimal_learner(H), train, 0.1, 0.05, oig.proven_rate(H))
-    assert "needs 343" in run("pac thresholds:4 --epsilon 0.1 --delta 0.05 --examples 342", status=2)
+    assert "needs 343" in run(
+        "pac thresholds:4 --epsilon 0.1 --delta 0.05 --examples 342", status=2
+    )
     assert "too few" in run("pac thresholds:4 --delta 0.05 --examples 5", status=2)
 
 
@@ -74,13 +82,24 @@ def test_full_sizes_fail_no_more_often_than_delta(run, arguments, trials):
     assert found["failures"] <= 0.05 * trials
     H, plan = oig.load(arguments.split()[0]), found["plan"]
     rate = oig.proven_rate(H, "--agnostic" in arguments)
-    assert found["mean_prefix_excess"] <= np.mean([rate(plan["n"] + i + 1) for i in range(plan["k"])])
+    assert found["mean_prefix_excess"] <= np.mean(
+        [rate(plan["n"] + i + 1) for i in range(plan["k"])]
+    )
 
 
 def test_a_memoriser_fails_on_many_points_and_a_blind_learner_before_validation():
-    memoriser = oig.pac_experiment(oig.load("thresholds:200"), 0.1, 0.05, trials=2, learner=lambda s, x: dict(s).get(x, 0))
+    memoriser = oig.pac_experiment(
+        oig.load("thresholds:200"), 0.1, 0.05, trials=2, learner=lambda s, x: dict(s).get(x, 0)
+    )
     assert memoriser.failures() == 2
-    blind = oig.pac_experiment(oig.load("thresholds:3"), 0.3, 0.1, True, trials=1, learner=lambda s, x, rng: rng.integers(2))
+    blind = oig.pac_experiment(
+        oig.load("thresholds:3"),
+        0.3,
+        0.1,
+        True,
+        trials=1,
+        learner=lambda s, x, rng: rng.integers(2),
+    )
     assert blind.failures() == 0
     assert blind.mean_excess("prefix") > 0.3
 
@@ -88,7 +107,9 @@ def test_a_memoriser_fails_on_many_points_and_a_blind_learner_before_validation(
 def test_prefix_counts_are_those_of_the_prefixes():
     task, cells = Task(oig.load("thresholds:300")), np.random.default_rng(0).integers(600, size=400)
     found = np.concatenate(list(prefixes(task, cells, 50, 351)))
-    assert all((found[i].ravel() == np.bincount(cells[: 50 + i], minlength=600)).all() for i in range(351))
+    assert all(
+        (found[i].ravel() == np.bincount(cells[: 50 + i], minlength=600)).all() for i in range(351)
+    )
 
 
 def test_the_median_ranges_over_all_labels_and_losses_are_checked():
@@ -108,7 +129,10 @@ def test_the_median_ranges_over_all_labels_and_losses_are_checked():
     arguments = data.draw(500, 1), 0.2, 0.1, oig.proven_rate(H)
     with pytest.raises(oig.InputError, match=r"pseudometric.*ℓ\(0, 1\)"):
         oig.algorithm1(oig.optimal_learner(H, loss="squared"), *arguments)
-    assert data.risk(oig.algorithm1(oig.optimal_learner(H, loss="squared"), *arguments, mean=True)) < 0.01
+    assert (
+        data.risk(oig.algorithm1(oig.optimal_learner(H, loss="squared"), *arguments, mean=True))
+        < 0.01
+    )
     for algorithm in (oig.algorithm1, oig.algorithm2):
         with pytest.raises(oig.InputError, match=r"\[0, 1\]"):
             algorithm(oig.optimal_learner(H, loss=lambda a, b: 4 * abs(a - b)), *arguments)
@@ -118,16 +142,24 @@ def test_the_median_ranges_over_all_labels_and_losses_are_checked():
 
 def test_risks_are_exact(tmp_path):
     H = oig.load("thresholds:2")
-    (path := tmp_path / "d.csv").write_text("Survey\nweight;point;label\n0,1;x1;1\n0,2;x2;0\n0,1;x2;1\n0,1;x2;0\n")
+    (path := tmp_path / "d.csv").write_text(
+        "Survey\nweight;point;label\n0,1;x1;1\n0,2;x2;0\n0,1;x2;1\n0,1;x2;0\n"
+    )
     data = oig.Distribution.read(H, path)
     assert [data.risk(h) for h in H.words()] == [F(2, 5), F(4, 5), F(3, 5)]
-    assert (data.best_risk(), data.risk(data.bayes()), repr(data.bayes())) == (F(2, 5), F(1, 5), "<Predictor: 10>")
+    assert (data.best_risk(), data.risk(data.bayes()), repr(data.bayes())) == (
+        F(2, 5),
+        F(1, 5),
+        "<Predictor: 10>",
+    )
     path.write_text("x1,1\nx7,0\n")
-    with pytest.raises(oig.InputError, match="line 2.*x7"):
+    with pytest.raises(oig.InputError, match=r"line 2.*x7"):
         oig.Distribution.read(H, path)
     with pytest.raises(oig.InputError, match="agnostic"):
         oig.pac_experiment(H, 0.2, 0.1, distribution=data)
-    assert oig.Distribution.uniform(oig.load("rows:0*,11"), "0*").records() == [{"point": "x1", "label": 0, "weight": 1}]
+    assert oig.Distribution.uniform(oig.load("rows:0*,11"), "0*").records() == [
+        {"point": "x1", "label": 0, "weight": 1}
+    ]
     train = [("x1", 0), ("x2", 1), ("x2", 1), ("x1", 1)]
     assert oig.Distribution.empirical(H, train).risk("01") == F(1, 4)
     assert oig.is_representative(oig.Distribution.uniform(H), train, 0.25)
@@ -138,7 +170,9 @@ def test_the_worst_erm_fails_as_is_known():
     data = oig.Distribution.uniform(oig.load("thresholds:4"), "0011")
     failure = [2 * F(3, 4) ** m - F(1, 2) ** m for m in range(1, 15)]
     assert [oig.erm_failure(data, m, F(1, 5)) for m in range(1, 15)] == failure
-    assert oig.true_sample_size(data, 0.2, 0.05) == 1 + next(i for i, p in enumerate(failure) if p <= 0.05)
+    assert oig.true_sample_size(data, 0.2, 0.05) == 1 + next(
+        i for i, p in enumerate(failure) if p <= 0.05
+    )
 
 
 def test_clopper_and_pearson():
@@ -152,7 +186,9 @@ def test_the_exact_process_against_all_sequences_and_against_simulation():
     examples = {(r["point"], r["label"]): r["weight"] for r in data.records()}
     expected = 0
     for sample in product(examples, repeat=4):
-        wrong = [1 - learner.predict_proba(sample[:i], sample[i][0])[sample[i][1]] for i in (1, 2, 3)]
+        wrong = [
+            1 - learner.predict_proba(sample[:i], sample[i][0])[sample[i][1]] for i in (1, 2, 3)
+        ]
         twice = sum(math.prod(wrong[:i] + wrong[i + 1 :]) for i in range(3)) - 2 * math.prod(wrong)
         expected += math.prod(map(examples.get, sample)) * twice
     process = Process(learner, data, 1, 3, 3000, 0)

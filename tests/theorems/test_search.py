@@ -22,7 +22,10 @@ from tests.test_checker import STORED
 def test_the_smallest_counterexample(run):
     found = run("search --points 4 --json --claim", "density <= vc / 2", status=1)
     assert (found["verdict"], found["example"]) == ("fails", ["0000", "0001", "0010"])
-    assert run("search --points 3 --json --claim", "vc <= littlestone <= log2(size)")["verdict"] == "holds"
+    assert (
+        run("search --points 3 --json --claim", "vc <= littlestone <= log2(size)")["verdict"]
+        == "holds"
+    )
     assert "division by zero" in run("search --points 3 --maximize density/vc", status=2)
     assert oig.search(2, where="vc > 0", maximize="agnostic / sqrt(n * vc)").best == "sqrt(9/32)"
 
@@ -39,7 +42,20 @@ def test_a_function_sees_every_labelled_class_unless_it_is_invariant():
 
 
 @pytest.mark.parametrize(
-    "text", ["__import__('os')", "n.real", "[n]", "'a'", "lambda: 1", "9**9**9", "(" * 300 + "1" + ")" * 300, "-" * 500 + "1", "nope", "n =", "1/0"]
+    "text",
+    [
+        "__import__('os')",
+        "n.real",
+        "[n]",
+        "'a'",
+        "lambda: 1",
+        "9**9**9",
+        "(" * 300 + "1" + ")" * 300,
+        "-" * 500 + "1",
+        "nope",
+        "n =",
+        "1/0",
+    ],
 )
 def test_only_arithmetic_is_read(text):
     with pytest.raises(oig.InputError):
@@ -51,7 +67,22 @@ def test_arithmetic_is_exact():
     assert Expression("1 if not 0 < n < 3 else 2")(n=3) == 1
 
 
-WORDS = [*"()+-*/<,", "**", "==", " and ", " not ", "n", "vc", "0", "2", "0.5", "sqrt(", "log(", "min(", "floor("]
+WORDS = [
+    *"()+-*/<,",
+    "**",
+    "==",
+    " and ",
+    " not ",
+    "n",
+    "vc",
+    "0",
+    "2",
+    "0.5",
+    "sqrt(",
+    "log(",
+    "min(",
+    "floor(",
+]
 
 
 @settings(max_examples=400)
@@ -66,7 +97,9 @@ def test_a_stopped_census_resumes_with_the_same_answer(tmp_path, stop):
     checkpoint = tmp_path / "run.json"
     question = {"where": "size <= 14", "maximize": "agnostic - littlestone / 3"}
     words = [f"--{key}={value}" for key, value in question.items()]
-    process = subprocess.Popen([sys.executable, "-m", "oig", "search", "--points=5", *words, f"--checkpoint={checkpoint}"])
+    process = subprocess.Popen(
+        [sys.executable, "-m", "oig", "search", "--points=5", *words, f"--checkpoint={checkpoint}"]
+    )
     while not checkpoint.exists() and process.poll() is None:
         time.sleep(0.02)
     process.send_signal(stop)
@@ -81,7 +114,9 @@ def test_a_stopped_census_resumes_with_the_same_answer(tmp_path, stop):
 
 def test_the_stored_checkpoint_resumes(tmp_path):
     (copy := tmp_path / "c.json").write_bytes((STORED / "checkpoint-1.json").read_bytes())
-    assert oig.verify("lemma20", all_classes=3, checkpoint=copy) == oig.verify("lemma20", all_classes=3)
+    assert oig.verify("lemma20", all_classes=3, checkpoint=copy) == oig.verify(
+        "lemma20", all_classes=3
+    )
 
 
 def test_dask_survives_a_killed_worker_and_gives_the_same_answers(tmp_path):
@@ -101,7 +136,11 @@ def test_dask_survives_a_killed_worker_and_gives_the_same_answers(tmp_path):
 
         victim = next(worker.pid for worker in cluster.workers.values() if worker.pid)
         threading.Timer(1.5, os.kill, [victim, signal.SIGKILL]).start()
-        assert oig.verify("sauer", all_classes=5, scheduler=address) == oig.verify("sauer", all_classes=5)
+        assert oig.verify("sauer", all_classes=5, scheduler=address) == oig.verify(
+            "sauer", all_classes=5
+        )
 
         pac = (oig.load("intervals:6"), 0.3, 0.1)
-        assert oig.pac_experiment(*pac, trials=12, scheduler=address) == oig.pac_experiment(*pac, trials=12)
+        assert oig.pac_experiment(*pac, trials=12, scheduler=address) == oig.pac_experiment(
+            *pac, trials=12
+        )

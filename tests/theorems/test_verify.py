@@ -7,8 +7,10 @@ import numpy as np
 import pytest
 
 import oig
+from oig.pac.lecture import Risks
+from oig.pac.process import Process
 from oig.reals import exp, log, log2, sqrt
-from oig.theorems import learning
+from oig.theorems import reductions, transductive
 from oig.theorems.batch import QUANTITIES, Batch
 from oig.theorems.census import Census
 from oig.theorems.quantities import mapped
@@ -76,11 +78,17 @@ def littlestone(rows):
 @pytest.mark.parametrize("seed", range(16))
 def test_dimensions_against_their_definitions(seed):
     labels = [0, 1, 2][: 2 + seed % 2]
-    H = oig.HypothesisClass(brute.random_rows(seed, 3, labels * 3 + ["*"] * (seed > 9), 11), labels=labels)
+    H = oig.HypothesisClass(
+        brute.random_rows(seed, 3, labels * 3 + ["*"] * (seed > 9), 11), labels=labels
+    )
     rows, found = list(H), oig.info(H)
 
     def largest(splits):
-        sets = (zip(s, c, strict=True) for s in brute.subsets(range(3)) for c in product(splits, repeat=len(s)))
+        sets = (
+            zip(s, c, strict=True)
+            for s in brute.subsets(range(3))
+            for c in product(splits, repeat=len(s))
+        )
         choices = ([(x, *split) for x, split in each] for each in sets)
         return max((len(c) for c in choices if shatters(rows, c)), default=0)
 
@@ -89,7 +97,10 @@ def test_dimensions_against_their_definitions(seed):
 
     def pseudo_cube(points):
         shown = list({t for row in rows if "*" not in (t := tuple(row[x] for x in points))})
-        return any(sum(len(m) for _, m in brute.edges(s)) == len(s) * len(points) for s in brute.subsets(shown))
+        return any(
+            sum(len(m) for _, m in brute.edges(s)) == len(s) * len(points)
+            for s in brute.subsets(shown)
+        )
 
     assert found.dimensions == {
         "vc": largest([(is_(0), is_(1))]) if len(labels) == 2 else None,
@@ -107,7 +118,9 @@ def test_dimensions_against_their_definitions(seed):
         if tree is None:
             return 0
         x = H.point(tree["point"])
-        return 1 + min(depth(t, [r for r in rows if str(r[x]) == y]) for y, t in tree["then"].items())
+        return 1 + min(
+            depth(t, [r for r in rows if str(r[x]) == y]) for y, t in tree["then"].items()
+        )
 
     assert depth(found.witnesses["littlestone"], rows) == found.dimensions["littlestone"]
 
@@ -148,7 +161,10 @@ def test_everything_holds_on_four_points():
 
 def test_lemma19_by_each_method():
     methods = [oig.verify("lemma19", oig.load(f"intervals:{n}"))[0] for n in (6, 7)]
-    assert [(r.holds, r.method.split(";")[0]) for r in methods] == [(True, "exhaustive"), (True, "min cut")]
+    assert [(r.holds, r.method.split(";")[0]) for r in methods] == [
+        (True, "exhaustive"),
+        (True, "min cut"),
+    ]
 
 
 def test_counterexamples_paste_into_solve(run):
@@ -156,7 +172,9 @@ def test_counterexamples_paste_into_solve(run):
     assert (result["left"], result["right"], result["counterexample"]) == ("1/2", "1/3", ["0", "1"])
     line = run("verify lemma19 --class rows:00,01,10,11,22", status=1).split("oig ")[1]
     assert run(*shlex.split(line), "--json")["fractional"]["value"] == "1"
-    assert "only sampled" in run("verify density-ds lemma7 --all-classes 3 --labels a,b,c --samples 20")
+    assert "only sampled" in run(
+        "verify density-ds lemma7 --all-classes 3 --labels a,b,c --samples 20"
+    )
     assert "all 511" in run("verify density-ds --all-classes 2 --labels a,b,c")
 
 
@@ -167,7 +185,12 @@ def test_symmetrization_fails_only_for_sets_that_are_not_densest():
     subset = {tuple(map(int, w)) for w in check.note.split("{")[1].split("}")[0].split(", ")}
     i, credit = int(check.note[-1]) - 1, brute.credits(H, [0, 1], range(3), True)
     closed = subset | {(*v[:i], 1 - v[i], *v[i + 1 :]) for v in subset}
-    assert F(check.left) == brute.density(credit, subset) > brute.density(credit, closed) == F(check.right)
+    assert (
+        F(check.left)
+        == brute.density(credit, subset)
+        > brute.density(credit, closed)
+        == F(check.right)
+    )
 
 
 def test_repeats_make_lemma20_say_something(run):
@@ -214,7 +237,15 @@ class Contrary(oig.Learner):
 
 
 H2 = oig.load("thresholds:2")
-NEED_A_GOOD_LEARNER = ["lemma11", "lemma12", "claim14", "lemma15", "claim17", "theorem3", "theorem4"]
+NEED_A_GOOD_LEARNER = [
+    "lemma11",
+    "lemma12",
+    "claim14",
+    "lemma15",
+    "claim17",
+    "theorem3",
+    "theorem4",
+]
 
 
 @pytest.mark.parametrize("name", NEED_A_GOOD_LEARNER)
@@ -225,7 +256,7 @@ def test_a_bad_learner_makes_the_check_fail(name):
 
 
 def shifted(index):
-    honest = learning.Process._terms
+    honest = Process._terms
     return lambda self, *a: honest(self, *a) + np.eye(4, dtype=int)[index] * self.distribution.total
 
 
@@ -235,14 +266,17 @@ def always(*_):
 
 # These hold for every learner, so they are fed a wrong term or event instead.
 SABOTAGE = {
-    "claim13": (learning.Process, "_terms", shifted(0)),
-    "claim16": (learning.Process, "_terms", shifted(0)),
-    "claim18": (learning.Process, "_terms", shifted(3)),
-    "forward-identity": (learning.Distribution, "risk", lambda *_: F(0)),
-    "backward-identity": (learning, "leave_one_out", lambda *_: F(0)),
-    "lemma22": (learning, "Subsampled", lambda learner, _: Contrary(learner.task)),
-    **dict.fromkeys(["lemma21", "erm-realizable", "erm-agnostic", "representative"], (learning.Risks, "erm_fails", always)),
-    **dict.fromkeys(["uniform-convergence", "hoeffding"], (learning.Risks, "strays", always)),
+    "claim13": (Process, "_terms", shifted(0)),
+    "claim16": (Process, "_terms", shifted(0)),
+    "claim18": (Process, "_terms", shifted(3)),
+    "forward-identity": (oig.Distribution, "risk", lambda *_: F(0)),
+    "backward-identity": (reductions, "leave_one_out", lambda *_: F(0)),
+    "lemma22": (transductive, "Subsampled", lambda learner, _: Contrary(learner.task)),
+    **dict.fromkeys(
+        ["lemma21", "erm-realizable", "erm-agnostic", "representative"],
+        (Risks, "erm_fails", always),
+    ),
+    **dict.fromkeys(["uniform-convergence", "hoeffding"], (Risks, "strays", always)),
 }
 
 

@@ -2,6 +2,7 @@
 
 import math
 
+from oig_solvers.bounds import upper_bound
 from oig_solvers.newton import lift, newton, rescale
 from oig_solvers.problem import Problem
 from oig_solvers.push import paths, relabel
@@ -10,7 +11,7 @@ from oig_solvers.solution import Evidence
 
 
 def solve(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
-    if problem.is_graph and problem.credits is None and not fractional:
+    if problem.is_bare and not fractional:
         found, done = paths.orient(problem)
         if done:
             return found
@@ -22,6 +23,10 @@ def _solve(problem: Problem, fractional: bool) -> Evidence:
     # A vertex that can pay for all its edges and stay under a lower bound is in no densest subset.
     most = problem.degrees - problem.credit
     guess, bound = densest_level(problem, most)
+    if fractional and problem.is_bare and bound.denominator == 1:  # whole edges may then do
+        whole = paths.orient(problem)[0].orientation.explicit()
+        if upper_bound(whole) == bound:
+            return Evidence(whole, guess)
     core = most >= math.ceil(bound)
     if 8 * int(problem.degrees[~core].sum()) > len(problem.members):
         inner, origin = problem.restrict(core)

@@ -6,7 +6,7 @@ import numpy as np
 
 from oig_solvers.arrays import Array, add_at
 from oig_solvers.jit import kernel
-from oig_solvers.problem import Problem
+from oig_solvers.problem import Problem, edge_count, span
 from oig_solvers.solution import Orientation
 
 _ONE = 1 << 14  # the share that stands for probability 1 while balancing
@@ -51,9 +51,9 @@ def outwards(problem: Problem, inside: Array) -> Orientation:
 def _spread(
     members: Array, starts: Array | None, list_size: int, shares: Array, load: Array
 ) -> None:
-    for e in range(len(members) // 2 if starts is None else len(starts) - 1):
-        first, last = (2 * e, 2 * e + 2) if starts is None else (starts[e], starts[e + 1])
-        size = 2 if starts is None else last - first
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
+        size = last - first
         for rank in range(size):
             share = (_ONE * min(list_size, size) + rank) // size
             shares[first + rank] = share
@@ -64,8 +64,8 @@ def _spread(
 def _even_out(members: Array, starts: Array | None, shares: Array, load: Array) -> int:
     """Within each edge, move load from each member to the next if that is lighter, or back."""
     moved = 0
-    for e in range(len(members) // 2 if starts is None else len(starts) - 1):
-        first, last = (2 * e, 2 * e + 2) if starts is None else (starts[e], starts[e + 1])
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
         for a in range(first, first + 1 if starts is None else last):
             b = a + 1 if starts is None or a + 1 < last else first
             u, v, mine, theirs = members[a], members[b], int(shares[a]), int(shares[b])
@@ -82,7 +82,7 @@ def _even_out(members: Array, starts: Array | None, shares: Array, load: Array) 
 @kernel
 def _enter(members: Array, starts: Array | None, list_size: int, level: Array, gain: Array) -> None:
     """Each member counts at its level, and each edge's picks are taken off at its top level."""
-    for e in range(len(members) // 2 if starts is None else len(starts) - 1):
+    for e in range(edge_count(members, starts)):
         if starts is None:
             gain[min(level[members[2 * e]], level[members[2 * e + 1]])] += int(list_size == 1)
         else:
@@ -97,8 +97,8 @@ def _enter(members: Array, starts: Array | None, list_size: int, level: Array, g
 def _prefer(
     members: Array, starts: Array | None, list_size: int, inside: Array, shares: Array
 ) -> None:
-    for e in range(len(members) // 2 if starts is None else len(starts) - 1):
-        first, last = (2 * e, 2 * e + 2) if starts is None else (starts[e], starts[e + 1])
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
         left = list_size
         for k in range(first, last):
             shares[k] = inside[members[k]] & (left > 0)

@@ -13,7 +13,7 @@ from oig_solvers.bounds import loads
 from oig_solvers.jit import inline, kernel
 from oig_solvers.limits import require, require_memory
 from oig_solvers.newton import rescale
-from oig_solvers.problem import MAX_INDEX, Problem
+from oig_solvers.problem import MAX_INDEX, Problem, edge_count, span
 from oig_solvers.solution import Orientation
 
 
@@ -80,9 +80,9 @@ def _count_arcs(members: Array, starts: Array, degrees: Array) -> None:
 def _link(
     members: Array, starts: Array | None, free: Array, arcs: Array, own: Array | None
 ) -> None:
-    for e in range(len(members) // 2 if starts is None else len(starts) - 1):
-        first, last = (2 * e, 2 * e + 2) if starts is None else (starts[e], starts[e + 1])
-        size = 2 if starts is None else last - first
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
+        size = last - first
         for i in range(size):
             for j in range(size):
                 if i != j:

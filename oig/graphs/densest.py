@@ -1,0 +1,30 @@
+"""The densest subset by search over all subsets: a second opinion that uses no flow."""
+
+from fractions import Fraction
+from typing import Any
+
+from oig.graphs.oneinclusion import OneInclusionGraph
+from oig.graphs.orient import as_graph
+from oig_solvers import exhaustive
+from oig_solvers.bounds import density
+from oig_solvers.limits import InputError, require
+from oig_solvers.solution import Witness
+
+
+def densest_subset(graph: Any) -> tuple[Fraction, Witness]:
+    """The largest discounted density of any graph that `orient` takes, and a subset that has it.
+
+    It rests on neither a flow nor Lemma 19, and reaches the 2^64 subsets of the 6-cube.
+
+    >>> import oig
+    >>> value, subset = densest_subset(oig.agnostic_graph(oig.load("rows:0,1", labels="0,1,2")))
+    >>> value, list(subset)
+    (Fraction(1, 2), [(0,), (1,)])
+    """
+    graph = as_graph(graph)
+    require(graph.vertices, exhaustive.MAX_VERTICES, "vertices in an exhaustive search")
+    problem = graph.explicit if isinstance(graph, OneInclusionGraph) else graph.problem
+    if not problem.is_plain:
+        raise InputError("subsets decide the optimum under the 0-1 loss only")
+    subset = exhaustive.densest(problem, problem.credit[:, None])[0][:, 0]
+    return density(problem, subset), Witness(subset, problem.names)

@@ -1,0 +1,95 @@
+"""Writing graphs for other solvers, and orientations in the user's own names."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from oig.classes.labels import word
+from oig.files import (
+    Source,
+    suffix_of,
+    write_csv,
+    write_json,
+    writing,
+)
+from oig.graphs.oneinclusion import OneInclusionGraph
+from oig_solvers.limits import InputError, require
+from oig_solvers.problem import Problem
+from oig_solvers.solution import Solution
+
+GRAPH_SUFFIXES = (".edges", ".graph", ".mtx", ".g6", ".graphml", ".hgr")
+ORIENTATION_SUFFIXES = (".csv", ".edges", ".txt", ".json")
+MAX_GRAPH6 = 5000  # vertices; the format is quadratic
+
+
+def write_graph(graph: OneInclusionGraph, path: Source) -> None:
+    """Write a realizable graph for other solvers; the extension picks the format.
+
+    Vertices are numbered in lexicographic order. Only hMETIS (.hgr) can hold hyperedges.
+    """
+    suffix = suffix_of(path, GRAPH_SUFFIXES)
+    if graph.task.agnostic:
+        raise InputError("graph files have no place for credits, so the graph must be realizable")
+    problem = graph.explicit
+    if problem.starts is not None and suffix != ".hgr":
+        raise InputError("the graph has edges with more than two members; write it as .hgr")
+    with writing(path, "wb" if suffix in (".g6", ".graphml") else "w") as file:
+        if suffix in (".g6", ".graphml"):
+            import networkx as nx
+
+            named = nx.relabel_nodes(graph.to_networkx(), word)
+            if suffix == ".g6":
+                require(problem.vertices, MAX_GRAPH6, "vertices in graph6")
+                file.write(nx.to_graph6_bytes(named, header=False))
+            else:
+                nx.set_node_attributes(named, 0, "credit")
+                nx.write_graphml(named, file)
+        else:
+            file.writelines(f"{line}\n" for line in _lines(problem, suffix))
+
+
+def _lines(problem: Problem, suffix: str) -> Iterator[str]:
+    n, m, members, bounds = problem.vertices, problem.edges, problem.members + 1, problem.bounds
+    if suffix == ".graph":
+        order = np.argsort(members, kind="stable")
+        members, bounds = members[order ^ 1], np.append(0, np.cumsum(problem.degrees))
+    elif suffix == ".mtx":  # its lower triangle
+        members = members.reshape(-1, 2)[:, ::-1].ravel()
+    yield {
+        ".edges": f"# Nodes: {n} Edges: {m}",
+        ".graph": f"{n} {m}",
+        ".mtx": f"%%MatrixMarket matrix coordinate pattern symmetric\n{n} {n} {m}",
+        ".hgr": f"{m} {n}",
+    }[suffix]
+    cells, cuts = [*map(str, members.tolist())], bounds.tolist()
+    yield from (" ".join(cells[a:b]) for a, b in itertools.pairwise(cuts))
+
+
+def arcs(solution: Solution) -> Iterator[Sequence[Any]]:
+    """A plain graph's edges as (tail, head); if fractional, with the chance of that direction."""
+    assert solution.orientation is not None
+    orientation = solution.orientation.explicit()
+    problem, q = orientation.problem, orientation.denominator
+    shares, pairs = orientation.shares.reshape(-1, 2), problem.members.reshape(-1, 2)
+    ends = np.where(shares[:, :1] > shares[:, 1:], pairs[:, ::-1], pairs)
+    name = (problem.names or range(problem.vertices)).__getitem__
+    columns = [map(name, side) for side in ends.T.tolist()]
+    chances = (str(Fraction(share, q)) for share in shares.max(axis=1).tolist())
+    return zip(*columns, *[chances] * solution.fractional, strict=True)
+
+
+def write_orientation(solution: Solution, path: Source) -> None:
+    """Write a plain graph's orientation in its own names. JSON also holds the densest subset."""
+    suffix = suffix_of(path, ORIENTATION_SUFFIXES)
+    if suffix == ".json":
+        head = {"format": "oig-orientation", "version": 1, **solution.summary()}
+        subset = list(solution.witness or ())
+        write_json(path, head | {"subset": subset, "orientation": arcs(solution)})
+    elif suffix == ".csv":
+        heading = ["tail", "head", "probability"][: 2 + solution.fractional]
+        write_csv(path, itertools.chain([heading], arcs(solution)))
+    else:
+        write_csv(path, arcs(solution), " ")

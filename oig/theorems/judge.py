@@ -1,0 +1,104 @@
+"""One statement on one batch, as JSON data; and the merging of such parts into a result."""
+
+import shlex
+from dataclasses import asdict
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+
+from oig.classes.task import write_sample
+from oig.reals import Number, enclose, readable
+from oig.theorems.batch import QUANTITIES, Batch
+from oig.theorems.results import Check, Result
+from oig.theorems.statements import Comparison, Statement
+from oig_solvers.limits import unknown
+
+_MAX_LISTED = 4096  # rows of an instance that a result writes out
+
+
+def judge(statement: Statement, batch: Batch) -> dict[str, Any]:
+    for name in statement.quantities:
+        if name not in QUANTITIES:
+            raise unknown("quantity", name, QUANTITIES)
+    case, cases = batch.cases(statement.quantities)
+    methods = {batch[name].method: None for name in statement.quantities}
+    instances = failures = 0
+    tightest: dict[str, tuple[list[Any], Comparison, int]] = {}
+    ratios: list[tuple[Fraction, int, Number, int]] = []
+    for (values, i), count in zip(cases, np.bincount(case).tolist(), strict=True):
+        comparisons = statement.claim(**values)
+        instances += count * bool(comparisons)
+        failures += count * (not all(c.holds for c in comparisons))
+        for c in comparisons:
+            size, holds = int(batch.sizes[i]), c.holds
+            # Smallest counterexamples first; then bounds that say something, by their slack.
+            slack = float(c.right - c.left)
+            rank = [holds, 0 if holds else size, c.vacuous, size == 1, slack, size]
+            if c.claim not in tightest or rank < tightest[c.claim][0]:
+                tightest[c.claim] = rank, c, i
+            methods[c.method] = None
+            if c.ratio is not None:
+                ratios.append((enclose(c.ratio).low, -size, c.ratio, i))
+    checks = {
+        claim: [[str(Fraction(x)) for x in rank], asdict(_check(c, batch, i))]
+        for claim, (rank, c, i) in tightest.items()
+    }
+    ratio = None
+    if ratios:
+        low, _, value, i = max(ratios, key=lambda entry: entry[:2])
+        ratio = {
+            "low": str(low),
+            "value": str(value),
+            "reading": readable(value),
+            "arguments": instance(batch, i)[1],
+        }
+    return {
+        "instances": instances,
+        "failures": failures,
+        "methods": [m for m in methods if m],
+        "checks": checks,
+        "ratio": ratio,
+    }
+
+
+def _check(c: Comparison, batch: Batch, i: int) -> Check:
+    sign: str = c.relation
+    if c.left > c.right or (sign == "=" and c.left < c.right):
+        sign = "≠" if sign == "=" else ">"
+    reading = f"{readable(c.left)} {sign} {readable(c.right)}"
+    sides = str(c.left), str(c.right), str(c.right - c.left)
+    return Check(c.claim, c.holds, c.vacuous, *sides, reading, c.note, *instance(batch, i))
+
+
+def instance(batch: Batch, i: int) -> tuple[list[str], str]:
+    """A class's rows, and the arguments that give it to `oig solve`."""
+    if batch.sizes[i] > _MAX_LISTED:
+        return [], ""
+    found = batch.hypotheses(i)
+    rows, unnamed = found.words(), found.like(found.table, None)
+    # A space keeps the long label of a lone point from being read as a word.
+    words = ["rows:" + ",".join(row + " " * (len(row) > len(found.points) == 1) for row in rows)]
+    if found.labels != (0, 1):
+        words.append(f"--labels={','.join(map(str, found.labels))}")
+    if batch.universe.n > len(found.points):
+        words += ["--sample", write_sample(unnamed, batch.universe.copies)]
+    return rows, shlex.join(words)
+
+
+def merge(statement: Statement, parts: list[dict[str, Any]]) -> Result:
+    checks = []
+    for claim in dict.fromkeys(claim for part in parts for claim in part["checks"]):
+        ranked = (part["checks"][claim] for part in parts if claim in part["checks"])
+        checks.append(Check(**min(ranked, key=lambda pair: [*map(Fraction, pair[0])])[1]))
+    ratio = max(
+        filter(None, (p["ratio"] for p in parts)), key=lambda r: Fraction(r["low"]), default=None
+    )
+    if ratio:
+        ratio = {"of": statement.ratio} | {
+            key: ratio[key] for key in ("value", "reading", "arguments")
+        }
+    instances, failures = (sum(part[key] for part in parts) for key in ("instances", "failures"))
+    method = "; ".join(dict.fromkeys(m for part in parts for m in part["methods"])) or "counting"
+    verdict, vacuous = "fails" if failures else "holds", checks[0].vacuous and not failures
+    return Result(statement.name, verdict, vacuous, instances, failures, method, checks, ratio)

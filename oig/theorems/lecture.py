@@ -1,0 +1,59 @@
+"""The bounds for ERM on finite classes, as statements."""
+
+from fractions import Fraction
+
+from oig.pac.lecture import Risks, erm_sample_sizes, hoeffding_bound
+from oig.theorems.statements import Comparison
+from oig.theorems.study import Study, by_distribution
+
+
+def _lecture(study: Study, bound: str) -> tuple[int, Risks, Fraction]:
+    epsilon = study.settings.epsilon
+    m = erm_sample_sizes(len(study.task.hypotheses), epsilon, study.delta)[bound]
+    return m, Risks(study.data, m), epsilon
+
+
+@by_distribution("erm-realizable")
+def erm_realizable(realizable: Study) -> list[Comparison]:
+    """On ln(|H|/δ)/ε realizable examples, every ERM is (ε, δ)-PAC."""
+    m, risks, epsilon = _lecture(realizable, "realizable")
+    return realizable.on_counts(
+        "P(worst ERM's risk > ε) ≤ δ", m, risks.erm_fails(epsilon), realizable.delta
+    )
+
+
+@by_distribution("uniform-convergence")
+def uniform_convergence(noisy: Study) -> list[Comparison]:
+    """ln(2|H|/δ)/(2ε²) examples are ε-representative, with probability 1 - δ."""
+    m, risks, epsilon = _lecture(noisy, "uniform_convergence")
+    return noisy.on_counts("P(not ε-representative) ≤ δ", m, risks.strays(epsilon), noisy.delta)
+
+
+@by_distribution("erm-agnostic")
+def erm_agnostic(noisy: Study) -> list[Comparison]:
+    """On 2 ln(2|H|/δ)/ε² examples, every ERM is agnostically (ε, δ)-PAC."""
+    m, risks, epsilon = _lecture(noisy, "agnostic")
+    return noisy.on_counts(
+        "P(worst ERM's excess > ε) ≤ δ", m, risks.erm_fails(epsilon), noisy.delta
+    )
+
+
+@by_distribution("representative")
+def representative(noisy: Study) -> list[Comparison]:
+    """On an ε/2-representative sample, every ERM has excess risk at most ε."""
+    m, epsilon = noisy.settings.n or 8, noisy.settings.epsilon
+    risks = Risks(noisy.data, m)
+    fails, strays = risks.erm_fails(epsilon), risks.strays(epsilon / 2)
+    return noisy.on_counts(
+        "P(ε/2-representative, yet ERM fails) ≤ 0", m, lambda v: fails(v) & ~strays(v), 0
+    )
+
+
+@by_distribution("hoeffding")
+def hoeffding(noisy: Study) -> list[Comparison]:
+    """The first hypothesis's training risk strays over ε with probability at most 2 exp(-2mε²)."""
+    m, epsilon = noisy.settings.n or 12, noisy.settings.epsilon
+    event = Risks(noisy.data, m).strays(epsilon, slice(1))
+    return noisy.on_counts(
+        "P(|L_S - L_D| > ε) ≤ 2·exp(-2mε²)", m, event, hoeffding_bound(m, epsilon)
+    )
