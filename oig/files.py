@@ -6,6 +6,7 @@ import json
 import os
 import re
 import sys
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -23,7 +24,7 @@ T = TypeVar("T")
 Source = str | os.PathLike[str]
 
 _SEPARATORS = "\t;|,"  # the comma is last because it may be a decimal one
-_COMMENT = re.compile(r"""^"?(#(?![A-Z/0]+[!?]?\b|[,;\t])|%|//).*|\s+#(\s[^"]*)?$""")
+_COMMENT = re.compile(r"""^"?(#(?![A-Z/0]+[!?]?\b|[,;\t])|%|//|```).*|\s+#(\s[^"]*)?$""")
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -101,8 +102,9 @@ class Table:
 
 def parse_table(text: str, name: str) -> Table:
     """Split text into cells, less comments, empty rows and columns, and titles."""
+    text = unicodedata.normalize("NFC", text)
     lines = [line.strip(" \r\n\xa0\x1a\ufeff") for line in io.StringIO(text, newline=None)]
-    if any(mark in text for mark in ("#", "%", "//")):
+    if any(mark in text for mark in ("#", "%", "//", "```")):
         lines = [_COMMENT.sub("", line) for line in lines]
     if "[" in text or "(" in text:  # rows printed as lists or tuples
         lines = [line.strip("[](), ") if line.startswith(("[", "(")) else line for line in lines]
@@ -165,7 +167,7 @@ def _titles(rows: list[list[str]]) -> int:
             # One cell short may be a header over a name column, unless a header follows it.
             last = len(filled) == width - 1 and not any(map(str.isalpha, "".join(rows[r + 1][1:])))
             names = len({below[0] for below in body}) == len(body) or not row[0]
-            header = len(filled) == width or (last and names and (width > 2 or not row[0]))
+            header = len(filled) in (width, len(rows[-1])) or (last and names and (width > 2 or not row[0]))
             wordy = any(
                 len(cell) > 1 and cell[0].isalpha() and cell not in cells for cell in filled
             )

@@ -139,7 +139,7 @@ def point_column(heading: list[str]) -> int | None:
 
 
 def _read(source: Any) -> tuple[list[list[Fraction]], list[object] | None]:
-    """One point a row. Columns headed `label` or `weight` are data, not coordinates."""
+    """Rows of one name are one point. Columns headed `label` or `weight` are no coordinates."""
     table = read_table(source)
     table.require_rectangle()
     first, width = table.rows[0], len(table.rows[0])
@@ -160,4 +160,10 @@ def _read(source: Any) -> tuple[list[list[Fraction]], list[object] | None]:
     vectors = table.parse(
         lambda row: [number(row[j], f"the coordinate {heading[j]!r}") for j in axes]
     )
-    return vectors, None if named is None else [row[named] for row in table.rows]
+    if named is None:
+        return vectors, None
+    places: dict[object, list[Fraction]] = {}
+    for r, (row, vector) in enumerate(zip(table.rows, vectors, strict=True)):
+        if places.setdefault(row[named], vector) != vector:
+            raise table.error(r, f"the point {row[named]!r} has other coordinates further up")
+    return list(places.values()), list(places)

@@ -47,7 +47,7 @@ def _parse(text: str) -> Fraction | None:
 def number(value: object, what: str) -> Fraction:
     """Like `as_number`, but anything else is an error."""
     exact = as_number(value)
-    if exact is None:
+    if exact is None or value in ("+", "-"):  # signs are labels only
         raise InputError(f"{what} must be a number such as 0.1 or 1/10, not {value!r}")
     return exact
 

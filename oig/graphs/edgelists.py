@@ -43,9 +43,10 @@ def read_edge_list(source: Source, header: bool | None) -> PlainGraph:
 
 def _has_header(table: Table) -> bool:
     first, rest = table.rows[0][:2], {cell for row in table.rows[1:] for cell in row[:2]}
-    if not rest or rest & {*first} or any(as_number(cell) is not None for cell in first):
+    if rest & {*first} or any(as_number(cell) is not None for cell in first):
         return False
-    return all(map(_HEADINGS.fullmatch, first)) or all(as_number(cell) is not None for cell in rest)
+    numbered = bool(rest) and all(as_number(cell) is not None for cell in rest)
+    return numbered or all(map(_HEADINGS.fullmatch, first))
 
 
 def _numbered(text: str, start: Table, skip: bool) -> PlainGraph | None:

@@ -174,7 +174,7 @@ def run_trials(
         job = [described, learner.name, distribution.weights.tolist(), vars(sizes), trials, seed]
     shard = partial(_shard, task, learner, distribution, sizes, trials, seed)
     count = -(-trials // _TRIALS_A_SHARD)
-    shards = run_shards(shard, count, f"trials, in {_TRIALS_A_SHARD}s", job, checkpoint, scheduler)
+    shards = run_shards(shard, count, "batches of trials", job, checkpoint, scheduler)
     columns = zip(*(map(Fraction, trial) for found in shards for trial in found), strict=True)
     return Experiment(sizes, learner.name, dict(zip(METHODS, map(list, columns), strict=True)))
 
