@@ -7,6 +7,7 @@ the graph, and recomputes the upper bound from the orientation and the lower bou
 A table is scored on every labelled sample. Exit status: 0 valid, 1 invalid, 2 unreadable.
 """
 
+import gc
 import json
 import math
 import re
@@ -106,14 +107,17 @@ def build(task: Task, sample: list[int], listed: int) -> tuple[list[int], dict[A
             credits = freed
     words = sorted(word for word in credits if k not in word)
     need(words, "no hypothesis is defined on the sample")
-    numbers, edges = [0] * len(words), dict[Any, Any]()
-    for i in range(n):
-        numbers = [number * k + word[i] for number, word in zip(numbers, words, strict=True)]
-    for i in range(n):  # two vertices share an edge if they are equal once slot i is zeroed
-        place, lines = k ** (n - 1 - i), defaultdict(list)
-        for v, word in enumerate(words):
-            lines[numbers[v] - word[i] * place].append((v, word[i]))
-        edges |= {(i, members[0][0]): members for members in lines.values() if len(members) > 1}
+    # Two vertices share an edge if their numbers in base k are equal once one slot is zeroed.
+    places, numbers, lines = [k ** (n - 1 - i) for i in range(n)], {}, defaultdict(list)
+    for v, word in enumerate(words):
+        nonzero = [(i, y) for i, y in enumerate(word) if y]
+        numbers[number := sum(y * places[i] for i, y in nonzero)] = v
+        for i, y in nonzero:
+            lines[i, number - y * places[i]].append((v, y))
+    for (_, zeroed), members in lines.items():
+        if zeroed in numbers:
+            members.insert(0, (numbers[zeroed], 0))
+    edges = {(i, members[0][0]): members for (i, _), members in lines.items() if len(members) > 1}
     return [credits[word] for word in words], edges
 
 
@@ -213,6 +217,7 @@ def check(data: bytes) -> dict[str, Any]:
     """`valid`, with either the `reason` why not or what was proved."""
     checks = {"oig-certificate": check_certificate, "oig-table": check_table}
     sys.set_int_max_str_digits(0)
+    gc.disable()  # nothing here is cyclic, and collecting would double the time
     try:
         file = json.loads(data)
         need(file["format"] in checks, "this is neither a certificate nor a table")
@@ -221,10 +226,9 @@ def check(data: bytes) -> dict[str, Any]:
     except Invalid as error:
         return {"valid": False, "reason": str(error)}
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        return {
-            "valid": False,
-            "reason": f"the file is malformed ({type(error).__name__}: {error})",
-        }
+        return {"valid": False, "reason": f"the file is malformed: {error!r}"}
+    finally:
+        gc.enable()
 
 
 if __name__ == "__main__":

@@ -167,7 +167,9 @@ def _titles(rows: list[list[str]]) -> int:
             # One cell short may be a header over a name column, unless a header follows it.
             last = len(filled) == width - 1 and not any(map(str.isalpha, "".join(rows[r + 1][1:])))
             names = len({below[0] for below in body}) == len(body) or not row[0]
-            header = len(filled) in (width, len(rows[-1])) or (last and names and (width > 2 or not row[0]))
+            header = len(filled) in (width, len(rows[-1])) or (
+                last and names and (width > 2 or not row[0])
+            )
             wordy = any(
                 len(cell) > 1 and cell[0].isalpha() and cell not in cells for cell in filled
             )

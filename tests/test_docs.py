@@ -12,6 +12,7 @@ import pytest
 
 import oig
 from oig.theorems.statements import STATEMENTS
+from oig_solvers.registry import ENGINES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,7 +24,7 @@ def test_page(page, run):
     """`pycon` blocks are doctests, `console` blocks are commands, and named blocks are files."""
     shutil.copy(ROOT / "docs" / "iris.csv", ".")
 
-    names, known = {}, set(STATEMENTS)
+    names, known, engines = {}, set(STATEMENTS), set(ENGINES)
     for kind, title, text in re.findall(
         r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.M | re.S
     ):
@@ -42,6 +43,8 @@ def test_page(page, run):
                 )
     for name in set(STATEMENTS) - known:
         del STATEMENTS[name]
+    for name in set(ENGINES) - engines:
+        del ENGINES[name]
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
         assert (page.parent / target).exists(), target
 
@@ -59,3 +62,11 @@ def test_the_references_are_complete():
     python, theorems = ((ROOT / "docs" / page).read_text() for page in ("python.md", "theorems.md"))
     assert [name for name in oig.__all__ if f"`{name}" not in python] == []
     assert [name for name in STATEMENTS if f"`{name}`" not in theorems] == []
+
+
+@pytest.mark.parametrize("n", range(1, 6))
+def test_the_published_census(n):
+    found = oig.verify(["lemma19", "lemma20"], all_classes=n)
+    assert found.holds
+    row = f"| {n} | {found.classes:,} | `{found['lemma20'].ratio['value']}`"
+    assert row in (ROOT / "docs" / "theorems.md").read_text()

@@ -112,15 +112,15 @@ def load(
     does not make it plain. With `transpose`, each column is a hypothesis.
     """
     name, colon, arguments = str(source).partition(":")
+    if name == "rows" and colon:
+        rows = [row.split() if " " in row else row for row in arguments.split(",")]
+        return HypothesisClass(rows, labels=labels)
     if source == "-" or Path(source).is_file() or (not colon and name not in FAMILIES):
         if source != "-" and not Path(source).exists() and not Path(source).suffix:
             raise _unknown(str(source))
         from oig.classes.reading import read_class
 
         return read_class(source, labels, header, row_names, transpose)
-    if name == "rows":
-        rows = [row.split() if " " in row else row for row in arguments.split(",")]
-        return HypothesisClass(rows, labels=labels)
     if name in _OVER_POINTS:
         from oig.classes import geometry
 

@@ -178,7 +178,11 @@ def _has_header(table: Table, labels: tuple[Label, ...] | None) -> bool:
         if labels or numeric or numbered:
             return True
     counting = meanings in (list(range(len(first))), list(range(1, len(first) + 1)))
-    unlike = (bool(below) or not any(map(_is_value, first))) and len(set(meanings)) == len(first) and 2 * sum(foreign) > len(first) - 1
+    unlike = (
+        (bool(below) or not any(map(_is_value, first)))
+        and len(set(meanings)) == len(first)
+        and 2 * sum(foreign) > len(first) - 1
+    )
     if (counting and table.separator) or (unlike and (sum(foreign) > 1 or len(first) > 2)):
         raise table.error(
             0, "the first row may be names of points or a hypothesis; give --header or --no-header"

@@ -52,7 +52,7 @@ def command(name: str, *options: Decorator, epilog: str | None = CLASS_HELP) -> 
                 _protect_inputs(click.get_current_context())
                 with progress_display():
                     report = function(**arguments)
-            except (InputError, MemoryError, InvalidEvidence, Unfinished) as error:
+            except (InputError, MemoryError, OSError, InvalidEvidence, Unfinished) as error:
                 click.echo(f"oig {name}: {str(error) or 'out of memory'}", err=True)
                 if as_json:
                     click.echo(json.dumps({"problem": str(error) or "out of memory"}))

@@ -7,6 +7,7 @@ from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph
 from oig_solvers import exhaustive
 from oig_solvers.bounds import density
+from oig_solvers.exhaustive.plan import MAX_VERTICES
 from oig_solvers.limits import InputError, require
 from oig_solvers.solution import Witness
 
@@ -22,7 +23,7 @@ def densest_subset(graph: Any) -> tuple[Fraction, Witness]:
     (Fraction(1, 2), [(0,), (1,)])
     """
     graph = as_graph(graph)
-    require(graph.vertices, exhaustive.MAX_VERTICES, "vertices in an exhaustive search")
+    require(graph.vertices, MAX_VERTICES, "vertices in an exhaustive search")
     problem = graph.explicit if isinstance(graph, OneInclusionGraph) else graph.problem
     if not problem.is_plain:
         raise InputError("subsets decide the optimum under the 0-1 loss only")

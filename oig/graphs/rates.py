@@ -28,7 +28,9 @@ from oig_solvers.solution import Solution, Unfinished, brief
 MAX_SIZES = 10_000
 MAX_SETS = 3_000_000  # sets of points, and also agnostic graphs
 MAX_LABELLED = 10**10  # labelled multisets by the formula; a hundredth of it by flows or the LP
+_UNION_ROWS = 1 << 16
 
+Points = tuple[int, ...]
 Worst = tuple[Fraction, Sample]
 
 
@@ -107,8 +109,7 @@ class RateSearch:
         self.status = "formula" if task.is_cube else "certified"
         # Equal columns are one point.
         self._points = sorted(distinct(task.hypotheses.table.T).first.tolist())
-        self._values: dict[tuple[bytes, tuple[int, ...]], Fraction] = {}
-        self._supports, self._repeating = cache(self._list_supports), cache(self._worst_repeating)
+        self._supports, self._worst = cache(self._list_supports), cache(self._find_worst)
 
     def at(self, n: int) -> Rate:
         if n < 1:
@@ -151,32 +152,18 @@ class RateSearch:
         rows = sorted_rows(self.task.hypotheses.table[:, list(points)])
         return rows if self.task.agnostic else rows[(rows >= 0).all(axis=1)]
 
-    def _sets(self, size: int) -> Iterator[tuple[int, ...]]:
-        total = math.comb(len(self._points), size)
-        return track(combinations(self._points, size), f"sets of {size} points", total)
-
-    def _list_supports(self, size: int) -> list[tuple[int, ...]]:
+    def _list_supports(self, size: int) -> list[Points]:
         """One set of points for each table that the class shows on that many."""
-        shown: dict[bytes, tuple[int, ...]] = {}
-        for points in self._sets(size):
+        shown: dict[bytes, Points] = {}
+        sets, total = combinations(self._points, size), math.comb(len(self._points), size)
+        for points in track(sets, f"sets of {size} points", total):
             shown.setdefault(self._table(points).tobytes(), points)
         return [points for table, points in shown.items() if table]
 
-    def _value(self, sample: Sample) -> Fraction:
-        rows, copies = self._table(sample), tuple(sample.values())
-        if self.task.is_cube:
-            return cube_value(rows, copies)
-        if not len(rows):
-            return Fraction(-1)
-        if (key := (rows.tobytes(), copies)) not in self._values:
-            if self.task.agnostic:
-                problem = Quotient(self.task, sample).problem()
-            else:
-                problem, _ = realizable(self.task, rows, distinct(rows), np.array(copies) == 1)
-            solution = optimum(problem, not self.deterministic)
-            self._values[key] = solution.value
-            self.status = "claimed" if solution.status == "claimed" else self.status
-        return self._values[key]
+    def _solved(self, problem: Problem) -> Fraction:
+        solution = optimum(problem, not self.deterministic)
+        self.status = "claimed" if solution.status == "claimed" else self.status
+        return solution.value
 
     def _agnostic(self, n: int, sizes: range) -> Iterator[Worst]:
         graphs = sum(len(self._supports(s)) * math.comb(n - 1, s - 1) for s in sizes)
@@ -190,29 +177,43 @@ class RateSearch:
             for points in self._supports(size)
             for cuts in combinations(range(1, n), size - 1)
         )
-        return ((self._value(sample), sample) for sample in track(multisets, "multisets", graphs))
+        for sample in track(multisets, "multisets", graphs):
+            if self.task.is_cube:
+                yield cube_value(self._table(sample), [*sample.values()]), sample
+            else:
+                yield self._solved(Quotient(self.task, sample).problem()), sample
 
     def _realizable(self, n: int) -> Iterator[Worst]:
         """A repeated point only splits the others' graph, so the worst repeats at most one."""
-        for points in self._supports(n) if n <= len(self._points) else []:
-            yield self._value(sample := dict.fromkeys(points, 1)), sample
-        for size in range(min(n - 1, len(self._points))):
-            value, sample = self._repeating(size)
-            if sample:
-                yield value, sample | {list(sample)[-1]: n - size}
+        for size in range(min(n, len(self._points)), 0, -1):
+            if self._supports(size):
+                value, (*once, last) = self._worst(size, size < n)
+                yield value, dict.fromkeys(once, 1) | {last: n - len(once)}
 
-    def _worst_repeating(self, size: int) -> Worst:
-        """The worst sample with that many points seen once, and then one seen twice."""
-        worst: Worst = (Fraction(-1), {})
-        for points in self._sets(size):
-            once = dict.fromkeys(points, 1)
-            ceiling = self._value(once) if once else Fraction(0)
-            for repeated in self._points:
-                if worst[0] >= ceiling:
-                    break
-                if repeated not in once and (value := self._value(once | {repeated: 2})) > worst[0]:
-                    worst = value, once | {repeated: 2}
-        return worst
+    def _find_worst(self, size: int, repeating: bool) -> tuple[Fraction, Points]:
+        """The worst set of that many points, seen once each; or the last of them more often."""
+        sets = self._supports(size)
+        if repeating:
+            sets = [(*s[:i], *s[i + 1 :], s[i]) for s in sets for i in range(size)]
+        step = 1 if self.task.loss else max(1, _UNION_ROWS // len(self.task.hypotheses))
+        groups = [sets[i : i + step] for i in range(0, len(sets), step)]
+        values = [self._side_by_side(g, repeating) for g in track(groups, "graphs", len(groups))]
+        group = groups[values.index(worst := max(values))]
+        while half := group[: len(group) // 2]:
+            group = half if self._side_by_side(half, repeating) == worst else group[len(half) :]
+        return worst, group[0]
+
+    def _side_by_side(self, sets: list[Points], repeating: bool) -> Fraction:
+        """The largest optimum among these sets' graphs, which is the optimum of their union."""
+        tables = self.task.hypotheses.table[:, sets].swapaxes(0, 1)
+        count, rows, size = tables.shape
+        # Columns that have no edges spell each set's number, and so keep the graphs apart.
+        digits = np.arange(count)[:, None] >> np.arange((count - 1).bit_length())[::-1] & 1
+        table = np.hstack([digits.astype(np.int8).repeat(rows, axis=0), tables.reshape(-1, size)])
+        if self.task.hypotheses.is_partial:
+            table = table[(table >= 0).all(axis=1)]
+        once = np.array([False] * digits.shape[1] + [True] * (size - 1) + [not repeating])
+        return self._solved(realizable(self.task, table, distinct(table), once)[0])
 
 
 def error_rate(

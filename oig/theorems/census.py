@@ -2,7 +2,7 @@
 
 A binary class is a word with one bit a row, and its orbit under permuting and flipping points is
 named by its least word. That word's upper half is a least word on one point fewer, and no facet of
-the class has a smaller one. Each possible upper half is a shard.
+the class has a smaller one. The shards share out the possible upper halves.
 """
 
 from dataclasses import dataclass
@@ -23,6 +23,7 @@ MAX_ROWS = 4096  # that a sampled class chooses from
 MAX_SAMPLES = 10_000_000
 _ALL_LABELLED = 9  # rows up to which every class over more labels is visited
 _SHARD = 4096
+_ORBIT_SHARDS = 40
 _SAMPLES_A_SHARD = 50
 
 
@@ -71,7 +72,7 @@ class Census:
     @property
     def shards(self) -> int:
         if self.kind == "orbits":
-            return len(_uppers(self.points - 1)) if self.points == MAX_POINTS else 1
+            return _ORBIT_SHARDS if self.points == MAX_POINTS else 1
         return -(-self.size // (_SAMPLES_A_SHARD if self.kind == "sampled" else _SHARD))
 
     def batch(self, shard: int, settings: Any = None) -> Batch:
@@ -90,7 +91,8 @@ class Census:
                 found = [_orbits(self.points, upper) for upper in uppers]
                 words, weights = map(np.concatenate, zip(*found, strict=True))
             words, weights = words[words > 0], weights[words > 0]
-            member = words >> np.arange(self.rows)[:, None] & 1 > 0
+            bits = 1 << np.arange(self.rows, dtype=np.uint32)
+            member = words.astype(np.uint32) & bits[:, None] > 0
         return Batch(all_rows(self.points, self.labels), member, weights, settings)
 
     def coverage(self, classes: int, labelled: int) -> str:
@@ -154,19 +156,18 @@ def _facets(n: int) -> Array:
 def _orbits(n: int, upper: int) -> tuple[Array, Array]:
     """The least words on n points with this upper half, and the sizes of their orbits."""
     images, (least, towards) = _images(n - 1), _least(n - 1)
-    lower = np.flatnonzero(least >= upper)
-    facets = _facets(n)[:, 0][:, :, lower] | _facets(n)[:, 1, :, upper, None]
-    keep = (least[facets] >= upper).all(axis=(0, 1))
-    lower, facets = lower[keep], facets[:, :, keep]
+    lower, parts = np.flatnonzero(least >= upper), _facets(n)
+    for from_lower, from_upper in zip(parts[:, 0], parts[:, 1, :, upper, None], strict=True):
+        facets = from_lower.take(lower, axis=1) | from_upper
+        lower = lower[least.take(facets).min(axis=0) >= upper]
+    facets = parts[:, 0].take(lower, axis=2) | parts[:, 1, :, upper, None]
     # A rival image has a facet like `upper` on top. Below it, only the symmetries of that are free.
-    fixing = np.flatnonzero(images[:, upper] == upper)
-    top, below = facets.reshape(2 * n, -1), facets[:, ::-1].reshape(2 * n, -1)
-    moved = images[towards[top], below]
-    lowest, fixed = moved, np.zeros(len(lower), np.int64)
-    for g in fixing:
-        lowest = np.minimum(lowest, images[g][moved])
-        fixed += images[g][lower] == lower
-    lowest = np.where(least[top] == upper, lowest, np.int32(1 << 16))
-    keep = (lowest >= lower).all(axis=0)
-    stabiliser = ((lowest == lower).sum(axis=0) * fixed)[keep]
-    return upper << (1 << n - 1) | lower[keep], (factorial(n) << n) // stabiliser
+    axis, side, word = np.nonzero(least.take(facets) == upper)
+    below = images[towards[facets[axis, side, word]], facets[axis, 1 - side, word]]
+    fixing = images[images[:, upper] == upper]
+    lowest = fixing.take(below, axis=1).min(axis=0)
+    keep = np.bincount(word[lowest < lower[word]], minlength=len(lower)) == 0
+    ties = np.bincount(word[lowest == lower[word]], minlength=len(lower))
+    lower = lower[keep]
+    stabiliser = ties[keep] * (fixing.take(lower, axis=1) == lower).sum(axis=0)
+    return upper << (1 << n - 1) | lower, (factorial(n) << n) // stabiliser

@@ -15,6 +15,7 @@ from oig.graphs.credits import MAX_COPIES, binomial_sum, count_credits, least_lo
 from oig.theorems.batch import Batch, Column, Inapplicable, quantity
 from oig_solvers import bounds, exhaustive
 from oig_solvers.arrays import Array, holding, offsets
+from oig_solvers.exhaustive.plan import plan
 from oig_solvers.limits import LimitError, require, require_memory
 from oig_solvers.problem import Problem
 from oig_solvers.registry import solve
@@ -22,7 +23,7 @@ from oig_solvers.solution import Orientation
 
 MAX_CUT_ENDS = 50_000_000
 MAX_CORRELATIONS = 20_000_000_000
-_EXHAUSTIVE_CELLS = 1 << 28  # enough for the 6-cube
+_EXHAUSTIVE_CELLS = 1 << 27  # enough for the 6-cube
 _UNION_ENDS = 1 << 21
 
 
@@ -187,7 +188,7 @@ def _handicap(batch: Batch) -> Array:
 def _densest(graph: Problem, credits: Array, start: Array | None) -> Column:
     """The largest density, with no closed form: over all subsets if that fits, else by min cut."""
     try:
-        fits = graph.vertices <= 512 and exhaustive.plan(graph)[2] <= _EXHAUSTIVE_CELLS
+        fits = graph.vertices <= 512 and plan(graph).cells <= _EXHAUSTIVE_CELLS
     except LimitError:
         fits = False
     if fits:

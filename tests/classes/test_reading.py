@@ -1,4 +1,3 @@
-# ruff: noqa: E501
 import contextlib
 import io
 
@@ -39,6 +38,7 @@ THRESHOLDS = {
     "named.txt": "h1 000\nh2 001\nh3 011\nh4 111\n",
     "markdown.txt": "| a | b | c |\n|---|---|---|\n"
     + "".join(f"|{r}|\n" for r in BODY.replace(",", "|").split()),
+    "fenced.txt": f"```csv\n{BODY}```\n",
     "printed.txt": "[[0 0 0]\n [0 0 1]\n [0 1 1]\n [1 1 1]]\n",
     "savetxt.txt": saved(header="a b c"),
 }
@@ -60,6 +60,8 @@ REFUSED = {
     "ragged.txt": ("000\n01\n011\n", "line 2"),
     "short_first.csv": ("0,1\n" + BODY, "line 1"),
     "twins.csv": ("a,a,b\n" + BODY, "two points"),
+    "header_only.csv": ("a,b,c\n", "line 1.*--header"),
+    "no_values.csv": ("name,a,b\nh,0,\ng,1,\n", "line 2.*empty cell"),
     "empty.txt": ("\n# nothing\n", "no rows"),
     "deep.json": ("[" * 100_000, "nested"),
 }
