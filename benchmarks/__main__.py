@@ -4,24 +4,15 @@ import re
 import sys
 from pathlib import Path
 
-from benchmarks import sections
-from benchmarks.wide import wide
+from benchmarks import sections, wide
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
-PLACE = r"(<!-- {0} -->\n).*?(<!-- end -->)"
 
-names = sys.argv[1:] or re.findall(r"<!-- (?!end)(\w+) -->", PAGE.read_text())
-for name in names:
-    if name not in ("wide", "startup"):
-        sections.prepare()
+sections.prepare()
+for name in sys.argv[1:] or re.findall(r"<!-- (?!end)(\w+) -->", PAGE.read_text()):
     lines = []
-    for line in wide() if name == "wide" else getattr(sections, name)():
+    for line in (vars(sections) | vars(wide))[name]():
         print(line, flush=True)
         lines.append(f"{line}\n")
-    text = re.sub(
-        PLACE.format(name),
-        lambda m, new=lines: m[1] + "".join(new) + m[2],
-        PAGE.read_text(),
-        flags=re.S,
-    )
-    PAGE.write_text(text)
+    before, start, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")
+    PAGE.write_text(before + start + "".join(lines) + rest[rest.index("<!-- end -->") :])

@@ -20,6 +20,7 @@ import oig
 from benchmarks import peers
 from benchmarks.timing import at_most, command, duration, heading, mean, row, timed, times
 from oig.bench.suites import GENERATORS, SUITES
+from oig.graphs.plain import PlainGraph
 from oig.theorems.census import Census
 from oig.theorems.quantities import agnostic_problems
 from oig_solvers import jit, lp
@@ -135,7 +136,7 @@ def density():
     yield heading("graph", "edges", "`push`", "`maxflow`", "ratio", "building the graph")
     ratios = {}
     for name in (name for names in GROUPS.values() for name in names):
-        problem, building = oig.graphs.plain.PlainGraph.of(_edges(name)).problem, ""
+        problem, building = PlainGraph.of(_edges(name)).problem, ""
         if name in CLASSES:
             H = oig.load(name)
             building = duration(timed(lambda H=H: oig.realizable_graph(H))[0])

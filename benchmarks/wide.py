@@ -3,6 +3,7 @@
 import contextlib
 import shlex
 import tempfile
+from functools import cache, partial
 from pathlib import Path
 
 import networkx as nx
@@ -10,6 +11,8 @@ import numpy as np
 
 import oig
 from benchmarks.timing import command, duration, heading, row, timed
+from oig.graphs import credits
+from oig.pac import plans
 
 load = oig.load
 
@@ -96,6 +99,11 @@ JOBS = [
     ),
     ("check t{}.json", (2, 5, 7), None),
     (
+        "predict t{}.json --at x9 --train {train}",
+        (2, 5, 7),
+        lambda n: oig.load_table(f"t{n}.json").predict([("x1", 0)] * (n - 1), "x9"),
+    ),
+    (
         "pac intervals:30 --delta 0.05 --trials 20 --epsilon {}",
         (0.5, 0.02, 0.002),
         lambda e: oig.pac_experiment(load("intervals:30"), e, 0.05, trials=20),
@@ -115,7 +123,100 @@ JOBS = [
         (2, 6, 20),
         lambda m: oig.draw(oig.realizable_graph(load(f"intervals:{m}")), "i.svg"),
     ),
+    (
+        "bench uniform --engine push --sizes {}",
+        (1000, 300_000, 3_000_000),
+        lambda m: oig.benchmark("uniform", ["push"], sizes=[m]),
+    ),
 ]
+
+
+@cache
+def _input(kind, size):
+    rng = np.random.default_rng(size)
+    if kind == "examples":
+        return oig.Distribution.uniform(H, "last").draw(size, rng)
+    return nx.gnm_random_graph(size // 5, size, 7) if kind == "graph" else rng.random((size, 3))
+
+
+def _predicts(learner):
+    return lambda m: learner().predictor(_input("examples", m), 0)
+
+
+H = load("intervals:30")
+RATE, SMALL = oig.proven_rate(H), oig.Distribution.uniform(load("thresholds:5"))
+EXAMPLES = (10, 100_000, 1_000_000)
+
+# What has no command of its own. The learners are for `intervals:30`.
+FUNCTIONS = {
+    "`from_masks`, N rows": (EXAMPLES, lambda r: oig.HypothesisClass.from_masks(range(r), 30)),
+    "`from_sets`, N rows": (
+        EXAMPLES,
+        lambda r: oig.HypothesisClass.from_sets({i % 31, i % 37, i % 41, i % 43} for i in range(r)),
+    ),
+    "`stumps`, N points": ((10, 1000, 3000), lambda m: oig.stumps(_input("points", m))),
+    "`orient`, networkx, N edges": (
+        (50, 100_000, 1_000_000),
+        lambda m: oig.orient(_input("graph", m)),
+    ),
+    "`to_networkx`, `ball:N,3`": (
+        (9, 30, 64),
+        lambda m: oig.realizable_graph(load(f"ball:{m},3")).to_networkx(),
+    ),
+    "`densest_subset`, the N-cube": (
+        (4, 5, 6),
+        lambda n: oig.densest_subset(oig.agnostic_graph(load(f"intervals:{n}"))),
+    ),
+    "`sample_complexity`, ε = 1/N": (
+        (10, 1000, 10_000),
+        lambda m: oig.sample_complexity(load("intervals:9"), f"1/{m}"),
+    ),
+    "`optimal_learner`, N examples": (EXAMPLES, _predicts(lambda: oig.optimal_learner(H))),
+    "the same, agnostic": (EXAMPLES, _predicts(lambda: oig.optimal_learner(H, True))),
+    "its `predict_proba`, N distinct points": (
+        (5, 17, 20),
+        lambda n: oig.optimal_learner(H, True).predict_proba([(x, 0) for x in H.points[1:n]], "x1"),
+    ),
+    "`erm`, N examples": (EXAMPLES, _predicts(lambda: oig.erm(H))),
+    "`subsampled` `hedge`, N examples": (
+        EXAMPLES,
+        _predicts(lambda: oig.subsampled(oig.hedge(H), 9)),
+    ),
+    "`plan` and `plan_for`, ε = 1/N": (
+        (10, 1000, 10_000),
+        lambda m: oig.plan_for(oig.plan(f"1/{m}", 0.05, RATE).examples, 0.05, RATE),
+    ),
+    "`algorithm1`, ε = 1/N": (
+        (10, 1000, 10_000),
+        lambda m: oig.algorithm1(
+            oig.optimal_learner(H), _input("examples", 10**6), f"1/{m}", 0.05, RATE
+        ),
+    ),
+    "`algorithm2`, ε = 1/N": (
+        (2, 10, 32),
+        lambda m: oig.algorithm2(
+            oig.hedge(H), _input("examples", 10**6), f"1/{m}", 0.05, oig.proven_rate(H, True)
+        ),
+    ),
+    "`erm_failure`, N examples": ((5, 35, 64), lambda m: oig.erm_failure(SMALL, m, 0.1)),
+}
+
+
+def _afresh(job, values):
+    """Each value's time in Python, with nothing remembered from the warm-up."""
+
+    def run(value):
+        credits._merged_value.cache_clear()
+        plans._vc.cache_clear()
+        return job(value)
+
+    return ", ".join(duration(timed(partial(run, value), 1, 10)[0]) for value in values)
+
+
+def functions():
+    yield heading("function", "for", "time")
+    for name, (values, job) in FUNCTIONS.items():
+        yield row(name, ", ".join(map(str, values)), _afresh(job, values))
 
 
 def wide():
@@ -131,18 +232,12 @@ def wide():
         Path("warm.edges").write_text("\n".join(nx.generate_edgelist(nx.wheel_graph(40_000))))
         command(["orient", "warm.edges"], folder=folder)
         for template, values, twin in JOBS:
-            shell = [
-                min(command(shlex.split(template.format(v)), folder=folder)[0] for _ in range(2))
-                for v in values
-            ]
-            python = (
-                [timed(lambda v=v, twin=twin: twin(v), 1, 2)[0] for v in values] if twin else []
-            )
-            shown = template.replace("{0}", "N").replace("{}", "N")
+            train = {v: ",".join(["x1=0"] * min(int(v) - 1, 9)) for v in values}
+            commands = (shlex.split(template.format(v, train=train[v])) for v in values)
+            shell = (min(command(words, folder=folder)[0] for _ in range(2)) for words in commands)
             yield row(
-                f"`oig {shown}`",
-                *(
-                    ", ".join(cells)
-                    for cells in (map(str, values), map(duration, shell), map(duration, python))
-                ),
+                f"`oig {template.format('N', train='…')}`",
+                ", ".join(map(str, values)),
+                ", ".join(map(duration, shell)),
+                _afresh(twin, values) if twin else "",
             )

@@ -162,6 +162,7 @@ def check_certificate(file: dict[str, Any]) -> dict[str, Any]:
         need(upper <= said_upper, f"the {kind} orientation gives {upper}, not {said_upper}")
         need(said_lower <= upper, f"the {kind} orientation beats the lower bound {said_lower}")
         unproved = status == "claimed" and kind == "integral" and said_lower == said_upper
+        need(not unproved or task.matrix, "under the 0-1 loss every optimum has a witness")
         need(unproved or lower >= said_lower, f"the {kind} witness gives {lower}, not {said_lower}")
         met = said_lower == said_upper
         need(unproved or status == ("certified" if met else "bounded"), "the status is wrong")
@@ -172,6 +173,7 @@ def check_certificate(file: dict[str, Any]) -> dict[str, Any]:
             "lower": str(lower),
             "upper": str(upper),
             "status": "certified" if lower == upper else "bounded",
+            "unproved": str(said_lower) if lower < said_lower else None,
         }
     return report
 
@@ -220,7 +222,8 @@ def check(data: bytes) -> dict[str, Any]:
     gc.disable()  # nothing here is cyclic, and collecting would double the time
     try:
         file = json.loads(data)
-        need(file["format"] in checks, "this is neither a certificate nor a table")
+        form = file.get("format") if isinstance(file, dict) else None
+        need(form in checks, "this is neither a certificate nor a table")
         need(whole(file["version"], 1) == 1, "this format version needs a later checker")
         return {"valid": True, "format": file["format"], **checks[file["format"]](file)}
     except Invalid as error:

@@ -24,7 +24,7 @@ T = TypeVar("T")
 Source = str | os.PathLike[str]
 
 _SEPARATORS = "\t;|,"  # the comma is last because it may be a decimal one
-_COMMENT = re.compile(r"""^"?(#(?![A-Z/0]+[!?]?\b|[,;\t])|%|//|```).*|\s+#(\s[^"]*)?$""")
+_COMMENT = re.compile(r"""^"?(#(?![A-Z/0]+[!?]?\b|[,;\t])|%|//|```).*|\s+(#|%|//)(\s[^"]*)?$""")
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -76,9 +76,17 @@ class Table:
     rows: list[list[str]]
     lines: Sequence[int]
     separator: str | None = None  # None for white space
+    unit: str = "line"  # what `lines` counts
+    titles: int = 0  # lines of prose that were skipped
+
+    @staticmethod
+    def of(name: str, rows: Iterable[Iterable[object]]) -> "Table":
+        """From rows that are not text, such as JSON's or a DataFrame's."""
+        cells = [[str(cell).strip() for cell in row] for row in rows]
+        return Table(name, cells, range(1, len(cells) + 1), unit="row")
 
     def error(self, row: int, cause: str) -> InputError:
-        return InputError(f"{self.name}, line {self.lines[row]}: {cause}")
+        return InputError(f"{self.name}, {self.unit} {self.lines[row]}: {cause}")
 
     def drop(self, count: int) -> None:
         self.rows, self.lines = self.rows[count:], self.lines[count:]
@@ -103,22 +111,26 @@ class Table:
 def parse_table(text: str, name: str) -> Table:
     """Split text into cells, less comments, empty rows and columns, and titles."""
     text = unicodedata.normalize("NFC", text)
+    if re.match(r"\s*(\w+\()?\[\s*\[", text):  # nested lists, on one line or on many
+        text = re.sub(r"\] *, *\[", "]\n[", text[text.index("[") :])
     lines = [line.strip(" \r\n\xa0\x1a\ufeff") for line in io.StringIO(text, newline=None)]
     if any(mark in text for mark in ("#", "%", "//", "```")):
         lines = [_COMMENT.sub("", line) for line in lines]
     if "[" in text or "(" in text:  # rows printed as lists or tuples
         lines = [line.strip("[](), ") if line.startswith(("[", "(")) else line for line in lines]
     separator = _separator(lines)
-    rows, numbers = [], []
+    if separator != ";" and ";" in text:  # as MATLAB ends its rows
+        lines = [line.removesuffix(";") for line in lines]
+    rows, numbers, above = [], [], list[str]()
     for number, cells in _split(lines, separator, name):
-        rule = separator == "|" and re.fullmatch(r"[-: ]{3,}", min(cells[1:-1] or [""]))  # Markdown
-        if any(cells) and not rule:
+        if any(cells) and not (separator == "|" and _is_rule(cells, above)):
             rows.append(cells)
             numbers.append(number)
+        above = cells
     if not rows:
         raise InputError(f"{name} has no rows")
-    table = Table(name, rows, numbers, separator)
-    table.drop(_titles(rows))
+    table = Table(name, rows, numbers, separator, titles=_titles(rows))
+    table.drop(table.titles)
     if separator is not None:
         _drop_empty_margins(table.rows)
     return table
@@ -131,6 +143,7 @@ def read_table(source: Source) -> Table:
 def _separator(lines: list[str]) -> str | None:
     """The separator that most of the last lines hold, if half of them do."""
     last = [_QUOTED.sub("x", line).strip() for line in islice(filter(None, lines[::-1]), 200)]
+    last = [line.removesuffix(";") for line in last]
     counts = {mark: sum(mark in line for line in last) for mark in _SEPARATORS}
     best = max(counts, key=counts.__getitem__)
     mixed = best == "\t" and any("\t" not in line and " " in line for line in last[: counts[best]])
@@ -152,6 +165,12 @@ def _split(lines: list[str], separator: str | None, name: str) -> Iterator[tuple
         raise InputError(f"{name}, line {reader.line_num}: {error}") from None
 
 
+def _is_rule(cells: list[str], above: list[str]) -> bool:
+    """Whether this is the line under a Markdown header, and not a row of minus signs."""
+    text, headed = "|".join(cells), any(c[:1].isalnum() for c in above)
+    return bool(re.fullmatch("[-:|]+", text)) and (headed or "--" in text)
+
+
 def _titles(rows: list[list[str]]) -> int:
     """How many leading rows are prose: of another width than the body, and unlike any of it."""
     width = sum(map(bool, rows[-1]))
@@ -162,7 +181,8 @@ def _titles(rows: list[list[str]]) -> int:
         letters = set(filter(str.isalpha, "".join(filled)))
         if width == 1:  # words, so compare characters
             foreign = letters - set("".join(cells))
-            prose = len(foreign) > 1 and len("".join(row)) != len(max(rows[-1]))
+            prose = len(foreign) > 1 and len(max(rows[-1])) not in (len("".join(row)), len(row[0]))
+            prose |= len(foreign) > 1 and len(row) > 1 and not foreign.isdisjoint(row[0])
         else:
             # One cell short may be a header over a name column, unless a header follows it.
             last = len(filled) == width - 1 and not any(map(str.isalpha, "".join(rows[r + 1][1:])))
@@ -173,7 +193,8 @@ def _titles(rows: list[list[str]]) -> int:
             wordy = any(
                 len(cell) > 1 and cell[0].isalpha() and cell not in cells for cell in filled
             )
-            prose = wordy and not header and not (not row[0] and len(filled) > 1)
+            familiar = row[0] in cells - {""} or any(c.isalpha() and c in cells for c in row[:2])
+            prose = wordy and not (header or familiar or (not row[0] and len(filled) > 1))
         if not prose:
             return r
     return len(rows) - 1
@@ -217,7 +238,7 @@ def writing(path: Source, mode: str = "w") -> Iterator[IO[Any]]:
 
 def write_json(path: Source, document: dict[str, Any]) -> None:
     """Write JSON in which each iterator becomes a list with one item a line."""
-    encode = json.JSONEncoder(ensure_ascii=False).encode
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
 
     def pieces(value: Any) -> Iterator[str]:
         if isinstance(value, dict):

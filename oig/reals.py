@@ -16,7 +16,7 @@ _DIGITS = 60
 _CONTEXT = decimal.Context(prec=_DIGITS)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Real:
     """A number in [low, high]. Its `square` is kept where that is rational, to settle ties."""
 
@@ -67,7 +67,7 @@ class Real:
             )
         raise InputError(
             f"cannot decide a comparison whose sides agree to {_DIGITS - 10} digits; "
-            "write it with fewer roots and logarithms"
+            "write it with fewer roots and logarithms, or with log2"
         )
 
     def __lt__(self, other: Number) -> bool:
@@ -93,6 +93,9 @@ class Real:
 
     def __float__(self) -> float:
         return float(self.low)
+
+    def __repr__(self) -> str:
+        return f"<Real: {self}>"
 
     def __str__(self) -> str:
         """Exact: a root, or else an enclosure."""

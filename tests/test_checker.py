@@ -114,3 +114,17 @@ def test_fuzzed_evidence_never_proves_another_value(data, junk):
     assert result["valid"] or result["reason"]
     if result["valid"] and evidence:
         assert F(result["fractional"]["lower"]) <= F(15, 32) <= F(result["fractional"]["upper"])
+
+
+def test_a_claim_is_never_taken_on_trust(run):
+    run("solve cube:3 --certificate c.json")
+    forged = json.loads(Path("c.json").read_text())
+    for edge in forged["integral"]["orientation"]:
+        edge[2] = {"1": "1"}
+    forged["integral"] |= {"value": "3", "lower": "3", "upper": "3", "status": "claimed"}
+    assert not verdict(forged)["valid"]
+    run("solve rows:00,01,02,11,12,22 --loss squared --certificate c.json")
+    forged = json.loads(Path("c.json").read_text())
+    forged["integral"] |= {"status": "claimed", "witness": [[0, 1]]}
+    Path("c.json").write_text(json.dumps(forged))
+    assert "NOT proved" in run("check c.json")

@@ -20,6 +20,7 @@ from oig_solvers.progress import track
 
 MAX_STEPS = 20_000_000_000  # words of rows read in the search for one class's shattered sets
 MAX_NODES = 20_000_000  # splits tried for a Littlestone tree; rows peeled for a DS witness
+_TRIAL_STEPS = 500_000  # few enough for the interpreter
 
 
 class Split(NamedTuple):
@@ -63,21 +64,21 @@ class Splits:
         after = np.searchsorted(points, points, side="right")
         found = np.full(len(classes), int(enough is not None))
         chosen, path = np.zeros((len(classes), depth), np.int64), np.zeros(depth + 1, np.int64)
-        room, left = 4, steps * len(classes)
+        room, left, trial = 4, steps * len(classes), _TRIAL_STEPS
         for first in track(range(len(points)), "shattered sets", len(points)):
-            while True:  # deeper searches need more cells; few get that far
+            while True:  # a search starts again if it needs more cells, or compiling
                 require_memory(classes.shape[1] * 16 << room, "the search for shattered sets")
                 cells, before = np.empty((2 << room, classes.shape[1]), np.uint64), found.copy()
-                spent = _shatter(
-                    classes, self._sides, after, first, enough, found, chosen, path, cells, left
-                )
-                if spent >= 0:
+                state = classes, self._sides, after, first, enough, found, chosen, path, cells
+                spent = _shatter(*state, trial) if trial else _shatter.compiled(*state, left)
+                if 0 <= spent <= (trial or spent):
                     break
-                room, found = room + 2, before
+                room, trial, found = room + 2 * (spent < 0), trial * (spent < 0), before
             left -= spent
             if left < 0:
                 raise LimitError(
                     f"the search for shattered sets is past its limit of {steps:,} steps"
+                    + f"; the dimension is at least {found.min()}" * (enough is None)
                 )
         return found, chosen
 
@@ -173,12 +174,13 @@ def _words(flags: Array) -> Array:
 def _has(cells: Array, cell: int, sides: Array, split: int, side: int, needed: int) -> bool:
     """Whether the cell has `needed` rows on that side of the split."""
     for w in range(cells.shape[1]):
-        word = cells[cell, w] & sides[split, side, w]
-        while word:
+        word, ones = cells[cell, w] & sides[split, side, w], 0
+        while word:  # this compiles to one instruction
             word &= word - np.uint64(1)
-            needed -= 1
-            if needed == 0:
-                return True
+            ones += 1
+        needed -= ones
+        if needed <= 0:
+            return True
     return False
 
 
@@ -206,7 +208,8 @@ def _shatter(
         d, path[0] = 0, first
         while d >= 0 and spent <= steps and (enough is None or found[c] <= enough[c]):
             s = path[d]
-            if s == len(after) or (d == 0 and s != first):
+            hopeless = enough is None and d + len(after) - s <= found[c]
+            if s == len(after) or hopeless or (d == 0 and s != first):
                 d -= 1
                 path[max(d, 0)] += 1
                 continue
@@ -215,7 +218,7 @@ def _shatter(
             half = (4 << d) - 1
             while half >= 2 << d and _has(cells, half >> 1, sides, s, half & 1, needed):
                 half -= 1
-            spent += words + 16
+            spent += (words + 4) * ((4 << d) - half)
             if half >= 2 << d:
                 path[d] += 1
                 continue

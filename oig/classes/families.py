@@ -112,22 +112,30 @@ def load(
     does not make it plain. With `transpose`, each column is a hypothesis.
     """
     name, colon, arguments = str(source).partition(":")
-    if name == "rows" and colon:
-        rows = [row.split() if " " in row else row for row in arguments.split(",")]
-        return HypothesisClass(rows, labels=labels)
-    if source == "-" or Path(source).is_file() or (not colon and name not in FAMILIES):
+    in_place = name == "rows" and colon  # and perhaps too long to try as a file's name
+    if not in_place and (Path(source).is_file() or (not colon and name not in FAMILIES)):
         if source != "-" and not Path(source).exists() and not Path(source).suffix:
             raise _unknown(str(source))
         from oig.classes.reading import read_class
 
         return read_class(source, labels, header, row_names, transpose)
-    if name in _OVER_POINTS:
+    if in_place:
+        rows = (row.lstrip() for row in arguments.split(","))
+        found = HypothesisClass([row.split() if " " in row else row for row in rows], labels=labels)
+    elif name in _OVER_POINTS:
         from oig.classes import geometry
 
-        found: HypothesisClass = getattr(geometry, name)(arguments)
-        return found if labels is None else found.with_labels(labels)
+        found = getattr(geometry, name)(arguments, header=header)
+        found = found if labels is None else found.with_labels(labels)
+    else:
+        found = HypothesisClass(_family(str(source)), labels=labels)
+    return found.transposed() if transpose else found
+
+
+def _family(source: str) -> Array:
+    name, colon, arguments = source.partition(":")
     if name not in FAMILIES:
-        raise _unknown(str(source))
+        raise _unknown(source)
     values = arguments.split(",") if colon else []
     try:
         if not all(re.fullmatch(r"\s*[0-9]{1,18}\s*", value) for value in values):
@@ -135,8 +143,7 @@ def load(
         inspect.signature(FAMILIES[name]).bind(*values)
     except TypeError:
         raise InputError(f"write {usage(name)}, with whole numbers, not {source}") from None
-    table = FAMILIES[name](*map(int, values))
-    return HypothesisClass(table.T if transpose else table, labels=labels)
+    return FAMILIES[name](*map(int, values))
 
 
 def usage(name: str) -> str:

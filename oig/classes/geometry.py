@@ -11,7 +11,7 @@ import numpy as np
 from oig.classes.hypotheses import HypothesisClass, blank
 from oig.classes.labels import as_number, number
 from oig.classes.rows import sorted_rows
-from oig.files import read_table
+from oig.files import Table, read_table
 from oig_solvers.arrays import widen
 from oig_solvers.limits import InputError, require
 from oig_solvers.progress import track
@@ -21,12 +21,14 @@ _NOT_COORDINATES = {"point", "name", "id", "index", "", "unnamed: 0", "label", "
 Vector = tuple[int, ...]
 
 
-def stumps(coordinates: Any, points: Iterable[object] | None = None) -> HypothesisClass:
+def stumps(
+    coordinates: Any, points: Iterable[object] | None = None, *, header: bool | None = None
+) -> HypothesisClass:
     """Every labelling by a threshold on one coordinate, either way round.
 
     `coordinates` is a file, or one row of numbers a point.
     """
-    vectors, names = _points(coordinates, points)
+    vectors, names = _points(coordinates, points, header)
     ranks = [
         np.unique(np.array(axis, object), return_inverse=True)[1]
         for axis in zip(*vectors, strict=True)
@@ -36,13 +38,15 @@ def stumps(coordinates: Any, points: Iterable[object] | None = None) -> Hypothes
     return HypothesisClass(sorted_rows(np.vstack([~above, above])), names, (0, 1))
 
 
-def halfspaces(coordinates: Any, points: Iterable[object] | None = None) -> HypothesisClass:
+def halfspaces(
+    coordinates: Any, points: Iterable[object] | None = None, *, header: bool | None = None
+) -> HypothesisClass:
     """Every labelling by an affine halfspace. The points need not be in general position.
 
     >>> len(halfspaces([[0, 0], [0, 1], [1, 0], [1, 1]]))
     14
     """
-    rational, names = _points(coordinates, points)
+    rational, names = _points(coordinates, points, header)
     scale = math.lcm(*(x.denominator for point in rational for x in point))
     at: dict[Vector, int] = {}  # the points at each place, as a bit mask
     for j, point in enumerate(rational):
@@ -121,16 +125,20 @@ def _normal(span: Sequence[Vector], dimension: int) -> Vector | None:
     return tuple(x // common for x in normal)
 
 
-def _points(coordinates: Any, names: Any) -> tuple[list[list[Fraction]], list[object] | None]:
+def _points(
+    coordinates: Any, names: Any, header: bool | None
+) -> tuple[list[list[Fraction]], list[object] | None]:
     if isinstance(coordinates, str) or hasattr(coordinates, "__fspath__"):
-        return _read(coordinates)
-    rows = coordinates.to_numpy() if hasattr(coordinates, "columns") else coordinates
-    vectors = [
-        [number(x, "a coordinate") for x in np.atleast_1d(np.array(row, object))] for row in rows
-    ]
+        vectors, named = _read(read_table(coordinates), header)
+    elif hasattr(coordinates, "columns"):
+        rows = [coordinates.columns, *coordinates.itertuples(index=False)]
+        vectors, named = _read(Table.of("the DataFrame", rows), True)
+    else:
+        cells = (np.atleast_1d(np.array(row, object)) for row in coordinates)
+        vectors, named = [[number(x, "a coordinate") for x in row] for row in cells], None
     if len({len(vector) for vector in vectors}) != 1 or not vectors[0]:
         raise InputError("there must be points, all with the same number of coordinates")
-    return vectors, None if names is None else list(names)
+    return vectors, named if names is None else list(names)
 
 
 def point_column(heading: list[str]) -> int | None:
@@ -138,17 +146,17 @@ def point_column(heading: list[str]) -> int | None:
     return next((heading.index(name) for name in ("point", "name", "id") if name in heading), None)
 
 
-def _read(source: Any) -> tuple[list[list[Fraction]], list[object] | None]:
+def _read(table: Table, header: bool | None) -> tuple[list[list[Fraction]], list[object] | None]:
     """Rows of one name are one point. Columns headed `label` or `weight` are no coordinates."""
-    table = read_table(source)
     table.require_rectangle()
     first, width = table.rows[0], len(table.rows[0])
     heading = [cell.lower() for cell in first]
     numbers = [as_number(cell) for cell in first]
-    if not first[0] or all(x is None for x in numbers):
+    counting = width > 1 and numbers in ([*range(width)], [*range(1, width + 1)])
+    if header is None and counting and table.separator:
+        raise table.error(0, "this may be a header or a point; give --header or --no-header")
+    if (not first[0] or all(x is None for x in numbers)) if header is None else header:
         table.drop(1)
-    elif width > 1 and table.separator and numbers in ([*range(width)], [*range(1, width + 1)]):
-        raise table.error(0, "the first row may be a header or a point; put one such as x,y above")
     else:
         heading = ["x" if numbers[0] is not None else "point"] + ["x"] * (width - 1)
     if not table.rows:

@@ -1,5 +1,7 @@
 """A hypothesis class is a table: rows are hypotheses, columns are points."""
 
+import operator
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -8,7 +10,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from oig.classes.labels import STAR, UNDEFINED, Label, declared, label_set, normalise, word
+from oig.classes.labels import (
+    NAME_HEADINGS,
+    STAR,
+    UNDEFINED,
+    Label,
+    declared,
+    label_set,
+    normalise,
+    word,
+)
 from oig.classes.rows import distinct
 from oig.markup import Tabular, html_table
 from oig_solvers.arrays import Array, holding
@@ -30,6 +41,8 @@ class HypothesisClass(Tabular):
 
     table: Array
     """Each entry is an index into `labels`, or -1 where it is undefined."""
+    titles = 0
+    """The lines of prose that were skipped above it, in a file."""
 
     def __init__(
         self,
@@ -39,10 +52,11 @@ class HypothesisClass(Tabular):
         *,
         _values: list[Label] | None = None,  # if given, `rows` are indices into it
     ) -> None:
-        if hasattr(rows, "columns"):
-            named = list(rows.columns) != list(range(len(rows.columns)))
-            rows, points = rows.to_numpy(), rows.columns if named and points is None else points
+        rows, heading = _unheaded(rows)
         codes, values = _encode(rows) if _values is None else (rows, _values)
+        for value in values if labels is None else ():
+            if isinstance(value, str) and re.fullmatch(r"'?0\d+'?", value):
+                raise InputError(f"{value} is a word among labels; give each word as its own row")
         seen = [normalise(value) for value in values]
         self.labels = label_set(seen) if labels is None else declared(labels)
         position = {label: i for i, label in enumerate(self.labels)} | {STAR: UNDEFINED}
@@ -61,7 +75,7 @@ class HypothesisClass(Tabular):
             self.packed = self.packed._replace(first=np.searchsorted(kept, self.packed.first))
         table.flags.writeable = False
         self.table = table
-        self.points = _names(points, table.shape[1])
+        self.points = _names(heading if points is None else points, table.shape[1])
 
     @classmethod
     def from_sets(
@@ -87,14 +101,16 @@ class HypothesisClass(Tabular):
     @classmethod
     def from_masks(cls, masks: Iterable[int], points: int | Sequence[object]) -> Self:
         """Bit j of a mask, from the lowest, is the label of point j + 1."""
-        width, values = points if isinstance(points, int) else len(points), [*map(int, masks)]
+        names = None if isinstance(points, int | np.integer) else points
+        width = operator.index(points) if isinstance(points, int | np.integer) else len(points)
+        values = [*map(operator.index, masks)]
         blank(len(values), width)
         if any(mask < 0 or mask >> width for mask in values):
             raise InputError(f"a mask on {width} points lies between 0 and 2^{width} - 1")
         size = width // 8 + 1
         octets = np.frombuffer(b"".join(mask.to_bytes(size, "little") for mask in values), np.uint8)
         table = np.unpackbits(octets.reshape(-1, size), axis=1, count=width, bitorder="little")
-        return cls(table, None if isinstance(points, int) else points, (0, 1))
+        return cls(table, names, (0, 1))
 
     @classmethod
     def from_function(
@@ -111,6 +127,10 @@ class HypothesisClass(Tabular):
     def like(self, table: Array, points: Iterable[object] | None) -> Self:
         """Another class over the same labels, from a table of their codes."""
         return type(self)(table, points, self.labels, _values=[*self.labels, STAR])
+
+    def transposed(self) -> Self:
+        """The dual class, whose hypotheses are our points."""
+        return self.like(self.table.T, None)
 
     def with_labels(self, labels: Iterable[object]) -> Self:
         """The same hypotheses over another label set."""
@@ -182,6 +202,20 @@ def blank(rows: int, points: int) -> Array:
     return np.zeros((rows, points), np.int8)
 
 
+def _unheaded(rows: Any) -> tuple[Any, list[object] | None]:
+    """A DataFrame or a list of records as rows and their heading, less a column of names."""
+    if hasattr(rows, "columns"):
+        heading, cells = list(rows.columns), rows.to_numpy()
+    elif isinstance(rows, list) and rows and all(isinstance(row, Mapping) for row in rows):
+        heading = list(dict.fromkeys(chain.from_iterable(rows)))
+        cells = np.array([[row.get(key, "") for key in heading] for row in rows], object)
+    else:
+        return rows.tolist() if hasattr(rows, "filled") else rows, None  # masked cells are missing
+    if len(heading) > 1 and str(heading[0]).lower() in NAME_HEADINGS:
+        heading, cells = heading[1:], cells[:, 1:]
+    return cells, None if heading == list(range(len(heading))) else heading
+
+
 def _encode(rows: Any) -> tuple[Array, list[object]]:
     """A table of indices, and the distinct values that they stand for."""
     if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
@@ -189,6 +223,8 @@ def _encode(rows: Any) -> tuple[Array, list[object]]:
     if isinstance(rows, np.ndarray) and rows.ndim == 2 and rows.dtype.kind in "biuf" and rows.size:
         return _encode_numbers(np.asarray(rows))
     rows = list(rows) if not isinstance(rows, set | frozenset) else sorted(rows, key=str)
+    if any(isinstance(row, bytes) for row in rows):
+        raise InputError("a word is a string, not bytes")
     if not all(isinstance(row, Sequence | np.ndarray) for row in rows):
         raise InputError("sets and bit masks are not rows; use from_sets or from_masks")
     if not rows or not len(rows[0]):

@@ -20,6 +20,7 @@ _NUMBER = re.compile(
 )
 _DECIMAL_COMMA = re.compile(r"[+-]?(0,\d+|\d+,(\d{1,2}|\d{4,}))(e[+-]?\d+)?")  # 1,000 is neither
 _ALIASES = {"true": 1, "false": 0, "+": 1, "-": -1}
+NAME_HEADINGS = {"", "#", "name", "id", "index", "hypothesis", "concept", "row", "unnamed: 0"}
 _MISSING = {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "nat", "none", "null", "inf", "-inf", "--"}
 
 

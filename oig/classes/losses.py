@@ -1,6 +1,7 @@
 """Losses, as exact matrices over a label set."""
 
 import math
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from oig.classes.labels import Label, normalise, number
-from oig.files import Source, read_table
+from oig.files import Source, Table, read_table
 from oig_solvers.arrays import Array, widen
 from oig_solvers.limits import InputError, require, unknown
 
@@ -43,18 +44,20 @@ class Loss:
 
     @staticmethod
     def over(labels: Sequence[object], loss: "LossLike" = "zero-one") -> "Loss":
-        """A named loss, a matrix file or a function `(predicted, true)`, on these labels."""
+        """A named loss, a matrix, its file or a function `(predicted, true)`, on these labels."""
         named = tuple(map(normalise, labels))
         require(len(named), MAX_LABELS, "labels in a loss matrix")
         if callable(loss):
             name, function = getattr(loss, "__name__", "function").strip("<>"), loss
             name = loss.name if isinstance(loss, Loss) else name
+        elif not isinstance(loss, str | os.PathLike):
+            name, function = "matrix", _matrix(_with_axes(loss, named))
         elif loss in _NAMED:
             name, function = str(loss), _NAMED[str(loss)]
             if name != "zero-one" and any(isinstance(label, str) for label in named):
                 raise InputError(f"the {name} loss needs labels that are numbers")
         elif Path(loss).suffix or Path(loss).exists() or loss == "-":
-            name, function = Path(loss).name, _read(loss)
+            name, function = Path(loss).name, _matrix(read_table(loss))
         else:
             raise unknown("loss", loss, [*_NAMED, "or a matrix file"])
         rows = (tuple(number(function(a, b), "a loss") for b in named) for a in named)
@@ -107,12 +110,21 @@ class Loss:
         return f"<Loss: {self.name} on {len(self.labels)} labels>"
 
 
-LossLike = Source | Callable[[Any, Any], object]
+LossLike = Source | Callable[[Any, Any], object] | Sequence[Sequence[object]] | Array
 
 
-def _read(source: Source) -> Loss:
+def _with_axes(matrix: Any, labels: Sequence[Label]) -> Table:
+    """A DataFrame names its axes. Any other matrix is in the order of the labels."""
+    cells, k = np.array(matrix, object), len(labels)
+    if cells.ndim != 2 or (cells.shape != (k, k) and not hasattr(matrix, "columns")):
+        raise InputError(f"a loss matrix has {k} rows and columns, in the order of the labels")
+    down, across = getattr(matrix, "axes", (labels, labels))
+    rows = ([label, *row] for label, row in zip(down, cells, strict=True))
+    return Table.of("the loss matrix", [["", *across], *rows])
+
+
+def _matrix(table: Table) -> Loss:
     """A matrix with both axes named; rows are predictions."""
-    table = read_table(source)
     if len(table.rows[0]) == len(table.rows[-1]) - 1:
         table.rows[0].insert(0, "")
     table.require_rectangle()

@@ -2,21 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import STAR, Label, as_number, declared, normalise
+from oig.classes.labels import NAME_HEADINGS, STAR, Label, as_number, declared, normalise
 from oig.files import Source, Table, name_of, parse_json, parse_table, read_array, read_text
 from oig_solvers.limits import InputError
 
 _NOT_A_TABLE = (
     "sets or bit masks are not a table; in Python, use HypothesisClass.from_sets or from_masks"
 )
-_NAME_HEADINGS = {"", "#", "name", "id", "index", "hypothesis", "concept", "row", "unnamed: 0"}
+_HEADER_OR_ROW = (
+    "the first row may be names of points or a hypothesis; give --header or --no-header"
+)
 _SUMMARIES = {"total", "totals", "sum", "mean", "average", "count"}
+_GRAPHS = (".edges", ".graph", ".metis", ".mtx", ".g6", ".graphml", ".hgr")
 
 
 def read_class(
@@ -28,22 +31,28 @@ def read_class(
 ) -> HypothesisClass:
     name, suffix = name_of(source), Path(source).suffix.lower()
     known = None if labels is None else declared(labels)
+    if suffix in _GRAPHS:
+        raise InputError(f"{name} is a graph, not a class; use oig orient, or oig draw --graph")
     rows: Any
     points = None
     if suffix == ".npy":
         rows = read_array(source)
-    elif suffix == ".json" or _is_json(text := read_text(source), suffix):
-        rows, points, known = _json(read_text(source) if suffix == ".json" else text, name, known)
+    elif _is_json(text := read_text(source), suffix):
+        rows, points, known = _json(text, name, known)
+        if points is None and (header or row_names or _is_mixed(rows)):
+            rows, header = _spelt_out(rows, header)
+            rows = Table.of(name, rows)
     else:
-        table = parse_table(text, name)
-        rows, points, names = _grid(table, known, header, row_names)
-        if transpose:
-            rows, points = list(zip(*rows, strict=True)), names
-        return _build(name, rows, points, known)
+        rows = parse_table(text, name)
+    if not isinstance(table := rows, Table):
+        found = _build(name, rows, points, known)
+        return found.transposed() if transpose else found
+    rows, points, names = _grid(table, known, header, row_names)
     if transpose:
-        whole = _build(name, rows, None, known)
-        rows, points = whole.named(whole.table.T), None
-    return _build(name, rows, points, known)
+        rows, points = list(zip(*rows, strict=True)), names
+    found = _build(name, rows, points, known)
+    found.titles = table.titles
+    return found
 
 
 def _build(name: str, rows: Any, points: Any, labels: Any) -> HypothesisClass:
@@ -54,7 +63,7 @@ def _build(name: str, rows: Any, points: Any, labels: Any) -> HypothesisClass:
 
 
 def _is_json(text: str, suffix: str) -> bool:
-    return not suffix and re.match(r'\s*(\[\s*["[]|\{\s*")', text) is not None
+    return suffix == ".json" or (not suffix and bool(re.match(r'\s*(\[\s*["[{]|\{\s*")', text)))
 
 
 def _json(text: str, name: str, labels: Any) -> tuple[Any, Any, Any]:
@@ -67,10 +76,24 @@ def _json(text: str, name: str, labels: Any) -> tuple[Any, Any, Any]:
         raise InputError(
             f'{name}: expected a list of rows, or {{"hypotheses": […], "points": […]}}'
         )
-    if rows and all(isinstance(row, dict) and row.keys() == rows[0].keys() for row in rows):
-        points = list(rows[0])
-        rows = [[row[point] for point in points] for row in rows]
     return rows, points, labels
+
+
+def _is_mixed(rows: list[Any]) -> bool:
+    """Whether JSON's rows hold text beside numbers, which may then be names or slips."""
+    lists = (row.values() if isinstance(row, dict) else row for row in rows)
+    cells = {str(cell) for row in lists if not isinstance(row, str | int | None) for cell in row}
+    return len({_is_value(cell) for cell in cells - {STAR}}) > 1
+
+
+def _spelt_out(rows: list[Any], header: bool | None) -> tuple[list[Any], bool | None]:
+    """JSON's rows as a table's, with records under their keys."""
+    if rows and all(isinstance(row, dict) for row in rows):
+        keys = list(dict.fromkeys(chain.from_iterable(rows)))
+        rows, header = [keys, *([row.get(key, "") for key in keys] for row in rows)], True
+    if not rows or not all(isinstance(row, list | str) and row for row in rows):
+        raise InputError("every row must be a word or a list of labels")
+    return rows, header
 
 
 def _grid(
@@ -97,13 +120,15 @@ def _grid(
     if not rows[0]:
         raise table.error(0, "there are names but no labels")
     if header is None:
-        header = (row_names and corner in _NAME_HEADINGS) or _has_header(table, labels)
+        header = (row_names and corner in NAME_HEADINGS) or _has_header(table, labels)
     points = rows[0] if header else None
     if header:
         if len(rows) == 1:
             raise table.error(0, "there is a header but no hypothesis")
         table.drop(1)
         names = names and names[1:]
+    if points and len(points) > 1 and points[-1].lower() in _SUMMARIES:
+        raise InputError(f"{table.name}: the column {points[-1]!r} looks like a summary")
     for r, name in enumerate(names or []):
         if name.lower() in _SUMMARIES:
             raise table.error(r, f"the row {name!r} looks like a summary; delete or rename it")
@@ -123,7 +148,7 @@ def _is_value(cell: str) -> bool:
 
 def _are_words(cells: list[str]) -> bool:
     lengths = set(map(len, cells))
-    plain = all(re.fullmatch(r"[\w*]+|[-+*]+", cell) for cell in cells)
+    plain = all(re.fullmatch(r"'?([\w*]+|[-+*]+)'?", cell) for cell in cells)
     return (
         plain and len(lengths) == 1 and lengths != {1} and cells[0].lower() not in ("true", "false")
     )
@@ -139,11 +164,16 @@ def _meaning(cell: str) -> object:
     return cell if (value := as_number(cell)) is None else value
 
 
+def _is_rising(cells: Sequence[str]) -> bool:
+    numbers = [number for number in map(as_number, cells) if number is not None]
+    return len(numbers) == len(cells) > 1 and numbers == sorted(set(numbers))
+
+
 def _has_names(table: Table, labels: tuple[Label, ...] | None, header: bool | None) -> bool:
     rows = table.rows
     if len(rows[0]) == 1:
         return False
-    if header is not False and rows[0][0].lower() in _NAME_HEADINGS and len(rows) > 1:
+    if header is not False and rows[0][0].lower() in NAME_HEADINGS and len(rows) > 1:
         # An empty corner over labels may be a missing value instead.
         return bool(rows[0][0]) or len({row[0] for row in rows}) == len(rows) > 2 or len(rows) == 2
     below = rows[1:] or rows
@@ -156,9 +186,8 @@ def _has_names(table: Table, labels: tuple[Label, ...] | None, header: bool | No
     text = foreign == column and not any(map(_is_value, column))
     if text and (labels or all(map(_is_value, others))):
         return True
-    first = as_number(column[0])
-    counting = first in (0, 1, 2) and all(as_number(c) == first + i for i, c in enumerate(column))
-    if (text and len(column) > 1) or (counting and foreign and len(rows) > 2 and len(column) > 1):
+    ordered = _is_rising(column) or _is_rising(column[::-1])
+    if len(column) > 1 and (text or (ordered and foreign and len(rows) > 2)):
         raise table.error(
             0, "the first column may be names or a point; give --row-names or --no-row-names"
         )
@@ -172,6 +201,9 @@ def _has_header(table: Table, labels: tuple[Label, ...] | None) -> bool:
     foreign = [meaning not in used for meaning in meanings]
     numeric = 2 * sum(map(_is_value, below)) >= len(below) > 0
     if len(first) == 1:  # words, or a single point
+        counting = len(first[0]) > 2 and first[0] in "0123456789"
+        if counting and below and not labels and not {*first[0]} <= {*"".join(below)}:
+            raise table.error(0, _HEADER_OR_ROW)
         return numeric and first[0][:1].isalpha() and len(first[0]) != len(min(below))
     if all(foreign) and not any(map(_is_value, first)):
         numbered = all(re.fullmatch(r"[xp]_?\d+", cell, re.IGNORECASE) for cell in first)
@@ -183,10 +215,9 @@ def _has_header(table: Table, labels: tuple[Label, ...] | None) -> bool:
         and len(set(meanings)) == len(first)
         and 2 * sum(foreign) > len(first) - 1
     )
-    if (counting and table.separator) or (unlike and (sum(foreign) > 1 or len(first) > 2)):
-        raise table.error(
-            0, "the first row may be names of points or a hypothesis; give --header or --no-header"
-        )
+    unlike &= sum(foreign) > 1 or len(first) > 2
+    if unlike or (counting and table.separator) or (below and any(foreign) and _is_rising(first)):
+        raise table.error(0, _HEADER_OR_ROW)
     return False
 
 

@@ -32,11 +32,15 @@ class Task:
         loss: LossLike = "zero-one",
         list_size: int = 1,
     ) -> None:
-        if not isinstance(hypotheses, HypothesisClass):
-            raise InputError("expected a HypothesisClass; make one with oig.load")
-        matrix = None if loss == "zero-one" else Loss.over(hypotheses.labels, loss)
+        require_class(hypotheses)
+        matrix = (
+            None
+            if isinstance(loss, str) and loss == "zero-one"
+            else Loss.over(hypotheses.labels, loss)
+        )
         self.hypotheses, self.agnostic, self.list_size = hypotheses, agnostic, list_size
         self.loss = None if matrix is None or matrix.is_zero_one else matrix
+        self.convex = matrix and matrix.convex  # kept even where the matrix is the 0-1 loss's
         self.k = len(hypotheses.labels)
         if list_size < 1:
             raise InputError("a list holds at least one label")
@@ -104,8 +108,14 @@ class Task:
         return ", ".join(parts + ([f"lists of {self.list_size}"] if self.list_size > 1 else []))
 
 
+def require_class(hypotheses: object) -> None:
+    if not isinstance(hypotheses, HypothesisClass):
+        raise InputError("expected a HypothesisClass; make one with oig.load")
+
+
 def read_sample(hypotheses: HypothesisClass, sample: SampleLike) -> Sample:
     """From point names, a mapping to copies, text such as `x1,x2:3`, or None for every point."""
+    require_class(hypotheses)
     if sample is None:
         return dict.fromkeys(range(len(hypotheses.points)), 1)
     pairs: Iterable[tuple[object, Any]]

@@ -7,7 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
@@ -50,12 +50,13 @@ def command(name: str, *options: Decorator, epilog: str | None = CLASS_HELP) -> 
         def run(as_json: bool, **arguments: Any) -> None:
             try:
                 _protect_inputs(click.get_current_context())
-                with progress_display():
+                with progress_display(), redirect_stdout(sys.stderr):  # users' functions may print
                     report = function(**arguments)
             except (InputError, MemoryError, OSError, InvalidEvidence, Unfinished) as error:
-                click.echo(f"oig {name}: {str(error) or 'out of memory'}", err=True)
+                problem = "out of memory" if isinstance(error, MemoryError) else str(error)
+                click.echo(f"oig {name}: {problem}", err=True)
                 if as_json:
-                    click.echo(json.dumps({"problem": str(error) or "out of memory"}))
+                    click.echo(json.dumps({"problem": problem}))
                 sys.exit(STOPPED if isinstance(error, Unfinished) else BAD_INPUT)
             text = json.dumps(report.data, default=str) if as_json else "\n".join(report.lines)
             click.echo(text)
@@ -81,6 +82,8 @@ def _protect_inputs(context: click.Context) -> None:
             suffix_of(path, (".svg", ".png", ".pdf"))
             extra("matplotlib", "plot")
         if output.type in (OUTPUT, IMAGE) and path:
+            if path == "-":
+                raise InputError("an output needs a file's name, not -")
             target = Path(path).resolve()
             if not target.parent.is_dir():
                 raise InputError(f"cannot write {path}: there is no folder {target.parent}")
@@ -169,6 +172,8 @@ def describe(hypotheses: HypothesisClass) -> tuple[str, str]:
     points, merged = hypotheses.points, hypotheses.merged
     names = ", ".join(points if len(points) <= 8 else [*points[:3], "…", points[-1]])
     note = f"; {merged:,} repeated row{'s' * (merged > 1)} merged" if merged else ""
+    if titles := hypotheses.titles:
+        note += f"; {titles:,} title line{'s' * (titles > 1)} skipped"
     return "class", str(hypotheses).replace(", labels", f" ({names}), labels", 1) + note
 
 

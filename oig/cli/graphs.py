@@ -21,7 +21,6 @@ from oig.cli.common import (
 from oig.cli.solve import ENGINE, both, evidence_of, value_of
 from oig.files import suffix_of
 from oig.graphs.oneinclusion import OneInclusionGraph
-from oig.graphs.orient import engine_named
 from oig.graphs.reading import read_graph
 from oig.graphs.writing import (
     GRAPH_SUFFIXES,
@@ -30,7 +29,7 @@ from oig.graphs.writing import (
     write_graph,
     write_orientation,
 )
-from oig_solvers.limits import InputError
+from oig_solvers.limits import InputError, extent
 
 FRACTIONAL = click.option("--fractional", is_flag=True, help="The randomized orientation instead.")
 _SHOWN = 24  # edges of an orientation that are printed
@@ -46,7 +45,7 @@ _SHOWN = 24  # edges of an orientation that are printed
     ),
     FRACTIONAL,
     epilog="GRAPH is METIS (.graph), Matrix Market (.mtx), graph6 (.g6), .graphml, .npy, or else "
-    "a list of edges; - is standard input. --engine also takes FILE.py:FUNCTION.",
+    "a list of edges; - is standard input.",
 )
 def orient_command(
     source: str, engine: str, header: bool | None, output: str | None, fractional: bool
@@ -61,15 +60,15 @@ def orient_command(
     if output:
         suffix_of(output, ORIENTATION_SUFFIXES)
     graph = read_graph(source, header)
-    density, degree = both(graph, engine_named(engine))
+    density, degree = both(graph, engine)
     chosen = density if fractional else degree
     if output:
         with tidily():
             write_orientation(chosen, output)
     dropped = f"{graph.repeats:,} repeated edges merged, {graph.loops:,} loops dropped"
     rows = [
-        ("graph", f"{graph.vertices:,} vertices, {graph.edges:,} edges"),
-        ("", dropped + "; weights ignored" * graph.weighted),
+        ("graph", extent(graph.vertices, graph.edges)),
+        ("", dropped + "; weights and other columns ignored" * graph.weighted),
         ("",),
         ("fractional", value_of(density)),
         ("", "the largest density, edges / vertices, of a subgraph"),

@@ -24,7 +24,7 @@ from oig.graphs.rates import MAX_SIZES, RateSearch, require_deterministic
 from oig.learners.export import export, writer_for
 from oig.learners.named import LEARNERS, as_learner
 from oig.learners.scoring import score_on
-from oig.learners.tables import load_table, lookup_table, table_size
+from oig.learners.tables import load_table, table_size, tabulate
 from oig_solvers.limits import InputError, require
 
 N = click.option("--n", type=int, required=True, help="Sample size, counting the test point.")
@@ -152,7 +152,7 @@ def export_command(n: int, deterministic: bool, learner: str, output: str, **res
     size = table_size(task, n)
     writer_for(output, size)
     click.echo(f"The table has {size:,} entries.", err=True)
-    table = lookup_table(as_learner(task, learner + "-deterministic" * deterministic), n, task)
+    table = tabulate(task, as_learner(task, learner + "-deterministic" * deterministic), n)
     with tidily():
         export(table, output)
     rows = [

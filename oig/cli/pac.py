@@ -21,13 +21,14 @@ from oig.cli.common import (
     tidily,
 )
 from oig.learners.baselines import Hedge
-from oig.learners.named import as_learner
+from oig.learners.named import as_learner, require_resumable
 from oig.pac.distributions import Distribution
 from oig.pac.experiment import (
     Experiment,
     default_distribution,
     default_learner,
     plan_task,
+    require_fitting,
     run_trials,
 )
 from oig.pac.lecture import erm_sample_sizes, true_sample_size
@@ -59,7 +60,7 @@ _AGGREGATES = {
         "--target", help="Without --data: a hypothesis's labels, first, middle or last (middle)."
     ),
     click.option("--noise", metavar="P", help="Without --data: label noise (0.1 if agnostic)."),
-    click.option("--learner", help="As in `oig score`. Only the default carries the guarantee."),
+    click.option("--learner", help="As in `oig score`. Your own carries no guarantee."),
     click.option("--trials", type=click.IntRange(1), default=100, help="Seeded trials (100)."),
     SEED,
     LONG_RUN,
@@ -106,14 +107,17 @@ def pac_command(
         if data
         else default_distribution(task, target or "middle", noise)
     )
+    require_fitting(task, distribution)
+    if checkpoint:
+        require_resumable(learner)
     sizes, loss = plans[0], task.loss or "zero-one"
     records = [_planned(task, each, rate, distribution) for each in plans]
     best, bayes = distribution.best_risk(loss), distribution.risk(distribution.bayes(loss))
     chosen = default_learner(task) if learner is None else as_learner(task, learner)
     remark = f"rate {rate.formula}, proven"
-    if learner is not None:
+    if learner not in (None, "optimal", "optimal-deterministic", *["hedge"] * task.agnostic):
         remark = f"planned as if it had the rate {rate.formula}, so there is NO guarantee"
-    elif isinstance(chosen, Hedge):
+    elif learner is None and isinstance(chosen, Hedge):
         remark += "; the optimal learner cannot reach these sizes"
     made = f"the {target or 'middle'} hypothesis, noise {noise or Fraction(task.agnostic, 10)}"
     lines = columns(

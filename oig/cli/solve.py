@@ -24,14 +24,17 @@ from oig.cli.common import (
 )
 from oig.files import read_bytes
 from oig.graphs.oneinclusion import OneInclusionGraph
-from oig.graphs.orient import FORMULA, orient
+from oig.graphs.orient import FORMULA, engine_named, orient
 from oig.graphs.plain import PlainGraph
-from oig_solvers.limits import LimitError, about
+from oig_solvers.limits import LimitError, extent
 from oig_solvers.registry import ENGINES, lookup
 from oig_solvers.solution import Solution, brief
 
 ENGINE = click.option(
-    "--engine", default="auto", metavar="E", help=f"auto (the default), {', '.join(ENGINES)}."
+    "--engine",
+    default="auto",
+    metavar="E",
+    help=f"auto (the default), {', '.join(ENGINES)}, or FILE.py:FUNCTION.",
 )
 
 
@@ -93,7 +96,7 @@ def both(
     graph: OneInclusionGraph | PlainGraph, engine: str, time_limit: float | None = None
 ) -> list[Solution]:
     """The fractional and the integral optimum. `auto` takes the one that `engine` does not give."""
-    start, solutions = time.monotonic(), []
+    start, solutions, engine = time.monotonic(), [], engine_named(engine)
     if engine not in ("auto", FORMULA):
         lookup(engine).require(engine, graph.problem)
     for fractional in (True, False):
@@ -141,7 +144,7 @@ def _explain(
         [
             describe(task.hypotheses),
             ("sample", f"{sample}; n = {n:,}"),
-            ("graph", f"{task}; {about(graph.vertices)} vertices, {about(graph.edges)} edges"),
+            ("graph", f"{task}; {extent(graph.vertices, graph.edges)}"),
             ("",),
             ("error", error),
             ("", "the optimal leave-one-out error on this sample: fractional / n"),
@@ -183,11 +186,13 @@ def check_command(file: str) -> Report:
             f"scored on all {verdict['samples']:,} labelled samples",
         ]
         return Report(verdict, lines)
-    sizes = f"{verdict['vertices']:,} vertices, {verdict['edges']:,} edges"
+    sizes = extent(verdict["vertices"], verdict["edges"])
     lines = [f"valid certificate: n = {verdict['n']:,}, {sizes}"]
     for kind in ("fractional", "integral"):
         if part := verdict.get(kind):
             lower, upper = (brief(Fraction(part[end])) for end in ("lower", "upper"))
             proved = f"is {upper}" if part["value"] else f"lies between {lower} and {upper}"
             lines.append(f"proved: the {kind} optimum {proved}")
+            if part["unproved"]:
+                lines.append(f"NOT proved: the file's claim that it is {part['unproved']}")
     return Report(verdict, lines)

@@ -24,6 +24,8 @@ def require_certifiable(graph: OneInclusionGraph) -> None:
 
 def write_certificate(path: Source, graph: OneInclusionGraph, *solutions: Solution) -> None:
     """Store the class, the sample and these solutions of `graph`, with their evidence."""
+    if not isinstance(graph, OneInclusionGraph) or not solutions:
+        raise InputError("a certificate needs a one-inclusion graph, and a solution of it")
     require_certifiable(graph)
     document = {
         "format": FORMAT,

@@ -3,7 +3,6 @@
 from fractions import Fraction
 from typing import Any
 
-from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph
 from oig_solvers import exhaustive
 from oig_solvers.bounds import density
@@ -24,7 +23,7 @@ def densest_subset(graph: Any) -> tuple[Fraction, Witness]:
     """
     graph = as_graph(graph)
     require(graph.vertices, MAX_VERTICES, "vertices in an exhaustive search")
-    problem = graph.explicit if isinstance(graph, OneInclusionGraph) else graph.problem
+    problem = graph.explicit
     if not problem.is_plain:
         raise InputError("subsets decide the optimum under the 0-1 loss only")
     subset = exhaustive.densest(problem, problem.credit[:, None])[0][:, 0]

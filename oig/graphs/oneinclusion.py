@@ -17,7 +17,7 @@ from oig.graphs.edges import find_edges
 from oig.markup import html_table
 from oig_solvers.arrays import Array
 from oig_solvers.cube import Cube
-from oig_solvers.limits import InputError, about, require, require_memory
+from oig_solvers.limits import InputError, about, extent, require, require_memory
 from oig_solvers.problem import Problem, lines
 
 
@@ -116,7 +116,7 @@ class OneInclusionGraph:
 
         require_memory(600 * self.edges * self.task.k + 8 * self.n * self.vertices, "networkx")
         problem, sample, graph = self.explicit, self.sample, nx.Graph()
-        names = list(self._names)
+        names, graph.graph["plain"] = list(self._names), problem.is_bare
         for name, credit in zip(names, problem.credit.tolist(), strict=True):
             graph.add_node(name, credit=credit * self.task.unit)
         edges = np.split(problem.members, problem.bounds[1:-1])
@@ -126,8 +126,7 @@ class OneInclusionGraph:
         return graph
 
     def __str__(self) -> str:
-        sizes = f"{about(self.vertices)} vertices, {about(self.edges)} edges"
-        return f"{self.task}, n = {self.n:,}: {sizes}"
+        return f"{self.task}, n = {self.n:,}: {extent(self.vertices, self.edges)}"
 
     def __repr__(self) -> str:
         return f"<OneInclusionGraph: {self}>"
@@ -176,7 +175,7 @@ def realizable_graph(
 
     >>> import oig
     >>> oig.realizable_graph(oig.load("thresholds:3"), ["x1", "x2", "x2"])
-    <OneInclusionGraph: realizable, n = 3: 3 vertices, 1 edges>
+    <OneInclusionGraph: realizable, n = 3: 3 vertices, 1 edge>
     """
     task = Task(hypotheses, False, loss, list_size)
     return OneInclusionGraph(task, read_sample(hypotheses, sample))

@@ -9,7 +9,7 @@ import numpy as np
 
 from oig_solvers.arrays import Array
 from oig_solvers.jit import kernel
-from oig_solvers.limits import InputError, require
+from oig_solvers.limits import InputError, extent, require
 from oig_solvers.problem import MAX_INDEX, Problem
 
 
@@ -30,11 +30,17 @@ class PlainGraph:
     def edges(self) -> int:
         return self.problem.edges
 
+    @property
+    def explicit(self) -> Problem:
+        return self.problem
+
     @staticmethod
     def of(graph: Any) -> "PlainGraph":
         """From networkx or from pairs of integers. Parallel edges stay; directions are ignored."""
-        if not hasattr(graph, "edges"):
+        if not hasattr(graph, "adj"):
             return PlainGraph.from_edges(graph)
+        if graph.graph.get("plain") is False:
+            raise InputError("networkx has no credits or hyperedges; give the one-inclusion graph")
         names = list(graph)
         index = {name: v for v, name in enumerate(names)}
         ends = np.fromiter(map(index.__getitem__, chain.from_iterable(graph.edges())), np.int64)
@@ -76,7 +82,7 @@ class PlainGraph:
             raise InputError("expected a graph, or its edges as an (m, 2) array of integers")
 
     def __repr__(self) -> str:
-        return f"<PlainGraph: {self.vertices:,} vertices, {self.edges:,} edges>"
+        return f"<PlainGraph: {extent(self.vertices, self.edges)}>"
 
 
 @kernel

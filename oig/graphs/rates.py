@@ -78,7 +78,8 @@ class Rates(Tabular):
 
 def require_deterministic(task: Task) -> None:
     """Refuse a deterministic learner where there is none to give."""
-    if task.agnostic and task.loss is None and task.list_size == 1:
+    disputed = len(task.hypotheses) > 1 and not task.hypotheses.is_partial
+    if task.agnostic and task.loss is None and task.list_size == 1 and disputed:
         raise InputError(
             "no deterministic agnostic learner gets below 1/2: on a repeated point where two "
             "hypotheses differ, its prediction switches at some count, and there it is always wrong"

@@ -23,7 +23,9 @@ from oig_solvers.problem import MAX_INDEX
 
 def read_graph(source: Source, header: bool | None = None) -> PlainGraph:
     """By extension: METIS, Matrix Market, graph6, GraphML or .npy; otherwise a list of edges."""
-    reader = _READERS.get(Path(source).suffix.lower())
+    if (suffix := Path(source).suffix.lower()) == ".hgr":
+        raise InputError(f"{source}: hMETIS files are written for other solvers, and not read")
+    reader = _READERS.get(suffix)
     graph = read_edge_list(source, header) if reader is None else reader(source)
     ends = graph.problem.members.reshape(-1, 2).astype(np.int64)
     keys = np.minimum(ends[:, 0], ends[:, 1]) << 32 | np.maximum(ends[:, 0], ends[:, 1])

@@ -16,6 +16,7 @@ from oig.files import (
     writing,
 )
 from oig.graphs.oneinclusion import OneInclusionGraph
+from oig.graphs.orient import as_graph
 from oig_solvers.limits import InputError, require
 from oig_solvers.problem import Problem
 from oig_solvers.solution import Solution
@@ -25,13 +26,14 @@ ORIENTATION_SUFFIXES = (".csv", ".edges", ".txt", ".json")
 MAX_GRAPH6 = 5000  # vertices; the format is quadratic
 
 
-def write_graph(graph: OneInclusionGraph, path: Source) -> None:
-    """Write a realizable graph for other solvers; the extension picks the format.
+def write_graph(graph: Any, path: Source) -> None:
+    """Write a realizable or a plain graph for other solvers; the extension picks the format.
 
-    Vertices are numbered in lexicographic order. Only hMETIS (.hgr) can hold hyperedges.
+    Labellings are numbered in lexicographic order. Only hMETIS (.hgr) can hold hyperedges.
     """
     suffix = suffix_of(path, GRAPH_SUFFIXES)
-    if graph.task.agnostic:
+    graph = as_graph(graph)
+    if isinstance(graph, OneInclusionGraph) and graph.task.agnostic:
         raise InputError("graph files have no place for credits, so the graph must be realizable")
     problem = graph.explicit
     if problem.starts is not None and suffix != ".hgr":
@@ -40,12 +42,16 @@ def write_graph(graph: OneInclusionGraph, path: Source) -> None:
         if suffix in (".g6", ".graphml"):
             import networkx as nx
 
-            named = nx.relabel_nodes(graph.to_networkx(), word)
+            names = [
+                word(name) if isinstance(name, tuple) else str(name)
+                for name in problem.names or range(problem.vertices)
+            ]
+            named = nx.empty_graph(names)
+            named.add_edges_from((names[u], names[v]) for u, v in problem.members.reshape(-1, 2))
             if suffix == ".g6":
                 require(problem.vertices, MAX_GRAPH6, "vertices in graph6")
                 file.write(nx.to_graph6_bytes(named, header=False))
             else:
-                nx.set_node_attributes(named, 0, "credit")
                 nx.write_graphml(named, file)
         else:
             file.writelines(f"{line}\n" for line in _lines(problem, suffix))
@@ -70,8 +76,9 @@ def _lines(problem: Problem, suffix: str) -> Iterator[str]:
 
 def arcs(solution: Solution) -> Iterator[Sequence[Any]]:
     """A plain graph's edges as (tail, head); if fractional, with the chance of that direction."""
-    assert solution.orientation is not None
-    orientation = solution.orientation.explicit()
+    orientation = None if solution.orientation is None else solution.orientation.explicit()
+    if orientation is None or not orientation.problem.is_graph:
+        raise InputError("only the orientation of a graph is a list of arcs; write a certificate")
     problem, q = orientation.problem, orientation.denominator
     shares, pairs = orientation.shares.reshape(-1, 2), problem.members.reshape(-1, 2)
     ends = np.where(shares[:, :1] > shares[:, 1:], pairs[:, ::-1], pairs)

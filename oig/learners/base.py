@@ -57,6 +57,11 @@ class Learner(ABC):
             return [Fraction(p.denominator - p.numerator, p.denominator) for p in law]
         return list(task.payments(np.array(law)))
 
+    def work(self, examples: int) -> int:
+        """Roughly the numbers that one predictor takes, to refuse hopeless simulations."""
+        hypotheses = self.task.hypotheses
+        return max(len(hypotheses.points) * self.task.k, len(hypotheses) // 8)
+
     def predict_proba(self, train: Train, point: object) -> dict[Label, Fraction]:
         """Each label's exact probability at `point`, given (point, label) examples."""
         hypotheses = self.task.hypotheses
@@ -132,6 +137,11 @@ class Predictor:
         return f"<Predictor: {word([named(self.task, row) for row in self.picks])}>"
 
 
+def require_learner(learner: object) -> None:
+    if not isinstance(learner, Learner):
+        raise InputError("expected a Learner; oig.learner_from makes one of a function")
+
+
 def count(hypotheses: HypothesisClass, train: Train) -> Array:
     """(point, label) pairs as a table of counts."""
     counts = np.zeros((len(hypotheses.points), len(hypotheses.labels)), np.int64)
@@ -164,7 +174,10 @@ def counts_of(task: Task, examples: Examples) -> Array:
 def pairs_of(task: Task, examples: Examples) -> list[tuple[str, Label]]:
     """The examples by name, sorted by point and label, with repeats written out."""
     points, labels = task.hypotheses.points, task.hypotheses.labels
-    return [(points[x], labels[y]) for x, y, copies in examples for _ in range(copies)]
+    pairs = []
+    for x, y, copies in examples:
+        pairs += [(points[x], labels[y])] * copies
+    return pairs
 
 
 def certain(label: int, k: int) -> Law:

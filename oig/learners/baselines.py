@@ -1,8 +1,7 @@
-"""Learners to compare against: ERM, Hedge, Lemma 22's wrapper, and a user's own function."""
+"""Learners to compare against: ERM, Hedge, and Lemma 22's wrapper."""
 
-import inspect
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product
 from typing import Any
@@ -10,11 +9,10 @@ from typing import Any
 import numpy as np
 
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import number
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
-from oig.learners.base import Law, Learner, counts_of, draw, examples_of, pairs_of
+from oig.learners.base import Law, Learner, counts_of, require_learner
 from oig_solvers.arrays import Array
 from oig_solvers.limits import InputError, require, unknown
 
@@ -148,65 +146,6 @@ def _subsamples(train: Examples, size: int | None = None) -> Iterator[tuple[Exam
             yield tuple((x, y, j) for (x, y, _), j in pairs if j), sum(kept), ways
 
 
-class Function(Learner):
-    """A user's `function(train, point)`. It sees the examples sorted by point and label.
-
-    It returns a label, a list of labels, or a mapping from labels to probabilities. If it also
-    takes `rng`, it can be drawn from but has no exact law.
-    """
-
-    def __init__(self, task: Task, function: Callable[..., Any]) -> None:
-        super().__init__(task)
-        self.function, self.name = function, getattr(function, "__name__", "function")
-        self._seeded = "rng" in inspect.signature(function).parameters
-
-    def law(self, train: Examples, test: int) -> Law:
-        if self._seeded:
-            raise InputError(
-                f"{self.name} takes rng; for an exact law, return probabilities instead"
-            )
-        return self._ask(pairs_of(self.task, train), test)
-
-    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
-        seed = {"rng": rng} if self._seeded else {}
-        trains = (pairs_of(self.task, examples_of(table)) for table in counts)
-        return np.array(
-            [[draw(self._ask(t.copy(), x, **seed), rng) for x in points] for t in trains]
-        )
-
-    def _ask(self, train: list[Any], test: int, **seed: Any) -> Law:
-        point = self.task.hypotheses.points[test]
-        try:
-            answer = self.function(train, point, **seed)
-        except Exception as error:
-            raise InputError(
-                f"{self.name} failed at {point}: {type(error).__name__}: {error}"
-            ) from error
-        if not isinstance(answer, Mapping):
-            answer = dict.fromkeys(
-                answer if isinstance(answer, list | tuple | set) else [answer], 1
-            )
-        return read_law(self.task, answer, f"{self.name} at {point}")
-
-
-def read_law(task: Task, chances: Mapping[Any, Any], where: str) -> Law:
-    law = [Fraction(0)] * task.k
-    for label, chance in chances.items():
-        law[task.hypotheses.label(label)] += number(chance, f"{where}: a probability")
-    total = sum(law)
-    if (
-        min(law) < 0
-        or max(law) > 1
-        or total > task.list_size
-        or (task.list_size == 1 and total != 1)
-    ):
-        raise InputError(
-            f"{where}: the probabilities add up to {total}, or one is outside [0, 1]; "
-            "give them exactly, as fractions"
-        )
-    return tuple(law)
-
-
 def erm(hypotheses: HypothesisClass, tie: str = "first", *, loss: LossLike = "zero-one") -> Learner:
     """Empirical risk minimisation; `tie` is `first`, `random` or, for scoring only, `worst`."""
     return ERM(Task(hypotheses, True, loss), tie)
@@ -219,11 +158,5 @@ def hedge(hypotheses: HypothesisClass, *, loss: LossLike = "zero-one") -> Learne
 
 def subsampled(learner: Learner, size: int) -> Learner:
     """`learner` on `size` random examples. At any larger n it keeps its error at size + 1."""
+    require_learner(learner)
     return Subsampled(learner, size)
-
-
-def learner_from(
-    function: Callable[..., Any], hypotheses: HypothesisClass, *, list_size: int = 1
-) -> Learner:
-    """A plain `function(train, point)` as a learner; see `Function`."""
-    return Function(Task(hypotheses, True, list_size=list_size), function)

@@ -7,7 +7,8 @@ from typing import Any
 from oig.classes.task import Task
 from oig.files import load_function
 from oig.learners.base import Learner
-from oig.learners.baselines import ERM, Function, Hedge
+from oig.learners.baselines import ERM, Hedge
+from oig.learners.function import Function
 from oig.learners.optimal import optimal
 from oig_solvers.limits import InputError, unknown
 
@@ -21,6 +22,11 @@ LEARNERS: dict[str, Callable[[Task], Learner]] = {
     "erm-worst": partial(ERM, tie="worst"),
     "hedge": Hedge,
 }
+
+
+def require_resumable(learner: LearnerLike | None) -> None:
+    if learner is not None and not (isinstance(learner, str) and learner in LEARNERS):
+        raise InputError("a checkpoint cannot tell whether your learner has changed; leave it out")
 
 
 def as_learner(task: Task, learner: LearnerLike) -> Learner:

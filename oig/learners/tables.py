@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from copy import copy
 from fractions import Fraction
 from functools import cache
 from typing import Any
@@ -10,8 +11,8 @@ from oig.classes.labels import number
 from oig.classes.task import Task
 from oig.files import Source, name_of, parse_json, read_text, require_format, write_json
 from oig.graphs.multisets import Examples, count_multisets, labelled, samples
-from oig.learners.base import Law, Learner, pairs_of
-from oig.learners.baselines import read_law
+from oig.learners.base import Law, Learner, pairs_of, require_learner
+from oig.learners.function import read_law
 from oig.learners.scoring import count_labelled, worst_case
 from oig.markup import Tabular
 from oig_solvers.limits import InputError, require, require_memory
@@ -96,9 +97,18 @@ def table_size(task: Task, n: int) -> int:
     return size
 
 
-def lookup_table(learner: Learner, n: int, task: Task | None = None) -> LookupTable:
-    """Tabulate a learner for samples of n slots, and score the table from its entries."""
-    task = task or learner.task
+def lookup_table(learner: Learner, n: int, agnostic: bool | None = None) -> LookupTable:
+    """Tabulate a learner for samples of n slots, and score the table from its entries.
+
+    The setting is the learner's own, which for ERM, Hedge and functions is the agnostic one.
+    """
+    require_learner(learner)
+    task = copy(learner.task)
+    task.agnostic = task.agnostic if agnostic is None else agnostic
+    return tabulate(task, learner, n)
+
+
+def tabulate(task: Task, learner: Learner, n: int) -> LookupTable:
     table_size(task, n)
     points = len(task.hypotheses.points)
     multisets = track(samples(points, n - 1), "tabulating", count_multisets(points, n - 1))

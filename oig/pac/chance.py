@@ -10,6 +10,7 @@ import numpy as np
 
 from oig.graphs.multisets import count_multisets
 from oig.pac.distributions import Distribution
+from oig.pac.plans import MAX_EXAMPLES
 from oig_solvers.arrays import Array
 from oig_solvers.limits import require
 
@@ -80,6 +81,7 @@ def exactly(distribution: Distribution, m: int, event: Event) -> Fraction:
 
 
 def chance(distribution: Distribution, m: int, event: Event, trials: int, seed: int) -> Chance:
+    require(m, MAX_EXAMPLES, "examples")
     if m <= 2000 and vector_count(distribution, m) <= MAX_VECTORS // 20:
         return Chance(exactly(distribution, m, event))
     vectors = np.random.default_rng(seed).multinomial(m, distribution.chances, trials)

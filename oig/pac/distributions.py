@@ -11,7 +11,7 @@ import numpy as np
 
 from oig.classes.geometry import point_column
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import Label, normalise, number
+from oig.classes.labels import STAR, UNDEFINED, Label, normalise, number
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.files import Source, read_table
@@ -62,16 +62,14 @@ class Distribution(Tabular):
     ) -> "Distribution":
         """Uniform points with a target's labels, each changed to another with chance `noise`.
 
-        `target` is a row's number from 0, its labels, or `first`, `middle` or `last`. Points
-        where it is undefined are left out.
+        `target` is a row's number from 0, `first`, `middle` or `last`, or any labelling: a word, a
+        list, a mapping or a function. Points where it is undefined are left out.
         """
         chance, labels = number(noise, "the noise"), hypotheses.labels
         if not 0 <= chance <= 1:
             raise InputError("the noise is a probability")
         others = chance / max(1, len(labels) - 1)
-        row = zip(
-            hypotheses.points, hypotheses.table[row_of(hypotheses, target)].tolist(), strict=True
-        )
+        row = zip(hypotheses.points, _codes(hypotheses, target), strict=True)
         weights = {
             (point, label): 1 - chance if y == true else others
             for point, true in row
@@ -93,8 +91,15 @@ class Distribution(Tabular):
         heading = [cell.lower() for cell in table.rows[0]]
         if "label" in heading:
             point, label = point_column(heading), heading.index("label")
+            if point is None:  # then any column that holds nothing but their names
+                columns = enumerate(zip(*table.rows[1:], strict=True))
+                named = (
+                    j for j, cells in columns if j != label and {*cells} <= {*hypotheses.points}
+                )
+                point = next(named, None)
             weight = heading.index("weight") if "weight" in heading else None
-            if weight is None and not _LIKE_WEIGHT.isdisjoint(heading):
+            third = (point, label, len(heading)) == (0, 1, 3)
+            if weight is None and (third or not _LIKE_WEIGHT.isdisjoint(heading)):
                 raise table.error(0, "head the column of weights `weight`")
             table.drop(1)
         elif len(heading) in (2, 3) and table.rows[0][0] in hypotheses.points:
@@ -139,14 +144,14 @@ class Distribution(Tabular):
         return np.asarray(by_label[np.arange(len(by_label)), self.hypotheses.table].sum(axis=1))
 
     def risk(self, predictor: Any, loss: LossLike | None = None) -> Fraction:
-        """The expected loss of a predictor, or of a hypothesis given as for `uniform`.
+        """The expected loss of a predictor, or of a target as for `uniform`.
 
         By default the loss is the predictor's own, or else the 0-1 loss.
         """
         task = getattr(predictor, "task", None) if loss is None else None
-        task = task or Task(self.hypotheses, True, loss or "zero-one")
+        task = task or Task(self.hypotheses, True, "zero-one" if loss is None else loss)
         if isinstance(predictor, MeanPredictor):
-            if task.loss is None or (function := task.loss.convex) is None:
+            if (function := task.convex) is None:
                 raise InputError(
                     "a mean of labels has a risk only under the absolute or squared loss"
                 )
@@ -163,10 +168,8 @@ class Distribution(Tabular):
                 Fraction(int((payments * self.weights).sum()), self.total * predictor.whole)
                 * task.unit
             )
-        return (
-            Fraction(int(self.risks(task)[row_of(self.hypotheses, predictor)]), self.total)
-            * task.unit
-        )
+        costs = task.costs[_codes(self.hypotheses, predictor)].astype(object)
+        return Fraction(int((costs * self.weights).sum()), self.total) * task.unit
 
     def best_risk(self, loss: LossLike = "zero-one") -> Fraction:
         """The least risk in the class."""
@@ -199,20 +202,23 @@ def best_response(task: Task, weights: Array) -> Predictor:
     return Predictor(task, np.eye(task.k, dtype=np.int64)[best])
 
 
-def row_of(hypotheses: HypothesisClass, target: Any) -> int:
-    if isinstance(target, int | np.integer) and 0 <= target < len(hypotheses):
-        return int(target)
+def _codes(hypotheses: HypothesisClass, target: Any) -> list[int]:
+    """A target's label at each point."""
+    table, points = hypotheses.table, hypotheses.points
     if isinstance(target, str) and target in _TARGETS:
-        return min(int(len(hypotheses) * _TARGETS[target]), len(hypotheses) - 1)
-    if isinstance(target, str):
-        target = target.split() if " " in target or len(hypotheses.points) == 1 else target
-    if not isinstance(target, int | np.integer) and len(target) == len(hypotheses.points):
-        codes = [-1 if normalise(y) == "*" else hypotheses.label(y) for y in target]
-        for row in np.flatnonzero((hypotheses.table == codes).all(axis=1)):
-            return int(row)
-    raise InputError(
-        "that is no hypothesis of the class; give its labels, or first, middle or last"
-    )
+        defined = np.flatnonzero((table >= 0).any(axis=1))
+        if not len(defined):
+            raise InputError("no hypothesis is defined anywhere")
+        target = defined[min(int(len(defined) * _TARGETS[target]), len(defined) - 1)]
+    if isinstance(target, int | np.integer):
+        target = hypotheses.named(table[target]) if 0 <= target < len(table) else ()
+    elif isinstance(target, Mapping) or callable(target):
+        target = [*map(target.get if isinstance(target, Mapping) else target, points)]
+    elif isinstance(target, str) and (" " in target or len(points) == 1):
+        target = target.split()
+    if len(target) != len(points):
+        raise InputError(f"a target is {len(points)} labels, or first, middle or last")
+    return [UNDEFINED if normalise(y) == STAR else hypotheses.label(y) for y in target]
 
 
 def _weight(value: object) -> Fraction:

@@ -90,6 +90,13 @@ def default_distribution(
     return Distribution.uniform(task.hypotheses, target, noise)
 
 
+def require_fitting(task: Task, distribution: Distribution) -> None:
+    if distribution.hypotheses != task.hypotheses:
+        raise InputError("the distribution is over another class")
+    if not task.agnostic and distribution.best_risk():
+        raise InputError("no hypothesis fits the distribution, so it needs the agnostic setting")
+
+
 def plan_task(
     task: Task,
     epsilon: object,
@@ -100,7 +107,7 @@ def plan_task(
 ) -> Plan:
     """A plan from ε, or from a number of examples; with both, the examples must suffice."""
     if aggregate is None:
-        squared = task.loss and task.loss.convex and not task.loss.is_pseudometric
+        squared = task.loss and task.convex and not task.loss.is_pseudometric
         aggregate = "validation" if task.agnostic else "mean" if squared else "median"
     if aggregate not in ALGORITHM:
         raise unknown("aggregate", aggregate, ALGORITHM)
@@ -163,10 +170,7 @@ def run_trials(
         raise InputError("there must be at least one trial")
     require(trials, MAX_TRIALS, "trials")
     require_memory(64 * sizes.examples, f"drawing {sizes.examples:,} examples")
-    if distribution.hypotheses != task.hypotheses:
-        raise InputError("the distribution is over another class")
-    if not task.agnostic and distribution.best_risk():
-        raise InputError("no hypothesis fits the distribution, so it needs the agnostic setting")
+    require_fitting(task, distribution)
     job = None
     if checkpoint is not None:
         described = task.to_json()

@@ -15,7 +15,7 @@ from oig.pac.distributions import Distribution
 from oig.pac.plans import probability
 from oig.reals import Number, exp, log
 from oig_solvers.arrays import Array, magnitude, widen
-from oig_solvers.limits import require, unknown
+from oig_solvers.limits import InputError, require, unknown
 
 
 def erm_sample_sizes(hypotheses: int, epsilon: object, delta: object) -> dict[str, int]:
@@ -42,6 +42,9 @@ class Risks:
 
     def __init__(self, distribution: Distribution, m: int, loss: LossLike = "zero-one") -> None:
         task = Task(distribution.hypotheses, True, loss)
+        if m < 0:
+            raise InputError("the number of examples cannot be negative")
+        m = max(m, 1)  # only a scale
         bound = 2 * m * distribution.total * magnitude(task.costs)
         self._costs = widen(task.costs, bound)[task.hypotheses.table].reshape(
             len(task.hypotheses), -1
@@ -80,6 +83,8 @@ def is_representative(
 ) -> bool:
     """Whether every hypothesis's training risk is within ε of its true risk."""
     counts = count(distribution.hypotheses, train).reshape(1, -1)
+    if not counts.any():
+        raise InputError("an empty sample has no training risk")
     return not Risks(distribution, int(counts.sum()), loss).strays(number(epsilon, "ε"))(counts)[0]
 
 

@@ -114,7 +114,7 @@ class Process:
     def _sums(self) -> Array:
         """Each term's sum in each simulated run."""
         data, n = self.distribution, self.n
-        size = self.trials * (n + self.k * max(data.weights.size, len(data.hypotheses) // 8))
+        size = self.trials * (n + self.k * self.learner.work(n + self.k))
         require(size, MAX_SIMULATED, "numbers to simulate", "take fewer trials or a smaller class")
         sums = np.zeros((self.trials, len(TERMS)), object)
         for trial, total in enumerate(sums):

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from oig.classes.task import Task
-from oig.learners.base import Learner, Predictor, Seed, Train
+from oig.learners.base import Learner, Predictor, Seed, Train, require_learner
 from oig.pac.distributions import MeanPredictor, best_response
 from oig.pac.plans import ALGORITHM, Plan, RateFunction, plan
 from oig_solvers.arrays import Array, widen
@@ -53,6 +53,7 @@ def algorithm2(
 
 
 def _run(learner: Learner, train: Train, sizes: Plan, rng: Seed) -> Predictor | MeanPredictor:
+    require_learner(learner)
     task, hypotheses = learner.task, learner.task.hypotheses
     require_reducible(task, sizes.aggregate)
     pairs = [(x, y) for x, y in islice(train, sizes.examples)]
@@ -63,6 +64,8 @@ def _run(learner: Learner, train: Train, sizes: Plan, rng: Seed) -> Predictor | 
         )
     cell = {(x, y): hypotheses.point(x) * task.k + hypotheses.label(y) for x, y in set(pairs)}
     cells = np.array([cell[pair] for pair in pairs])
+    if sizes.algorithm == 1 and learner.losses(tally(task, cells)[None]).min():
+        raise InputError("no hypothesis fits the examples, so they need Algorithm 2")
     return reduce(task, learner, cells, sizes, np.random.default_rng(rng))[0]
 
 
@@ -72,7 +75,7 @@ def require_reducible(task: Task, aggregate: str) -> None:
     cure = "; Algorithm 2 (--aggregate validation) takes it"
     if ALGORITHM[aggregate] == 1 and task.list_size > 1:
         raise InputError(f"lists have no median or mean, so Algorithm 1 cannot take the task{cure}")
-    if aggregate == "mean" and not (task.loss and task.loss.convex):
+    if aggregate == "mean" and not task.convex:
         raise InputError("the mean needs a convex loss: absolute or squared")
     if aggregate == "median" and task.loss and (broken := task.loss.violation()):
         a, b, c = broken

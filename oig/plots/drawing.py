@@ -15,6 +15,7 @@ from oig_solvers.arrays import Array
 from oig_solvers.limits import extra, require
 
 MAX_VERTICES, MAX_EDGES, MAX_SLOTS = 256, 1024, 64
+_PAGE = np.array([4.6, 6.8])  # inches that a TikZ picture may fill
 SUFFIXES = (*IMAGES, ".dot", ".tex", ".tikz")
 
 
@@ -131,6 +132,8 @@ def _dot(scene: Scene) -> Iterator[str]:
 def _tikz(scene: Scene) -> Iterator[str]:
     yield "% Needs \\usepackage{tikz}."
     yield "\\begin{tikzpicture}[x=1in, y=1in, >=stealth, font=\\scriptsize,"
+    size = np.ptp([node.at for node in scene.nodes], axis=0) + 0.7
+    yield f"  scale={min(1, *(_PAGE / size)):.3f}, transform shape,"
     yield "  vertex/.style={draw=gray, fill=white, rounded corners, align=center, inner sep=3pt},"
     yield "  dense/.style={vertex, draw=oigred, fill=oigcream, thick},"
     yield "  hub/.style={circle, fill, inner sep=1.8pt},"

@@ -109,8 +109,8 @@ def compose(graph: Any, solution: Solution, densest: Solution) -> Scene:
         else f"at most {brief(solution.upper)}"
     )
     caption = [f"{'Fractional' if solution.fractional else 'Integral'} optimum {value}."]
-    shaded = "a densest subset" if problem.loss is None else "the lower bound’s witness"
-    caption[0] += f" Shaded: {shaded}, {brief(densest.lower)}."
+    shaded = "a densest subset, of density" if problem.loss is None else "the witness of the bound"
+    caption[0] += f" Shaded: {shaded} {brief(densest.lower)}."
     if problem.credits is not None:
         caption.append(
             f"Under each labelling: {'out-degree' if problem.loss is None else 'loss'} − credit."

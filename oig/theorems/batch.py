@@ -34,7 +34,7 @@ QUANTITIES: dict[str, Callable[["Batch"], Column]] = {}
 
 def quantity(function: Callable[["Batch"], Column]) -> Callable[["Batch"], Column]:
     """Register a quantity, which statements then ask for by the name of a parameter."""
-    QUANTITIES[function.__name__.rstrip("_")] = function
+    QUANTITIES[function.__name__] = function
     return function
 
 
@@ -52,6 +52,8 @@ class Universe:
     @cached_property
     def graph(self) -> Problem:
         """The realizable graph. Its vertices are the rows that are defined everywhere."""
+        if (self.hypotheses.table < 0).any(axis=1).all():
+            raise Inapplicable("no hypothesis is defined on the whole sample")
         return OneInclusionGraph(Task(self.hypotheses), self.copies).explicit
 
     @cached_property

@@ -13,7 +13,7 @@ from oig_solvers.limits import InputError, LimitError, require, unknown
 
 NAMES = (
     *("n", "size", "vc", "littlestone", "edges", "min_degree", "density", "outdegree"),
-    *("agnostic", "maximum", "ample", "rademacher", "natarajan", "ds", "labels"),
+    *("agnostic", "maximum", "ample", "rademacher", "natarajan", "ds", "graph_dimension", "labels"),
 )
 MAX_LENGTH, MAX_DEPTH, MAX_BITS = 2000, 100, 10_000
 

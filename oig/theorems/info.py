@@ -50,7 +50,7 @@ def info(hypotheses: HypothesisClass, sample: SampleLike = None) -> Info:
 
     def attempt(name: str, compute: Callable[[], Any]) -> Any:
         try:
-            return compute()
+            return None if name in missing else compute()
         except (Inapplicable, LimitError) as error:
             missing[name] = str(error)
             return None
@@ -99,6 +99,8 @@ def info(hypotheses: HypothesisClass, sample: SampleLike = None) -> Info:
     found["littlestone"] = attempt("littlestone", deepest)
     if known := found["vc"]:
         batch.once("vc", lambda _: integers([known[0]]))
+    elif len(labels) == 2:  # the same search would stop again
+        missing["maximum"] = "it needs the VC dimension"
     columns = (
         attempt(name, partial(batch.__getitem__, name))
         for name in ("rademacher", "maximum", "ample")

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from oig.classes.dimensions import pseudo_cube
+from oig.classes.dimensions import Splits, pseudo_cube
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
 from oig.graphs.credits import MAX_COPIES, binomial_sum, count_credits, least_loss
@@ -96,6 +96,12 @@ def ds(batch: Batch) -> Column:
 
 
 @quantity
+def graph_dimension(batch: Batch) -> Column:
+    splits = Splits(batch.universe.hypotheses.table, against_rest=True)
+    return integers(splits.largest(batch.member)[0])
+
+
+@quantity
 def littlestone(batch: Batch) -> Column:
     return integers(batch.universe.splits.littlestone(batch.member))
 
@@ -126,10 +132,7 @@ def ample(batch: Batch) -> Column:
 
 def _present(batch: Batch) -> Array:
     """Which vertices of the realizable graph each class has."""
-    defined = (batch.universe.hypotheses.table >= 0).all(axis=1)
-    if not defined.any():
-        raise Inapplicable("no hypothesis is defined on the whole sample")
-    return np.asarray(batch.member[defined])
+    return np.asarray(batch.member[(batch.universe.hypotheses.table >= 0).all(axis=1)])
 
 
 def _live(batch: Batch) -> Array:

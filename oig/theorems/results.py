@@ -43,6 +43,9 @@ class Result:
     def holds(self) -> bool:
         return self.verdict == "holds"
 
+    def __bool__(self) -> bool:
+        return self.holds
+
     @property
     def tightest(self) -> Check:
         """The first comparison that fails, or else the main one."""
@@ -67,6 +70,9 @@ class Verification(Tabular):
     @property
     def holds(self) -> bool:
         return all(result.holds for result in self.results)
+
+    def __bool__(self) -> bool:
+        return self.holds
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)

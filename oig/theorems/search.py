@@ -42,6 +42,9 @@ class Search(Tabular):
     quantities: dict[str, str]
     coverage: str
 
+    def __bool__(self) -> bool:
+        return self.verdict != "fails"
+
     def records(self) -> list[dict[str, object]]:
         facts = ("classes", "labelled", "verdict", "best", "example")
         return [{key: getattr(self, key) for key in facts}]

@@ -24,7 +24,7 @@ from oig.reals import Number, log, sqrt
 from oig.theorems.batch import Batch, Column, Inapplicable, quantity
 from oig.theorems.quantities import each
 from oig.theorems.statements import Comparison, statement
-from oig_solvers.limits import require
+from oig_solvers.limits import InputError, require
 
 MAX_ENUMERATED = 100_000
 _CONFIDENCE = 0.999
@@ -43,12 +43,18 @@ class Settings:
     trials: int = 30
     seed: int = 0
 
+    def __post_init__(self) -> None:
+        if any(size is not None and size < 1 for size in (self.n, self.k, self.trials)):
+            raise InputError("n, k and the trials are at least 1")
+
 
 class Study:
     """One class in one setting, with a learner that is credited with the proven rate."""
 
     def __init__(self, hypotheses: HypothesisClass, agnostic: bool, settings: Settings) -> None:
         self.task, self.settings, self.delta = Task(hypotheses, agnostic), settings, settings.delta
+        if (hypotheses.table < 0).all():
+            raise Inapplicable("no hypothesis is defined on the sample")
         self.rate = proven_rate(hypotheses, agnostic)
 
     @cached_property
@@ -60,14 +66,19 @@ class Study:
     def data(self) -> Distribution:
         given, hypotheses = self.settings.distribution, self.task.hypotheses
         if given is None:
-            defined = (hypotheses.table >= 0).any(axis=1)
-            return default_distribution(self.task, int(np.flatnonzero(defined)[defined.sum() // 2]))
+            return default_distribution(self.task)
         data = Distribution(
             hypotheses, {(r["point"], r["label"]): r["weight"] for r in given.records()}
         )
         if not self.task.agnostic and data.best_risk():
             raise Inapplicable("it needs a realizable distribution")
         return data
+
+    @property
+    def premise(self) -> str:
+        """What a failure may refute instead of the statement."""
+        given = self.settings.learner is not None
+        return f"; assuming the rate {self.rate.formula} of {self.learner.name}" * given
 
     def error(self, m: int) -> Number:
         """The proven rate at m, exactly."""
@@ -90,7 +101,7 @@ class Study:
     ) -> list[Comparison]:
         """A sum along the prefix process exceeds `threshold` with probability at most `bound`."""
         process = self.process
-        sizes = f"n = {process.n}, k = {process.k}"
+        sizes = f"n = {process.n}, k = {process.k}{self.premise}"
         found = bounded(claim, process.tail(threshold, strict, **signs), bound, sizes)
         reachable = threshold < process.k * max(1, sum(sign > 0 for sign in signs.values()))
         return [found if reachable else replace(found, trivial=0)]
@@ -102,10 +113,10 @@ class Study:
     def reduction(self) -> list[Comparison]:
         settings = self.settings
         sizes = paper_plan(settings.epsilon, self.delta, self.rate, self.task.agnostic)
-        cells = max(self.data.weights.size, len(self.task.hypotheses) // 8)
-        require(settings.trials * sizes.k * cells, MAX_SIMULATED, "numbers to simulate")
+        work = sizes.k * self.learner.work(sizes.examples)
+        require(settings.trials * work, MAX_SIMULATED, "numbers to simulate")
         run = run_trials(self.task, self.learner, self.data, sizes, settings.trials, settings.seed)
-        note = f"{sizes.examples:,} examples, ε = {sizes.epsilon}"
+        note = f"{sizes.examples:,} examples, ε = {sizes.epsilon}{self.premise}"
         return [bounded("P(excess risk > ε) ≤ δ", run.failure_rate(), self.delta, note)]
 
     @cached_property

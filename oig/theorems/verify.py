@@ -1,7 +1,7 @@
 """Checking statements on one class or on a census."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.labels import declared
 from oig.classes.task import SampleLike, read_sample
 from oig.files import Source
+from oig.learners.named import require_resumable
 from oig.pac.plans import probability
 from oig.runner import run_shards
 from oig.theorems.batch import Batch, Inapplicable
@@ -49,6 +50,8 @@ def verify(
     chosen = [STATEMENTS[name] for name in names or STATEMENTS]
     for key in settings.keys() & {"epsilon", "delta"}:
         settings[key] = probability(settings[key], key)
+    for key in settings.keys() - {field.name for field in fields(Settings)}:
+        raise unknown("setting", key, (field.name for field in fields(Settings)))
     tried = Settings(**settings, seed=seed)
     if (hypotheses is None) == (all_classes is None):
         raise InputError("give either one class, or a number of points for all classes")
@@ -63,6 +66,10 @@ def verify(
         assert all_classes is not None
         if sample is not None or tried.distribution is not None:
             raise InputError("a sample or a distribution goes with one class, not with a census")
+        if checkpoint is not None:
+            require_resumable(tried.learner)
+            if any(not each.claim.__module__.startswith("oig.") for each in chosen):
+                raise InputError("a checkpoint cannot tell whether your statement has changed")
         census = Census(all_classes, declared(labels or (0, 1)), True, samples, seed)
         job = ["verify", names, asdict(census), vars(tried)]
         shard = partial(_shard, chosen, bool(names), census, tried)

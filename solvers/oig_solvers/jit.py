@@ -5,14 +5,17 @@ It may call `inline` functions. numba's cache sees edits to the kernel's own fil
 the `__pycache__` folders after changing one that other files import.
 """
 
-import functools
+import math
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from functools import cached_property, partial
+from typing import Any, Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
 
+P = ParamSpec("P")
+R = TypeVar("R")
 F = TypeVar("F", bound=Callable[..., Any])
 
 SMALL = 30_000  # elements in the largest array; up to here the interpreter beats numba's start
@@ -28,40 +31,35 @@ def inline(function: F) -> F:
     return function
 
 
-def kernel(function: F) -> F:
-    """Run `function` in the interpreter on small arrays, and compiled from the first large one."""
-    compiled: Callable[..., Any] | None = None
-    spent = 0.0
+class kernel(Generic[P, R]):
+    """Runs a function in the interpreter on small arrays, and compiled from the first large one."""
 
-    @functools.wraps(function)
-    def run(*arguments: Any) -> Any:
-        nonlocal compiled, spent
+    def __init__(self, function: Callable[P, R]) -> None:
+        self._function, self._spent = function, 0.0
+
+    def __call__(self, *arguments: P.args, **named: P.kwargs) -> R:
         arrays = [a for a in arguments if isinstance(a, np.ndarray)]
-        if any(a.dtype.hasobject for a in arrays):  # Python integers, past 64 bits
-            return function(*arguments)
-        if compiled is None:
-            if max(a.size for a in arrays) <= SMALL and spent < PATIENCE:
-                start = time.perf_counter()
-                result = function(*arguments)
-                spent += time.perf_counter() - start
-                return result
-            compiled = _compile(function)
-        return compiled(*arguments)
+        if not any(a.dtype.hasobject for a in arrays) and (  # Python integers cannot be compiled
+            self._spent > PATIENCE or max(a.size for a in arrays) > SMALL
+        ):
+            return self.compiled(*arguments, **named)
+        start = time.perf_counter()
+        result = self._function(*arguments, **named)
+        self._spent += time.perf_counter() - start
+        return result
 
-    return cast(F, run)
+    @cached_property
+    def compiled(self) -> Callable[P, R]:
+        """For a caller that knows of much work on small arrays."""
+        with _lock:
+            import numba.extending
 
-
-def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
-    with _lock:
-        import numba.extending
-
-        while _unregistered:
-            numba.extending.register_jitable(forceinline=True, _nrt=False)(_unregistered.pop())
+            while _unregistered:
+                numba.extending.register_jitable(forceinline=True, _nrt=False)(_unregistered.pop())
+        self._spent = math.inf
         # Kernels allocate nothing, so they can do without reference counts.
-        compiled: Callable[..., Any]
-        jit = functools.partial(numba.njit, nogil=True, error_model="numpy", _nrt=False)
+        jit = partial(numba.njit, nogil=True, error_model="numpy", _nrt=False)
         try:
-            compiled = jit(cache=True)(function)
+            return cast(Callable[P, R], jit(cache=True)(self._function))
         except RuntimeError:  # no directory is writable
-            compiled = jit()(function)
-        return compiled
+            return cast(Callable[P, R], jit()(self._function))

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 _ALWAYS_FITS = 1 << 26
+_LIBRARIES = 1 << 28  # address space that numba has yet to take
 
 
 class InputError(ValueError):
@@ -40,7 +41,13 @@ def about(count: int) -> str:
     if count < 10**12:
         return f"{count:,}"
     exponent = math.log10(count)
-    return f"{10 ** (exponent % 1):.1f}e{int(exponent)}"
+    return f"{min(10 ** (exponent % 1), 9.9):.1f}e{int(exponent)}"
+
+
+def extent(vertices: int, edges: int) -> str:
+    """A graph's size, for people."""
+    nouns = "vertex" if vertices == 1 else "vertices", "edge" if edges == 1 else "edges"
+    return f"{about(vertices)} {nouns[0]}, {about(edges)} {nouns[1]}"
 
 
 def require(count: int, limit: int, what: str, cure: str = "") -> None:
@@ -68,7 +75,7 @@ def free_memory() -> int:
         import resource
 
         if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
-            caps.append(cap - used.vms)
+            caps.append(cap - used.vms - _LIBRARIES)
     return max(0, int(min(caps)))
 
 

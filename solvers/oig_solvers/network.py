@@ -3,22 +3,17 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
-from oig_solvers.arrays import INT64, Array, add_at, holding, magnitude, widen
-from oig_solvers.limits import LimitError, require_memory
+from oig_solvers.arrays import Array, add_at, holding, magnitude, widen
+from oig_solvers.limits import require_memory
 from oig_solvers.problem import Problem
 from oig_solvers.solution import Orientation
 
 MaxFlow = Callable[[Array, Array, Array, int, int], tuple[Array, Callable[[], Array]]]
 """From tails, heads, capacities, source and sink: each arc's flow, and a call for the cut."""
-
-
-def fits(problem: Problem) -> bool:
-    """Whether every capacity that Newton's iteration can ask for is safe in 64 bits."""
-    size = problem.vertices if problem.orbits is None else sum(problem.orbits.tolist())
-    return 4 * size * size * (int(problem.degrees.max()) + magnitude(problem.credit)) <= INT64
 
 
 def route(
@@ -32,12 +27,12 @@ def route(
     p, q = bound.as_integer_ratio()
     vertices, members = problem.vertices, problem.members.astype(np.int32)
     orbits = np.ones(vertices, np.int64) if problem.orbits is None else problem.orbits
-    if magnitude(orbits) * q * (len(members) + vertices * (abs(p) // q + 1)) > INT64:
-        raise LimitError("the flow's capacities do not fit in 64 bits; use the lp engine")
-    weight = 1 if problem.copies is None else problem.copies * orbits[members]
+    most = magnitude(orbits) * (q * (len(members) + magnitude(problem.credit)) + abs(p)) * vertices
+    orbits, credit = widen(orbits, most), widen(problem.credit, most)
+    weight = orbits[:1] if problem.copies is None else problem.copies * orbits[members]
     full = np.broadcast_to(weight * q, members.shape)  # the share that stands for probability 1
     share = _even(problem, full)
-    excess = add_at(vertices, members, full - share) - orbits * (problem.credit * q + p)
+    excess = add_at(vertices, members, full - share) - orbits * (credit * q + p)
 
     pairs = problem.is_graph
     other = members.reshape(-1, 2)[:, ::-1].ravel() if pairs else vertices + problem.edge_of
@@ -53,10 +48,9 @@ def route(
     cut = None
     if len(over):
         used = np.flatnonzero(capacities)
-        flow = np.zeros(len(capacities), np.int64)
-        flow[used], reached = max_flow(
-            tails[used], heads[used], capacities[used], source, source + 1
-        )
+        flow = np.zeros_like(capacities)
+        exact = partial(_in_phases, max_flow) if flow.dtype.hasobject else max_flow
+        flow[used], reached = exact(tails[used], heads[used], capacities[used], source, source + 1)
         shed = flow[: len(members)]
         share += shed - (
             shed.reshape(-1, 2)[:, ::-1].ravel() if pairs else flow[len(members) : 2 * len(members)]
@@ -66,8 +60,25 @@ def route(
             cut = np.zeros(vertices, bool)
             cut[side[side < vertices]] = True
     common = math.lcm(*np.unique(weight).tolist())
-    share = widen(share, common * q) * (common // widen(np.atleast_1d(weight), common))
+    share = widen(share, common * q) * (common // widen(weight, common))
     return Orientation(problem, share.astype(holding(common * q)), common * q), cut
+
+
+def _in_phases(
+    max_flow: MaxFlow, tails: Array, heads: Array, capacities: Array, source: int, sink: int
+) -> tuple[Array, Callable[[], Array]]:
+    """A `MaxFlow` for integers of any size: each phase routes the leading bits of what is left."""
+    arcs, flow = len(capacities), np.zeros_like(capacities)
+    both_ways = np.concatenate([tails, heads]), np.concatenate([heads, tails])
+    left = capacities[tails == source].sum()  # bounds the flow still to come
+    while True:
+        shift = max(0, (2 * arcs * left).bit_length() - 62)
+        residual = np.minimum(np.concatenate([capacities - flow, flow]), left + 1) >> shift
+        step, reached = max_flow(*both_ways, residual.astype(np.int64), source, sink)
+        flow += (step[:arcs] - step[arcs:]).astype(object) << shift
+        if not shift:
+            return flow, reached
+        left = 2 * arcs << shift  # what rounding can have hidden in the cut
 
 
 def _even(problem: Problem, full: Array) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from oig_solvers.arrays import Array, add_at, magnitude, offsets, widen
 from oig_solvers.jit import inline, kernel
-from oig_solvers.limits import require, require_memory
+from oig_solvers.limits import extent, require, require_memory
 
 MAX_INDEX = 2**31 - 1  # vertices and members are numbered in 32 bits
 
@@ -43,7 +43,7 @@ class Problem:
     memo: dict[str, Any] = field(default_factory=dict, init=False)  # what engines share
 
     def __repr__(self) -> str:
-        return f"<Problem: {self.vertices:,} vertices, {self.edges:,} edges>"
+        return f"<Problem: {extent(self.vertices, self.edges)}>"
 
     @property
     def edges(self) -> int:

@@ -109,9 +109,7 @@ def choose(problem: Problem | Cube, fractional: bool) -> str:
     if problem.loss is not None:
         return "lp" if fractional else "cpsat"
     if problem.copies is not None:
-        from oig_solvers.network import fits
-
-        return "maxflow" if fits(problem) else "lp"
+        return "maxflow"
     size = len(problem.members)
     if size <= 64:  # less work than importing OR-Tools
         return "push"

@@ -143,7 +143,9 @@ class Solution:
 
     def _repr_html_(self) -> str:
         shown = {"lower": brief(self.lower), "upper": brief(self.upper), "status": self.status}
-        shown |= {"engine": self.engine, "witness": f"{len(self.witness or ()):,} vertices"}
+        shown["engine"] = self.engine
+        if self.witness is not None:
+            shown["witness"] = repr(self.witness).strip("<>").removeprefix("Witness ")
         rows = (
             f"<tr><th>{key}</th><td>{html.escape(text)}</td></tr>" for key, text in shown.items()
         )

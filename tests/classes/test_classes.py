@@ -98,3 +98,24 @@ def test_points_from_a_file(tmp_path):
     assert oig.load(f"stumps:{path}") == H
     parabola = [[x, x * x] for x in range(30)]
     assert len(oig.halfspaces(parabola)) == 2 * sum(math.comb(29, i) for i in range(3))
+
+
+def test_frames_and_records_are_read_like_files():
+    H = HypothesisClass(ROWS, "abc")
+    assert HypothesisClass(H.records()) == H
+    assert HypothesisClass(H.to_dataframe().reset_index()) == H
+    square = pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 1, 0, 1], "label": [0, 1, 1, 0]})
+    assert len(oig.halfspaces(square)) == 14
+    assert oig.load("rows:001, 011", transpose=True).words() == ["00", "01", "11"]
+    for rows in (pd.DataFrame({"h": ["001", "011"]}), [b"01"], np.ma.masked_equal(ROWS, 1)):
+        with pytest.raises(oig.InputError):
+            HypothesisClass(rows)
+
+
+def test_a_loss_may_be_a_matrix():
+    matrix = [[0, 0.1], [1, 0]]
+    for given in (matrix, np.array(matrix), pd.DataFrame(matrix).loc[::-1]):
+        assert oig.Loss.over([0, 1], given).matrix == ((0, F(1, 10)), (1, 0))
+        assert oig.orient(oig.realizable_graph(oig.load("cube:1"), loss=given), True).value == F(
+            1, 11
+        )

@@ -1,5 +1,6 @@
 import contextlib
 import io
+import json
 
 import numpy as np
 import pytest
@@ -39,6 +40,19 @@ THRESHOLDS = {
     "markdown.txt": "| a | b | c |\n|---|---|---|\n"
     + "".join(f"|{r}|\n" for r in BODY.replace(",", "|").split()),
     "fenced.txt": f"```csv\n{BODY}```\n",
+    "remarks.txt": "000 // never\n001 % late\n011\n111\n",
+    "header.json": '[["a","b","c"],[0,0,0],[0,0,1],[0,1,1],[1,1,1]]',
+    "names.json": '[["f",0,0,0],["g",0,0,1],["h",0,1,1],["i",1,1,1]]',
+    "records.json": json.dumps(
+        [
+            dict(zip(["name", *"abc"], [f"h{r}", *r], strict=True))
+            for r in ("000", "001", "011", "111")
+        ]
+    ),
+    "short_rule.md": "|a|b|c|\n|-|-|-|\n|-|-|-|\n|-|-|+|\n|-|+|+|\n|+|+|+|\n",
+    "matlab.txt": BODY.replace("\n", ";\n"),
+    "array.txt": repr(oig.load("thresholds:3").table.astype(int)),
+    "one_line_lists.txt": "[[0, 0, 0], [0, 0, 1], [0, 1, 1], [1, 1, 1]]",
     "printed.txt": "[[0 0 0]\n [0 0 1]\n [0 1 1]\n [1 1 1]]\n",
     "savetxt.txt": saved(header="a b c"),
 }
@@ -62,6 +76,16 @@ REFUSED = {
     "twins.csv": ("a,a,b\n" + BODY, "two points"),
     "header_only.csv": ("a,b,c\n", "line 1.*--header"),
     "no_values.csv": ("name,a,b\nh,0,\ng,1,\n", "line 2.*empty cell"),
+    "remark.txt": ("000 (empty)\n001\n011\n", "line 1"),
+    "short_typo.csv": ("cat,dgo\ncat,dog,dog\ndog,dog,cat\ndog,dog,dog\n", "line 1"),
+    "spaced_header.txt": ("0 1 2\n" + BODY.replace(",", " "), "line 1.*--header"),
+    "halves.csv": ("0,0.5,1\n" + BODY, "line 1.*--header"),
+    "word_header.txt": ("123\n000\n001\n", "line 1.*--header"),
+    "theta.csv": ("theta,a,b\n0.5,1,1\n1.5,0,1\n2.5,0,0\n", "--row-names"),
+    "sum.csv": ("a,b,sum\n0,0,0\n0,1,1\n1,1,2\n", "summary"),
+    "typo.json": ('[[0,0,0],[0,0,"O"],[0,1,1]]', "row 2.*'O'"),
+    "list.txt": ("['000', '001', '011']", "several hypotheses or one"),
+    "graph.g6": ("EJ]w\n", "oig orient"),
     "empty.txt": ("\n# nothing\n", "no rows"),
     "deep.json": ("[" * 100_000, "nested"),
 }

@@ -56,6 +56,12 @@ FILES = {
         "2/3",
     ),
     "networkx.txt": ("a b {}\nb c {'weight': 3}\n", 3, 2, "2/3"),
+    "attributes.txt": ("a b {'w': 2, 'c': 'r'}\nb c {'w': 2, 'c': 'r'}\n", 3, 2, "2/3"),
+    "pandas.csv": (",source,target\n0,5,6\n1,6,7\n2,5,7\n", 3, 3, "1"),
+    "indexed.csv": (",0,1\n0,5,6\n1,6,7\n2,5,7\n", 3, 3, "1"),
+    "gephi.csv": ("Source,Type,Target\na,line,b\nb,line,c\n", 3, 2, "2/3"),
+    "people.csv": ("person,friend,years\nann,bob,1\nbob,cy,2\n", 3, 2, "2/3"),
+    "arrows.txt": ("1 -- 2\n2 -> 3\n", 3, 2, "2/3"),
     "floats.txt": ("1.0 2.0\n2 3\n", 3, 2, "2/3"),
     "lone.GRAPH": ("% note\n4 3\n3 4\n\n1 4\n1 3\n", 4, 3, "1"),
     "weighted.graph": ("3 2 11\n5 2 9\n5 1 9 3 9\n5 2 9\n", 3, 2, "2/3"),
@@ -82,6 +88,12 @@ def test_graph_files(run, name):
     ("name", "text", "cause"),
     [
         ("sized.txt", "3 3\n1 2\n2 3\n1 3\n", "--header"),
+        ("dimacs.col", "p edge 3 2\ne 1 2\ne 2 3\n", "two names"),
+        ("tuples.txt", "(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n", "two names"),
+        ("sets.txt", "{1,2}\n{1,3}\n", "whole name"),
+        ("one_weight.txt", "ann bob 3\nbob cy\ncy dan\n", "line 1"),
+        ("friends.csv", "person,friend\nann,bob\nbob,cy\n", "--header"),
+        ("k.hgr", "1 3\n1 2 3\n", "not read"),
         ("matrix.txt", "0 1 1\n1 0 0\n1 0 0\n", "two names"),
         ("ragged.txt", "1 2\n3\n4 5\n", "line 2"),
         ("one_way.graph", "2 1\n2\n\n", "both ends"),
@@ -126,3 +138,20 @@ def test_fuzzed_graph_files_are_read_or_refused(tmp_path_factory, text):
         (path := tmp_path_factory.getbasetemp() / f"fuzz.{suffix}").write_text(text)
         with contextlib.suppress(oig.InputError):
             assert oig.orient(oig.read_graph(path)).status == "certified"
+
+
+def test_what_a_plain_graph_cannot_hold_is_refused(tmp_path):
+    hyper = oig.realizable_graph(oig.load("rows:00,01,02,10,11,12"))
+    with pytest.raises(oig.InputError, match="list of arcs"):
+        oig.write_orientation(oig.orient(hyper), tmp_path / "o.csv")
+    for graph in (hyper, oig.agnostic_graph(oig.load("thresholds:3"))):
+        with pytest.raises(oig.InputError, match="credits or hyperedges"):
+            oig.orient(graph.to_networkx())
+
+
+def test_any_networkx_graph_can_be_written(tmp_path):
+    graph = nx.relabel_nodes(nx.path_graph(3), {0: np.int64(7), 1: frozenset("a")})
+    oig.write_orientation(oig.orient(graph), tmp_path / "o.json")
+    assert len(json.loads((tmp_path / "o.json").read_text())["orientation"]) == 2
+    oig.write_graph(graph, tmp_path / "g.graphml")
+    assert oig.read_graph(tmp_path / "g.graphml").edges == 2

@@ -172,3 +172,21 @@ def test_scores():
     assert oig.score(H, "erm", 4, agnostic=True).error >= F(1, 2)
     assert oig.score(H, oig.subsampled(oig.optimal_learner(H), 2), 5).error <= F(1, 4)
     assert oig.score(H, "hedge", 4, agnostic=True).error ** 2 <= math.log(5) / 8
+
+
+def test_functions_may_take_counts_and_return_floats():
+    def lean(counts, point):
+        return {0: 1 / 3, 1: 2 / 3} if counts[point, 1] > 1 else 0
+
+    learner = oig.learner_from(lean, oig.load("thresholds:2"))
+    assert learner.predict_proba([("x1", 1)] * 2, "x1") == {0: F(1, 3), 1: F(2, 3)}
+    assert learner.predict([("x1", 1)], "x1") == 0
+
+
+def test_a_table_in_either_setting_has_the_learners_score():
+    H = oig.load("thresholds:3")
+    for agnostic, n in product([False, True], [1, 3]):
+        assert (
+            oig.lookup_table(oig.erm(H), n, agnostic).error
+            == oig.score(H, "erm", n, agnostic).error
+        )

@@ -197,3 +197,32 @@ def test_the_exact_process_against_all_sequences_and_against_simulation():
     process.exact = False
     low, high = process.tail(0, risk=1, loss=-1, best=1, fitted=-1).interval(0.999)
     assert low < exact < high
+
+
+def test_no_guarantee_is_given_where_its_premise_fails(run):
+    assert "agnostic" in run(
+        "pac thresholds:4 --epsilon 0.2 --delta 0.1 --noise 0.3 --plan-only", status=2
+    )
+    H = oig.load("thresholds:4")
+    noisy = oig.Distribution.uniform(H, noise=0.3).draw(500, 0)
+    with pytest.raises(oig.InputError, match="Algorithm 2"):
+        oig.algorithm1(oig.erm(H), noisy, 0.2, 0.1, oig.proven_rate(H))
+    Path("mine.py").write_text("def f(train, point): print('noise'); return 0")
+    assert run("score thresholds:2 --learner mine.py:f --n 1 --json")["error"] == "1"
+    for command in ("pac thresholds:4 --epsilon 0.2 --delta 0.1", "verify lemma12 --all-classes 1"):
+        assert "has changed" in run(f"{command} --learner mine.py:f --checkpoint c.json", status=2)
+
+
+def test_targets_and_data_in_other_forms(run):
+    H = oig.load("thresholds:3")
+    data = oig.Distribution.uniform(H, "001")
+    forms = ["101", [1, 0, 1], {"x1": 1, "x2": 0, "x3": 1}, lambda x: x != "x2"]
+    assert [data.risk(form) for form in forms] == [F(1, 3)] * 4
+    assert oig.erm_failure(data, 0, 0.2) == 1
+    Path("d.csv").write_text("x,label\nx3,1\nx2,0\nx1,0\n")
+    assert oig.Distribution.read(H, "d.csv").records() == data.records()
+    Path("d.csv").write_text("point,label,P(x)\nx1,0,0.9\nx2,0,0.1\n")
+    with pytest.raises(oig.InputError, match="weight"):
+        oig.Distribution.read(H, "d.csv")
+    for arguments in ("rows:0*,**", "thresholds:4 --loss squared --aggregate mean"):
+        assert run(f"pac {arguments} --epsilon 0.2 --delta 0.1 --trials 3 --json")["failures"] == 0

@@ -1,4 +1,5 @@
 import math
+import random
 from fractions import Fraction as F
 
 import networkx as nx
@@ -6,11 +7,15 @@ import numpy as np
 import pytest
 
 import oig
+from oig.classes.task import Task
+from oig.graphs.multisets import Quotient
 from oig_solvers import exhaustive, jit
 from oig_solvers.bounds import density
 from oig_solvers.cube import Cube
 from oig_solvers.cube.cover import cover
 from oig_solvers.cube.planes import orient
+from oig_solvers.maxflow import max_flow
+from oig_solvers.network import _in_phases
 from oig_solvers.problem import Problem, hypergraph
 from oig_solvers.push import paths
 from oig_solvers.registry import ENGINES, certify, solve
@@ -119,3 +124,27 @@ def test_exhaustive_against_flows(seed):
     problem = random_problem(seed, 16)
     subsets, _ = exhaustive.densest(problem, problem.credit[:, None])
     assert density(problem, subsets[:, 0]) == solve(problem, True, "maxflow").value
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_flows_past_64_bits(seed):
+    rng = random.Random(seed)
+    network = nx.gnp_random_graph(9, 0.5, seed, directed=True)
+    network.add_edge(0, 8)
+    capacities = [rng.getrandbits(rng.choice([3, 90, 200])) for _ in network.edges]
+    nx.set_edge_attributes(network, dict(zip(network.edges, capacities, strict=True)), "capacity")
+    tails, heads = np.array(network.edges).T
+    flow, reached = _in_phases(max_flow, tails, heads, np.array(capacities, object), 0, 8)
+    net = [flow[tails == v].sum() - flow[heads == v].sum() for v in range(9)]
+    value = nx.maximum_flow_value(network, 0, 8)
+    assert net == [value, *[0] * 7, -value]
+    assert all(0 <= f <= c for f, c in zip(flow, capacities, strict=True))
+    leaving = np.isin(tails, reached()) & ~np.isin(heads, reached())
+    assert np.array(capacities, object)[leaving].sum() == value
+
+
+def test_a_quotient_with_huge_orbits_stays_a_flow():
+    problem = Quotient(Task(oig.load("rows:0,1", labels="0,1,2"), True), {0: 45}).problem()
+    solution = solve(problem, True)
+    assert (solution.engine, solution.status) == ("maxflow", "certified")
+    assert solution.value == F(45 * math.comb(44, 22), 2**45)

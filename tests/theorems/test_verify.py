@@ -300,3 +300,17 @@ def test_reals_decide_ties_exactly_or_refuse():
     assert exp(1).low < F(271828182845904524, 10**17) > exp(1)
     with pytest.raises(oig.InputError, match="cannot decide"):
         assert log(4) == 2 * log(2)
+
+
+def test_a_failure_is_false():
+    failed = oig.verify("lemma19", all_classes=1, labels=[0, 1, 2])
+    assert not any([failed, failed["lemma19"], oig.search(2, claim="vc < 1")])
+    assert all([oig.verify("lemma19", all_classes=1), oig.search(2, claim="graph_dimension == vc")])
+
+
+def test_what_does_not_apply_to_a_partial_class_is_skipped(run):
+    found = run("verify --class rows:0*,*1 --trials 2 --epsilon 0.5 --json")
+    assert "lemma19" in [result["statement"] for result in found["results"]]
+    assert "density-vc" in found["skipped"]
+    assert "defined" in run("verify lemma15 --class rows:*1,*0 --sample x1", status=2)
+    assert "limit" in run("verify erm-agnostic --class thresholds:2 --epsilon 1e-10", status=2)
