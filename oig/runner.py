@@ -9,6 +9,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from threadpoolctl import threadpool_limits
+
 from oig.files import Source, parse_json, read_text, require_format, write_json
 from oig_solvers.limits import InputError, extra
 from oig_solvers.progress import stage
@@ -73,9 +75,10 @@ def _on_cores(shard: Callable[[int], Any], todo: list[int]) -> Finished:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     pool = ThreadPoolExecutor(cores)
     try:
-        futures = {pool.submit(shard, i): i for i in todo}
-        for future in as_completed(futures):
-            yield futures[future], future.result()
+        with threadpool_limits(1):  # BLAS's own threads would only get in the way
+            futures = {pool.submit(shard, i): i for i in todo}
+            for future in as_completed(futures):
+                yield futures[future], future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 

@@ -1,5 +1,6 @@
 """The `oig` command: it parses, calls the library and prints."""
 
+import gc
 import importlib
 import io
 import os
@@ -60,8 +61,9 @@ def cli() -> None:
 def main() -> None:
     # Native code may not return to Python for minutes, so Ctrl-C kills the process outright.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    gc.set_threshold(1_000_000)  # tables are millions of small objects, and none is garbage
     sys.set_int_max_str_digits(0)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # we run our own threads
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones take address space
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     cli(prog_name="oig")

@@ -24,6 +24,7 @@ _LOW = np.array([sum(1 << v for v in range(64) if not v >> b & 1) for b in range
 _EVEN = np.uint64(sum(1 << v for v in range(64) if v.bit_count() % 2 == 0))
 _NONE, _ONE = np.uint64(0), np.uint64(1)
 _DIGITS = 7  # of slack + 64, so the top digit is 0 exactly for a debt
+_TILE = 512  # words of each plane that are worked on together, so that they stay in cache
 _SWEEPS = 24  # at most
 _FEW = 256  # vertices to a debt, from where on paths are cheaper than sweeps
 
@@ -64,7 +65,7 @@ def orient(cube: Cube) -> Planes:
     # Ties go by parity, so that an axis with nothing but ties is undone exactly by the next one.
     odd, everyone = np.bitwise_count(np.arange(slack.shape[1])) & 1, _everyone(cube)
     pays = np.tile(np.where(odd, ~_EVEN, _EVEN) & everyone, (cube.n, 1))
-    carry = np.empty_like(slack[0])
+    carry = np.empty_like(slack[0, :_TILE])
     for sweep in range(_SWEEPS):
         for b in track(range(cube.n), "orienting the cube", cube.n):
             _richer_pays(slack, pays[b], carry, b, ~_NONE if sweep else _NONE)
@@ -136,28 +137,42 @@ def _step(slack: Array, v: int, up: int) -> None:
 def _richer_pays(slack: Array, pays: Array, carry: Array, b: int, paid: np.uint64) -> None:
     """Decide the edges across bit b; on a tie `pays` stands. `paid` is all ones after one sweep.
 
-    The loops are short and plain so that they compile to vector code.
+    It works in tiles as long as `carry`, and in short plain loops that compile to vector code.
     """
+    step, tile = (1 << b) >> 6, len(carry)
+    for start in range(0, len(pays), tile):
+        here = pays[start : start + tile]
+        for w in range(tile):
+            carry[w] = here[w] & paid
+        if start & step:  # upper ends only, and their edges are decided
+            lower = pays[start - step :]
+            for w in range(tile):
+                here[w] = ~lower[w]
+        else:
+            _decide(slack, here, start, b)
+        for w in range(tile):
+            carry[w] ^= here[w]
+        for digit in range(_DIGITS):  # subtract 1 where a vertex now pays, add 1 where it stopped
+            mine = slack[digit, start:]
+            for w in range(tile):
+                mine[w], carry[w] = mine[w] ^ carry[w], carry[w] & (mine[w] ^ here[w])
+
+
+@inline
+def _decide(slack: Array, pays: Array, start: int, b: int) -> None:
+    """Compare a tile's lower ends with their neighbours: the highest unequal digit decides."""
     step, shift = (1 << b) >> 6, np.uint64(1 << b if b < 6 else 0)
-    for w in range(len(pays)):
-        carry[w] = pays[w] & paid
-    for digit in range(_DIGITS):  # for the lower ends, the highest digit that differs decides
-        mine, theirs = slack[digit], slack[digit, step:]
-        for w in range(len(theirs)):
+    for digit in range(_DIGITS):
+        mine, theirs = slack[digit, start:], slack[digit, start + step :]
+        for w in range(min(len(pays), len(theirs))):
             pays[w] ^= (pays[w] ^ mine[w]) & (mine[w] ^ theirs[w] >> shift)
     if b < 6:
         for w in range(len(pays)):
             pays[w] = pays[w] & _LOW[b] | (~pays[w] & _LOW[b]) << shift
-    else:
+    elif step < len(pays):
         for w in range(len(pays) // 2):
             lower = np.uint64(w + (w & -step))
             pays[lower + np.uint64(step)] = ~pays[lower]
-    for w in range(len(pays)):
-        carry[w] ^= pays[w]
-    for digit in range(_DIGITS):  # subtract 1 where a vertex now pays, add 1 where it has stopped
-        mine = slack[digit]
-        for w in range(len(pays)):
-            mine[w], carry[w] = mine[w] ^ carry[w], carry[w] & (mine[w] ^ pays[w])
 
 
 @kernel
