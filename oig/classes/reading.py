@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import chain
 from pathlib import Path
+from string import ascii_letters
 from typing import Any
 
 from oig.classes.hypotheses import HypothesisClass
@@ -164,6 +165,18 @@ def _meaning(cell: str) -> object:
     return cell if (value := as_number(cell)) is None else value
 
 
+def _used(cells: set[str], labels: tuple[Label, ...] | None) -> set[object]:
+    """What is surely a label, judging by these cells."""
+    seen = set(labels or map(_meaning, cells)) | {STAR}
+    return seen | {0, 1} if not labels and seen <= {0, 1, STAR} else seen
+
+
+def _is_series(cells: list[str]) -> bool:
+    """Whether these are names of one kind, such as a, b, c or x1, x2, x3."""
+    stems = {cell.rstrip("0123456789") for cell in cells}
+    return all(map(str.isalpha, stems)) and (len(stems) == 1 or "".join(cells) in ascii_letters)
+
+
 def _is_rising(cells: Sequence[str]) -> bool:
     numbers = [number for number in map(as_number, cells) if number is not None]
     return len(numbers) == len(cells) > 1 and numbers == sorted(set(numbers))
@@ -176,17 +189,20 @@ def _has_names(table: Table, labels: tuple[Label, ...] | None, header: bool | No
     if header is not False and rows[0][0].lower() in NAME_HEADINGS and len(rows) > 1:
         # An empty corner over labels may be a missing value instead.
         return bool(rows[0][0]) or len({row[0] for row in rows}) == len(rows) > 2 or len(rows) == 2
+    if _is_series(rows[0]) and len(set(rows[0])) == len(rows[0]) and _is_value(rows[-1][0]):
+        return False
     below = rows[1:] or rows
     column = [row[0] for row in below]
     if len(set(column)) < len(column):
         return False
     others = set(chain.from_iterable(row[1:] for row in below))
-    used = set(labels or map(_meaning, others)) | {STAR}
+    used = _used(others, labels)
     foreign = [cell for cell in column if _meaning(cell) not in used]
     text = foreign == column and not any(map(_is_value, column))
     if text and (labels or all(map(_is_value, others))):
         return True
-    ordered = _is_rising(column) or _is_rising(column[::-1])
+    whole = [rows[0][0], *column] if all(map(_is_value, rows[0])) and not header else column
+    ordered = _is_rising(whole) or _is_rising(whole[::-1])
     if len(column) > 1 and (text or (ordered and foreign and len(rows) > 2)):
         raise table.error(
             0, "the first column may be names or a point; give --row-names or --no-row-names"
@@ -196,7 +212,7 @@ def _has_names(table: Table, labels: tuple[Label, ...] | None, header: bool | No
 
 def _has_header(table: Table, labels: tuple[Label, ...] | None) -> bool:
     first, below = table.rows[0], set(chain.from_iterable(table.rows[1:]))
-    used = set(labels or map(_meaning, below)) | {STAR}
+    used = _used(below, labels)
     meanings = list(map(_meaning, first))
     foreign = [meaning not in used for meaning in meanings]
     numeric = 2 * sum(map(_is_value, below)) >= len(below) > 0
@@ -204,7 +220,8 @@ def _has_header(table: Table, labels: tuple[Label, ...] | None) -> bool:
         counting = len(first[0]) > 2 and first[0] in "0123456789"
         if counting and below and not labels and not {*first[0]} <= {*"".join(below)}:
             raise table.error(0, _HEADER_OR_ROW)
-        return numeric and first[0][:1].isalpha() and len(first[0]) != len(min(below))
+        named = first[0].isalpha() or len(first[0]) != len(min(below, default=""))
+        return numeric and first[0][:1].isalpha() and named
     if all(foreign) and not any(map(_is_value, first)):
         numbered = all(re.fullmatch(r"[xp]_?\d+", cell, re.IGNORECASE) for cell in first)
         if labels or numeric or numbered:

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oig
+from tests import brute
 
 BODY = "0,0,0\n0,0,1\n0,1,1\n1,1,1\n"
 
@@ -151,3 +152,13 @@ def test_fuzzed_text_is_read_or_refused(tmp_path_factory, text, transpose):
             assert oig.Loss.over([0, 1], path)(0, 0) == 0
         with contextlib.suppress(oig.InputError):
             assert len(oig.stumps(path)) >= 2
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_clean_binary_tables_are_never_refused(tmp_path, seed):
+    n = 1 + seed % 4
+    H = oig.HypothesisClass(sorted(brute.random_rows(seed, n, [0, 1])))
+    for heading, separator in [("", ""), ("", " "), ("abcd"[:n], ","), (H.points, ";")]:
+        lines = [separator.join(row) for row in [heading, *H.words()]]
+        (tmp_path / "c.txt").write_text("\n".join(lines))
+        assert list(oig.load(tmp_path / "c.txt")) == list(H)

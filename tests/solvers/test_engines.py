@@ -148,3 +148,10 @@ def test_a_quotient_with_huge_orbits_stays_a_flow():
     solution = solve(problem, True)
     assert (solution.engine, solution.status) == ("maxflow", "certified")
     assert solution.value == F(45 * math.comb(44, 22), 2**45)
+
+
+def test_tiles_do_not_change_the_orientation(monkeypatch):
+    cube = oig.agnostic_graph(oig.load("random:10,30,1")).problem
+    whole = orient(cube)
+    monkeypatch.setattr("oig_solvers.cube.planes._TILE", 4)
+    assert (orient(cube).pays == whole.pays).all()
