@@ -50,8 +50,8 @@ def main(source: str, engine: str, fractional: bool, repeat: int, log: str) -> N
             file.write(json.dumps(event) + "\n")
 
     try:
-        problem, start, jit.SMALL = build(source).problem, time.perf_counter(), 0
-        name = engine_named(engine)
+        start, jit.SMALL = time.perf_counter(), 0
+        problem, name = build(source).problem, engine_named(engine)
         if name == engine:  # a user's engine may not expect any other input
             solve(_small(problem), fractional, name)
         report(startup=time.perf_counter() - start)

@@ -84,7 +84,7 @@ def bench_command(
     notes = [
         "",
         "value: the orientation's largest load. gap: above the best lower bound of any engine.",
-        "Times include certification; start-up is imports and compilation.",
+        "Times include certification; start-up is building the graph, imports and compiling.",
     ]
     return Report(found.document(), [*columns(rows), *notes])
 
