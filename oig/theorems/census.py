@@ -22,6 +22,7 @@ MAX_LABELLED_POINTS = 4
 MAX_ROWS = 4096  # that a sampled class chooses from
 MAX_SAMPLES = 10_000_000
 _ALL_LABELLED = 9  # rows up to which every class over more labels is visited
+# Checkpoints number the shards, so these three are part of their format.
 _SHARD = 4096
 _ORBIT_SHARDS = 40
 _SAMPLES_A_SHARD = 50

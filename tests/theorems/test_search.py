@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 
 import oig
 from oig.runner import run_shards
+from oig.theorems.census import Census
 from oig.theorems.expressions import Expression
 from tests.test_checker import STORED
 
@@ -104,7 +105,7 @@ def test_a_stopped_census_resumes_with_the_same_answer(tmp_path, stop):
         time.sleep(0.02)
     process.send_signal(stop)
     assert process.wait() != 0
-    assert 0 < len(json.loads(checkpoint.read_text())["shards"]) < 402
+    assert 0 < len(json.loads(checkpoint.read_text())["shards"]) < Census(5).shards
     resumed = oig.search(5, **question, checkpoint=checkpoint)
     assert resumed == oig.search(5, **question)
     assert "1,228,157" in resumed.coverage
