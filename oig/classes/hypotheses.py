@@ -212,6 +212,10 @@ def _unheaded(rows: Any) -> tuple[Any, list[object] | None]:
     else:
         return rows.tolist() if hasattr(rows, "filled") else rows, None  # masked cells are missing
     if len(heading) > 1 and str(heading[0]).lower() in NAME_HEADINGS:
+        if len({*map(str, cells[:, 0])}) < len(cells):
+            raise InputError(
+                f"the column {heading[0]!r} may be names or a point; drop or rename it"
+            )
         heading, cells = heading[1:], cells[:, 1:]
     return cells, None if heading == list(range(len(heading))) else heading
 

@@ -19,6 +19,7 @@ _NOT_A_TABLE = (
 _HEADER_OR_ROW = (
     "the first row may be names of points or a hypothesis; give --header or --no-header"
 )
+_NAMES_OR_POINT = "the first column may be names or a point; give --row-names or --no-row-names"
 _SUMMARIES = {"total", "totals", "sum", "mean", "average", "count"}
 _GRAPHS = (".edges", ".graph", ".metis", ".mtx", ".g6", ".graphml", ".hgr")
 
@@ -187,6 +188,8 @@ def _has_names(table: Table, labels: tuple[Label, ...] | None, header: bool | No
     if len(rows[0]) == 1:
         return False
     if header is not False and rows[0][0].lower() in NAME_HEADINGS and len(rows) > 1:
+        if rows[0][0] and len({row[0] for row in rows[1:]}) < len(rows) - 1:
+            raise table.error(0, _NAMES_OR_POINT)
         # An empty corner over labels may be a missing value instead.
         return bool(rows[0][0]) or len({row[0] for row in rows}) == len(rows) > 2 or len(rows) == 2
     if _is_series(rows[0]) and len(set(rows[0])) == len(rows[0]) and _is_value(rows[-1][0]):
@@ -204,9 +207,7 @@ def _has_names(table: Table, labels: tuple[Label, ...] | None, header: bool | No
     whole = [rows[0][0], *column] if all(map(_is_value, rows[0])) and not header else column
     ordered = _is_rising(whole) or _is_rising(whole[::-1])
     if len(column) > 1 and (text or (ordered and foreign and len(rows) > 2)):
-        raise table.error(
-            0, "the first column may be names or a point; give --row-names or --no-row-names"
-        )
+        raise table.error(0, _NAMES_OR_POINT)
     return False
 
 

@@ -65,10 +65,14 @@ def _has_header(table: Table) -> bool:
         return True
     if not body or not below.isdisjoint(first[:2]):
         return False
-    columns = list(zip(first, *body, strict=False))
-    if any({*map(_is_number, rest)} == {not _is_number(top)} for top, *rest in columns):
-        return True  # text over numbers, or numbers over text
-    if table.separator and not any(map(_is_number, first[:2])):
+    # In each column: whether the top cell is a number, and the same for the cells below.
+    kinds = [
+        (_is_number(top), {*map(_is_number, rest)})
+        for top, *rest in zip(first, *body, strict=False)
+    ]
+    if (False, {True}) in kinds:
+        return True
+    if (True, {False}) in kinds or (table.separator and not any(map(_is_number, first[:2]))):
         raise table.error(0, "this may be an edge or a header; give --header or --no-header")
     return False
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from oig.markup import html_table
 from oig_solvers.arrays import Array
 from oig_solvers.jit import kernel
 from oig_solvers.limits import InputError, extent, require
@@ -83,6 +84,10 @@ class PlainGraph:
 
     def __repr__(self) -> str:
         return f"<PlainGraph: {extent(self.vertices, self.edges)}>"
+
+    def _repr_html_(self) -> str:
+        sizes = ("vertices", "edges", "repeats", "loops")
+        return html_table([{key: getattr(self, key) for key in sizes}], "Graph")
 
 
 @kernel

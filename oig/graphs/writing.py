@@ -48,6 +48,8 @@ def write_graph(graph: Any, path: Source) -> None:
             ]
             named = nx.empty_graph(names)
             named.add_edges_from((names[u], names[v]) for u, v in problem.members.reshape(-1, 2))
+            if (len(named), named.size()) != (problem.vertices, problem.edges):
+                raise InputError(f"{suffix} would merge parallel edges, or names that read alike")
             if suffix == ".g6":
                 require(problem.vertices, MAX_GRAPH6, "vertices in graph6")
                 file.write(nx.to_graph6_bytes(named, header=False))

@@ -27,9 +27,12 @@ def route(
     p, q = bound.as_integer_ratio()
     vertices, members = problem.vertices, problem.members.astype(np.int32)
     orbits = np.ones(vertices, np.int64) if problem.orbits is None else problem.orbits
-    most = magnitude(orbits) * (q * (len(members) + magnitude(problem.credit)) + abs(p)) * vertices
+    budget = q * magnitude(problem.credit) + abs(p)
+    most = magnitude(orbits) * (q * int(problem.degrees.sum()) + vertices * budget)
     orbits, credit = widen(orbits, most), widen(problem.credit, most)
-    weight = orbits[:1] if problem.copies is None else problem.copies * orbits[members]
+    weight = (
+        np.ones(1, orbits.dtype) if problem.copies is None else problem.copies * orbits[members]
+    )
     full = np.broadcast_to(weight * q, members.shape)  # the share that stands for probability 1
     share = _even(problem, full)
     excess = add_at(vertices, members, full - share) - orbits * (credit * q + p)

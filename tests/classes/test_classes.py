@@ -107,6 +107,8 @@ def test_frames_and_records_are_read_like_files():
     square = pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 1, 0, 1], "label": [0, 1, 1, 0]})
     assert len(oig.halfspaces(square)) == 14
     assert oig.load("rows:001, 011", transpose=True).words() == ["00", "01", "11"]
+    with pytest.raises(oig.InputError, match="names or a point"):
+        HypothesisClass([{"id": 0, "b": 1}, {"id": 0, "b": 0}])
     for rows in (pd.DataFrame({"h": ["001", "011"]}), [b"01"], np.ma.masked_equal(ROWS, 1)):
         with pytest.raises(oig.InputError):
             HypothesisClass(rows)

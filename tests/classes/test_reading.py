@@ -83,6 +83,7 @@ REFUSED = {
     "halves.csv": ("0,0.5,1\n" + BODY, "line 1.*--header"),
     "word_header.txt": ("123\n000\n001\n", "line 1.*--header"),
     "theta.csv": ("theta,a,b\n0.5,1,1\n1.5,0,1\n2.5,0,0\n", "--row-names"),
+    "id.csv": ("id,b\n0,1\n0,0\n1,1\n", "--row-names"),
     "sum.csv": ("a,b,sum\n0,0,0\n0,1,1\n1,1,2\n", "summary"),
     "typo.json": ('[[0,0,0],[0,0,"O"],[0,1,1]]', "row 2.*'O'"),
     "list.txt": ("['000', '001', '011']", "several hypotheses or one"),

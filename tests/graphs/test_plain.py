@@ -93,6 +93,7 @@ def test_graph_files(run, name):
         ("sets.txt", "{1,2}\n{1,3}\n", "whole name"),
         ("one_weight.txt", "ann bob 3\nbob cy\ncy dan\n", "line 1"),
         ("friends.csv", "person,friend\nann,bob\nbob,cy\n", "--header"),
+        ("mixed.txt", "1 2\na b\nb c\n", "--header"),
         ("k.hgr", "1 3\n1 2 3\n", "not read"),
         ("matrix.txt", "0 1 1\n1 0 0\n1 0 0\n", "two names"),
         ("ragged.txt", "1 2\n3\n4 5\n", "line 2"),
@@ -154,4 +155,8 @@ def test_any_networkx_graph_can_be_written(tmp_path):
     oig.write_orientation(oig.orient(graph), tmp_path / "o.json")
     assert len(json.loads((tmp_path / "o.json").read_text())["orientation"]) == 2
     oig.write_graph(graph, tmp_path / "g.graphml")
+    assert "<td>3</td><td>2</td>" in oig.read_graph(tmp_path / "g.graphml")._repr_html_()
     assert oig.read_graph(tmp_path / "g.graphml").edges == 2
+    for lossy in (nx.Graph([(1, "1"), ("1", 2)]), nx.MultiGraph([(0, 1)] * 2)):
+        with pytest.raises(oig.InputError, match="would merge"):
+            oig.write_graph(lossy, tmp_path / "g.g6")
