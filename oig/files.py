@@ -181,8 +181,9 @@ def _titles(rows: list[list[str]]) -> int:
         letters = set(filter(str.isalpha, "".join(filled)))
         if width == 1:  # words, so compare characters
             foreign = letters - set("".join(cells))
-            prose = len(foreign) > 1 and len(max(rows[-1])) not in (len("".join(row)), len(row[0]))
-            prose |= len(foreign) > 1 and len(row) > 1 and not foreign.isdisjoint(row[0])
+            misfit = len(max(rows[-1])) not in (len("".join(row)), len(row[0]))
+            phrase = len(row) > 1 and not foreign.isdisjoint(row[0])
+            prose = len(foreign) > 1 and (misfit or phrase)
         else:
             # One cell short may be a header over a name column, unless a header follows it.
             last = len(filled) == width - 1 and not any(map(str.isalpha, "".join(rows[r + 1][1:])))

@@ -59,8 +59,7 @@ class Benchmark(Tabular):
         return [asdict(run) for run in self.runs]
 
     def document(self) -> dict[str, Any]:
-        runs = json.loads(json.dumps(self.records(), default=str))
-        return {"format": "oig-bench", "version": 1, **self.settings, "runs": runs}
+        return {"format": "oig-bench", "version": 1, **self.settings, "runs": self.records()}
 
     def write(self, path: Source) -> None:
         """As .json or as .csv; both hold the versions and the seed."""

@@ -64,16 +64,20 @@ class Splits:
         after = np.searchsorted(points, points, side="right")
         found = np.full(len(classes), int(enough is not None))
         chosen, path = np.zeros((len(classes), depth), np.int64), np.zeros(depth + 1, np.int64)
-        room, left, trial = 4, steps * len(classes), _TRIAL_STEPS
+        room, left, long = 4, steps * len(classes), False
         for first in track(range(len(points)), "shattered sets", len(points)):
             while True:  # a search starts again if it needs more cells, or compiling
                 require_memory(classes.shape[1] * 16 << room, "the search for shattered sets")
                 cells, before = np.empty((2 << room, classes.shape[1]), np.uint64), found.copy()
                 state = classes, self._sides, after, first, enough, found, chosen, path, cells
-                spent = _shatter(*state, trial) if trial else _shatter.compiled(*state, left)
-                if 0 <= spent <= (trial or spent):
+                spent = _shatter.compiled(*state, left) if long else _shatter(*state, _TRIAL_STEPS)
+                if spent < 0:
+                    room += 2
+                elif not long and spent > _TRIAL_STEPS:
+                    long = True
+                else:
                     break
-                room, trial, found = room + 2 * (spent < 0), trial * (spent < 0), before
+                found = before
             left -= spent
             if left < 0:
                 raise LimitError(

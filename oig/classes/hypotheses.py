@@ -202,13 +202,19 @@ def blank(rows: int, points: int) -> Array:
     return np.zeros((rows, points), np.int8)
 
 
+def under_keys(records: Sequence[Mapping[Any, Any]]) -> list[list[Any]]:
+    """Records as rows, under a row of their keys."""
+    keys = list(dict.fromkeys(chain.from_iterable(records)))
+    return [keys, *([record.get(key, "") for key in keys] for record in records)]
+
+
 def _unheaded(rows: Any) -> tuple[Any, list[object] | None]:
     """A DataFrame or a list of records as rows and their heading, less a column of names."""
     if hasattr(rows, "columns"):
         heading, cells = list(rows.columns), rows.to_numpy()
     elif isinstance(rows, list) and rows and all(isinstance(row, Mapping) for row in rows):
-        heading = list(dict.fromkeys(chain.from_iterable(rows)))
-        cells = np.array([[row.get(key, "") for key in heading] for row in rows], object)
+        heading, *body = under_keys(rows)
+        cells = np.array(body, object)
     else:
         return rows.tolist() if hasattr(rows, "filled") else rows, None  # masked cells are missing
     if len(heading) > 1 and str(heading[0]).lower() in NAME_HEADINGS:

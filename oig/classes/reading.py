@@ -8,7 +8,7 @@ from pathlib import Path
 from string import ascii_letters
 from typing import Any
 
-from oig.classes.hypotheses import HypothesisClass
+from oig.classes.hypotheses import HypothesisClass, under_keys
 from oig.classes.labels import NAME_HEADINGS, STAR, Label, as_number, declared, normalise
 from oig.files import Source, Table, name_of, parse_json, parse_table, read_array, read_text
 from oig_solvers.limits import InputError
@@ -91,8 +91,7 @@ def _is_mixed(rows: list[Any]) -> bool:
 def _spelt_out(rows: list[Any], header: bool | None) -> tuple[list[Any], bool | None]:
     """JSON's rows as a table's, with records under their keys."""
     if rows and all(isinstance(row, dict) for row in rows):
-        keys = list(dict.fromkeys(chain.from_iterable(rows)))
-        rows, header = [keys, *([row.get(key, "") for key in keys] for row in rows)], True
+        rows, header = under_keys(rows), True
     if not rows or not all(isinstance(row, list | str) and row for row in rows):
         raise InputError("every row must be a word or a list of labels")
     return rows, header

@@ -2,7 +2,7 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -40,7 +40,7 @@ class Task:
         )
         self.hypotheses, self.agnostic, self.list_size = hypotheses, agnostic, list_size
         self.loss = None if matrix is None or matrix.is_zero_one else matrix
-        self.convex = matrix and matrix.convex  # kept even where the matrix is the 0-1 loss's
+        self._matrix = matrix
         self.k = len(hypotheses.labels)
         if list_size < 1:
             raise InputError("a list holds at least one label")
@@ -51,6 +51,11 @@ class Task:
     def is_cube(self) -> bool:
         """Whether the agnostic graph is the binary cube, for which there are closed forms."""
         return self.agnostic and self.k == 2 and self.loss is None and self.list_size == 1
+
+    @cached_property
+    def convex(self) -> Callable[[Any, Any], Any] | None:
+        """See `Loss.convex`. On the labels 0 and 1 such a loss is also the 0-1 loss."""
+        return None if self._matrix is None else self._matrix.convex
 
     @property
     def unit(self) -> Fraction:

@@ -1,41 +1,39 @@
 """The bounds for ERM on finite classes, as statements."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
+from oig.pac.chance import Event
 from oig.pac.lecture import Risks, erm_sample_sizes, hoeffding_bound
 from oig.theorems.statements import Comparison
 from oig.theorems.study import Study, by_distribution
 
 
-def _lecture(study: Study, bound: str) -> tuple[int, Risks, Fraction]:
+def _at_its_size(
+    study: Study, bound: str, claim: str, event: Callable[[Risks, Fraction], Event]
+) -> list[Comparison]:
+    """At the sample size that `bound` names, the event has probability at most δ."""
     epsilon = study.settings.epsilon
     m = erm_sample_sizes(len(study.task.hypotheses), epsilon, study.delta)[bound]
-    return m, Risks(study.data, m), epsilon
+    return study.on_counts(claim, m, event(Risks(study.data, m), epsilon), study.delta)
 
 
 @by_distribution("erm-realizable")
 def erm_realizable(realizable: Study) -> list[Comparison]:
     """On ln(|H|/δ)/ε realizable examples, every ERM is (ε, δ)-PAC."""
-    m, risks, epsilon = _lecture(realizable, "realizable")
-    return realizable.on_counts(
-        "P(worst ERM's risk > ε) ≤ δ", m, risks.erm_fails(epsilon), realizable.delta
-    )
+    return _at_its_size(realizable, "realizable", "P(worst ERM's risk > ε) ≤ δ", Risks.erm_fails)
 
 
 @by_distribution("uniform-convergence")
 def uniform_convergence(noisy: Study) -> list[Comparison]:
     """ln(2|H|/δ)/(2ε²) examples are ε-representative, with probability 1 - δ."""
-    m, risks, epsilon = _lecture(noisy, "uniform_convergence")
-    return noisy.on_counts("P(not ε-representative) ≤ δ", m, risks.strays(epsilon), noisy.delta)
+    return _at_its_size(noisy, "uniform_convergence", "P(not ε-representative) ≤ δ", Risks.strays)
 
 
 @by_distribution("erm-agnostic")
 def erm_agnostic(noisy: Study) -> list[Comparison]:
     """On 2 ln(2|H|/δ)/ε² examples, every ERM is agnostically (ε, δ)-PAC."""
-    m, risks, epsilon = _lecture(noisy, "agnostic")
-    return noisy.on_counts(
-        "P(worst ERM's excess > ε) ≤ δ", m, risks.erm_fails(epsilon), noisy.delta
-    )
+    return _at_its_size(noisy, "agnostic", "P(worst ERM's excess > ε) ≤ δ", Risks.erm_fails)
 
 
 @by_distribution("representative")

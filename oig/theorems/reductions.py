@@ -59,7 +59,7 @@ def _conditional(
 @by_distribution("lemma11")
 def lemma11(realizable: Study) -> list[Comparison]:
     """Multiplicative Azuma, on the losses read backwards, whose means add up to μ = kε(n)."""
-    mean = realizable.process.k * realizable.error(realizable.process.n)
+    mean = realizable.allowance
     return realizable.tail(
         "P(Σd ≥ 3μ/2) ≤ exp(-μ/10)",
         mean * Fraction(3, 2),
@@ -72,14 +72,14 @@ def lemma11(realizable: Study) -> list[Comparison]:
 @by_distribution("lemma12")
 def lemma12(realizable: Study) -> list[Comparison]:
     """The prefix predictors' mean risk is at most 4ε(n), with probability 1 - δ."""
-    mean = realizable.process.k * realizable.error(realizable.process.n)
+    mean = realizable.allowance
     return realizable.tail("P(ΣL > 4kε) ≤ δ", 4 * mean, realizable.delta, risk=1)
 
 
 @by_distribution("claim13")
 def claim13(realizable: Study) -> list[Comparison]:
     """Forwards: the risks exceed the losses by at most 2kε(n), with probability 1 - δ/2."""
-    mean = realizable.process.k * realizable.error(realizable.process.n)
+    mean = realizable.allowance
     return realizable.tail(
         "P(ΣL - Σd > 2kε) ≤ δ/2", 2 * mean, realizable.delta / 2, risk=1, loss=-1
     )
@@ -88,7 +88,7 @@ def claim13(realizable: Study) -> list[Comparison]:
 @by_distribution("claim14")
 def claim14(realizable: Study) -> list[Comparison]:
     """Backwards: the losses add up to at most 2kε(n), with probability 1 - δ/2."""
-    mean = realizable.process.k * realizable.error(realizable.process.n)
+    mean = realizable.allowance
     return realizable.tail("P(Σd > 2kε) ≤ δ/2", 2 * mean, realizable.delta / 2, loss=1)
 
 
@@ -97,7 +97,7 @@ def _azuma(study: Study) -> tuple[Number, Number, Fraction]:
     k = study.process.k
     return (
         sqrt(8 * k * log(3 / study.delta)),
-        k * study.error(study.process.n),
+        study.allowance,
         k * study.data.best_risk(),
     )
 

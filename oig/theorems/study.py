@@ -96,6 +96,11 @@ class Study:
             k = math.ceil(3 * log(2 / self.delta) / self.error(n))
         return Process(self.learner, self.data, n, k, settings.trials, settings.seed)
 
+    @property
+    def allowance(self) -> Number:
+        """kε(n), which bounds the process's total mean loss."""
+        return self.process.k * self.error(self.process.n)
+
     def tail(
         self, claim: str, threshold: Number, bound: Number, strict: bool = True, **signs: int
     ) -> list[Comparison]:
