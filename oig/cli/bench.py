@@ -7,7 +7,9 @@ import click
 from oig.bench.runs import benchmark
 from oig.bench.suites import GENERATORS, SUITES
 from oig.classes.labels import number
-from oig.cli.common import IMAGE, OUTPUT, PLOT, SEED, Report, columns, command, tidily
+from oig.cli.common import IMAGE, OUTPUT, Report, command, tidily
+from oig.cli.options import PLOT, SEED
+from oig.cli.text import columns
 from oig.files import suffix_of
 
 _HEADING = "instance edges engine status value gap median spread peak start-up"

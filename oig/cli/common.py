@@ -1,4 +1,4 @@
-"""What all commands share: errors, outputs, and the options that name a class and a task."""
+"""What makes a function a command: its report, its errors and the guard on its outputs."""
 
 import functools
 import json
@@ -6,21 +6,16 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import click
 
-from oig.classes.families import FAMILIES, load, usage
-from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import number
-from oig.classes.task import Task
+from oig.classes.families import FAMILIES, usage
 from oig.cli.display import progress_display
 from oig.files import suffix_of
-from oig.reals import Number, Real, readable
 from oig_solvers.limits import InputError, extra
 from oig_solvers.solution import InvalidEvidence, Unfinished
 
@@ -120,73 +115,3 @@ def tidily(advice: str = "") -> Iterator[None]:
         os._exit(128 + signal.SIGINT)  # without waiting for threads in native code
     finally:
         signal.signal(signal.SIGINT, before)
-
-
-READING = together(
-    click.option("--labels", metavar="A,B,…", help="The label set. By default, the labels seen."),
-    click.option("--header/--no-header", default=None, help="Whether the first row is names."),
-    click.option(
-        "--row-names/--no-row-names", default=None, help="Whether the first column is names."
-    ),
-    click.option("--transpose", is_flag=True, help="Each column of the file is a hypothesis."),
-)
-CLASS = together(click.argument("source", metavar="CLASS"), READING)
-TASK = together(
-    CLASS,
-    click.option("--agnostic", is_flag=True, help="Any labelling may occur; count the excess."),
-    click.option(
-        "--loss",
-        default="zero-one",
-        metavar="NAME|FILE",
-        help="zero-one (the default), absolute, squared, or a matrix file.",
-    ),
-    click.option(
-        "--list-size", type=click.IntRange(1), default=1, metavar="L", help="Predict L labels."
-    ),
-)
-PLOT = click.option("--plot", type=IMAGE, help="Draw it into a .svg, .png or .pdf file.")
-SEED = click.option("--seed", type=click.IntRange(0), default=0, help="For all that is random (0).")
-LONG_RUN = together(
-    click.option("--checkpoint", type=OUTPUT, help="Save progress here, and resume from it."),
-    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
-)
-SAMPLE = click.option(
-    "--sample", metavar="x1,x2:3", help="Points, with their copies. By default, every point once."
-)
-
-
-def read_class(source: str, labels: str | None, **reading: Any) -> HypothesisClass:
-    return load(source, labels, **reading)
-
-
-def read_task(agnostic: bool, loss: str, list_size: int, **reading: Any) -> Task:
-    return Task(read_class(**reading), agnostic, loss, list_size)
-
-
-def exact(value: str | None, option: str) -> Fraction | None:
-    return None if value is None else number(value, option)
-
-
-def describe(hypotheses: HypothesisClass) -> tuple[str, str]:
-    """A row that echoes what was read."""
-    points, merged = hypotheses.points, hypotheses.merged
-    names = ", ".join(points if len(points) <= 8 else [*points[:3], "…", points[-1]])
-    note = f"; {merged:,} repeated row{'s' * (merged > 1)} merged" if merged else ""
-    if titles := hypotheses.titles:
-        note += f"; {titles:,} title line{'s' * (titles > 1)} skipped"
-    return "class", str(hypotheses).replace(", labels", f" ({names}), labels", 1) + note
-
-
-def show(value: Number) -> str:
-    text = readable(value)
-    return f"{text} (exact in --json)" if text[0] == "≈" and not isinstance(value, Real) else text
-
-
-def columns(rows: Iterable[Sequence[object]]) -> list[str]:
-    """Rows of cells, aligned. A row's last cell may run on."""
-    cells = [[str(cell) for cell in row] for row in rows]
-    widths = [
-        max((len(row[j]) for row in cells if j < len(row) - 1), default=0)
-        for j in range(max(map(len, cells)))
-    ]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]

@@ -5,20 +5,10 @@ from typing import Any
 import click
 
 from oig.classes.task import Task, read_sample
-from oig.cli.common import (
-    CLASS,
-    OUTPUT,
-    SAMPLE,
-    TASK,
-    Report,
-    columns,
-    command,
-    describe,
-    read_class,
-    read_task,
-    tidily,
-)
+from oig.cli.common import OUTPUT, Report, command, tidily
+from oig.cli.options import CLASS, SAMPLE, TASK, read_class, read_task
 from oig.cli.solve import ENGINE, both, evidence_of, value_of
+from oig.cli.text import columns, describe
 from oig.files import suffix_of
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.reading import read_graph

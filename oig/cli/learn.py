@@ -7,19 +7,9 @@ from typing import Any
 import click
 
 from oig.classes.task import split, write_sample
-from oig.cli.common import (
-    OUTPUT,
-    PLOT,
-    TASK,
-    Report,
-    columns,
-    command,
-    describe,
-    exact,
-    read_task,
-    show,
-    tidily,
-)
+from oig.cli.common import OUTPUT, Report, command, tidily
+from oig.cli.options import PLOT, TASK, exact, read_task
+from oig.cli.text import columns, describe, show
 from oig.graphs.rates import MAX_SIZES, RateSearch, require_deterministic
 from oig.learners.export import export, writer_for
 from oig.learners.named import LEARNERS, as_learner

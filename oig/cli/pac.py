@@ -7,19 +7,9 @@ from typing import Any
 import click
 
 from oig.classes.task import Task
-from oig.cli.common import (
-    LONG_RUN,
-    PLOT,
-    SEED,
-    TASK,
-    Report,
-    columns,
-    command,
-    describe,
-    read_task,
-    show,
-    tidily,
-)
+from oig.cli.common import Report, command, tidily
+from oig.cli.options import LONG_RUN, PLOT, SEED, TASK, read_task
+from oig.cli.text import columns, describe, show
 from oig.learners.baselines import Hedge
 from oig.learners.named import as_learner, require_resumable
 from oig.pac.distributions import Distribution

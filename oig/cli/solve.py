@@ -8,20 +8,9 @@ from typing import Any
 import click
 
 from oig.classes.task import read_sample, write_sample
-from oig.cli.common import (
-    FAILED,
-    OUTPUT,
-    SAMPLE,
-    STOPPED,
-    TASK,
-    Report,
-    columns,
-    command,
-    describe,
-    read_task,
-    show,
-    tidily,
-)
+from oig.cli.common import FAILED, OUTPUT, STOPPED, Report, command, tidily
+from oig.cli.options import SAMPLE, TASK, read_task
+from oig.cli.text import columns, describe, show
 from oig.files import read_bytes
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import FORMULA, engine_named, orient

@@ -8,22 +8,9 @@ from typing import Any
 
 import click
 
-from oig.cli.common import (
-    CLASS,
-    FAILED,
-    LONG_RUN,
-    READING,
-    SAMPLE,
-    SEED,
-    Report,
-    columns,
-    command,
-    describe,
-    read_class,
-    show,
-    tidily,
-    together,
-)
+from oig.cli.common import FAILED, Report, command, tidily, together
+from oig.cli.options import CLASS, LONG_RUN, READING, SAMPLE, SEED, read_class
+from oig.cli.text import columns, describe, show
 from oig.pac.distributions import Distribution
 from oig.theorems.expressions import FUNCTIONS, NAMES
 from oig.theorems.info import info

@@ -1,0 +1,56 @@
+"""The options that several commands share, and the class and the task that they name."""
+
+from fractions import Fraction
+from typing import Any
+
+import click
+
+from oig.classes.families import load
+from oig.classes.hypotheses import HypothesisClass
+from oig.classes.labels import number
+from oig.classes.task import Task
+from oig.cli.common import IMAGE, OUTPUT, together
+
+READING = together(
+    click.option("--labels", metavar="A,B,…", help="The label set. By default, the labels seen."),
+    click.option("--header/--no-header", default=None, help="Whether the first row is names."),
+    click.option(
+        "--row-names/--no-row-names", default=None, help="Whether the first column is names."
+    ),
+    click.option("--transpose", is_flag=True, help="Each column of the file is a hypothesis."),
+)
+CLASS = together(click.argument("source", metavar="CLASS"), READING)
+TASK = together(
+    CLASS,
+    click.option("--agnostic", is_flag=True, help="Any labelling may occur; count the excess."),
+    click.option(
+        "--loss",
+        default="zero-one",
+        metavar="NAME|FILE",
+        help="zero-one (the default), absolute, squared, or a matrix file.",
+    ),
+    click.option(
+        "--list-size", type=click.IntRange(1), default=1, metavar="L", help="Predict L labels."
+    ),
+)
+PLOT = click.option("--plot", type=IMAGE, help="Draw it into a .svg, .png or .pdf file.")
+SEED = click.option("--seed", type=click.IntRange(0), default=0, help="For all that is random (0).")
+LONG_RUN = together(
+    click.option("--checkpoint", type=OUTPUT, help="Save progress here, and resume from it."),
+    click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
+)
+SAMPLE = click.option(
+    "--sample", metavar="x1,x2:3", help="Points, with their copies. By default, every point once."
+)
+
+
+def read_class(source: str, labels: str | None, **reading: Any) -> HypothesisClass:
+    return load(source, labels, **reading)
+
+
+def read_task(agnostic: bool, loss: str, list_size: int, **reading: Any) -> Task:
+    return Task(read_class(**reading), agnostic, loss, list_size)
+
+
+def exact(value: str | None, option: str) -> Fraction | None:
+    return None if value is None else number(value, option)
