@@ -8,7 +8,7 @@ from oig.classes.losses import Loss
 from oig.graphs.certificate import write_certificate
 from oig.graphs.densest import densest_subset
 from oig.graphs.oneinclusion import OneInclusionGraph, agnostic_graph, realizable_graph
-from oig.graphs.orient import orient
+from oig.graphs.orient import orient, register_engine
 from oig.graphs.rates import error_rate, error_rates, sample_complexity
 from oig.graphs.reading import read_graph
 from oig.graphs.writing import write_graph, write_orientation
@@ -35,9 +35,9 @@ from oig.theorems.info import info
 from oig.theorems.search import search
 from oig.theorems.statements import Comparison, statement
 from oig.theorems.verify import verify
+from oig_solvers.deadline import Unfinished
 from oig_solvers.limits import InputError, LimitError
-from oig_solvers.registry import register_engine
-from oig_solvers.solution import InvalidEvidence, Solution, Unfinished
+from oig_solvers.solution import InvalidEvidence, Solution
 
 __all__ = [
     "Comparison",

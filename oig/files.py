@@ -17,6 +17,7 @@ from typing import IO, Any, TypeVar
 
 import numpy as np
 
+from oig.exact import Float, as_number
 from oig_solvers.arrays import Array
 from oig_solvers.limits import InputError, LimitError, require_memory
 
@@ -82,7 +83,7 @@ class Table:
     @staticmethod
     def of(name: str, rows: Iterable[Iterable[object]]) -> "Table":
         """From rows that are not text, such as JSON's or a DataFrame's."""
-        cells = [[str(cell).strip() for cell in row] for row in rows]
+        cells = [[_spelt(cell) for cell in row] for row in rows]
         return Table(name, cells, range(1, len(cells) + 1), unit="row")
 
     def error(self, row: int, cause: str) -> InputError:
@@ -106,6 +107,14 @@ class Table:
         for r, row in enumerate(self.rows):
             if len(row) != width:
                 raise self.error(r, f"this row has {len(row)} entries, others have {width}{hint}")
+
+
+def _spelt(cell: object) -> str:
+    """A cell as text. A float's own digits would turn 1/3 into 0.3333333333333333."""
+    exact = as_number(cell) if isinstance(cell, Float) else None
+    if exact is not None and exact != as_number(str(cell)):
+        return str(exact)
+    return str(cell).strip()
 
 
 def parse_table(text: str, name: str) -> Table:

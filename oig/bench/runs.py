@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 
+from oig.arguments import door
 from oig.bench.suites import GENERATORS, SUITES
 from oig.bench.watch import watch
 from oig.bench.worker import build
@@ -61,6 +62,7 @@ class Benchmark(Tabular):
     def document(self) -> dict[str, Any]:
         return {"format": "oig-bench", "version": 1, **self.settings, "runs": self.records()}
 
+    @door
     def write(self, path: Source) -> None:
         """As .json or as .csv; both hold the versions and the seed."""
         if suffix_of(path, (".csv", ".json")) == ".json":
@@ -76,9 +78,10 @@ class Benchmark(Tabular):
         return f"<Benchmark: {len(self.runs)} runs>"
 
 
+@door
 def benchmark(
     instances: str | Iterable[Source] = "classes",
-    engines: Iterable[str] | None = None,
+    engines: str | Iterable[str] | None = None,
     *,
     sizes: Iterable[int] = (1000, 10_000, 100_000),
     fractional: bool = False,
@@ -91,6 +94,9 @@ def benchmark(
 
     The limits are in seconds and GiB, for each run. A run that fails is a row like any other.
     """
+    if repeat < 1:
+        raise InputError("a benchmark needs at least one timed run")
+    engines = [engines] if isinstance(engines, str) else engines
     names = list(engines or ["push", "maxflow", "peeling"][: 3 - fractional])
     for name in names:
         if name != "auto" and ".py:" not in name and not isinstance(lookup(name).run, str):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass, blank
 from oig.files import Source
 from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError, LimitError
+from oig_solvers.limits import InputError, LimitError, inapplicable
 
 
 def thresholds(m: int) -> Array:
@@ -98,6 +99,7 @@ FAMILIES: dict[str, Callable[..., Array]] = {
 _OVER_POINTS = ("stumps", "halfspaces")
 
 
+@door
 def load(
     source: Source,
     labels: Iterable[object] | None = None,
@@ -119,6 +121,10 @@ def load(
         from oig.classes.reading import read_class
 
         return read_class(source, labels, header, row_names, transpose)
+    if row_names is not None:
+        raise inapplicable("row-names", f"{name} is no table of hypotheses")
+    if header is not None and name not in _OVER_POINTS:
+        raise inapplicable("header", f"{name} is no file")
     if in_place:
         rows = (row.lstrip() for row in arguments.split(","))
         found = HypothesisClass([row.split() if " " in row else row for row in rows], labels=labels)

@@ -8,9 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from oig.arguments import cells, door, is_frame, plain
 from oig.classes.hypotheses import HypothesisClass, blank
-from oig.classes.labels import as_number, number
 from oig.classes.rows import sorted_rows
+from oig.exact import as_number, number
 from oig.files import Table, read_table
 from oig_solvers.arrays import widen
 from oig_solvers.limits import InputError, require
@@ -21,6 +22,7 @@ _NOT_COORDINATES = {"point", "name", "id", "index", "", "unnamed: 0", "label", "
 Vector = tuple[int, ...]
 
 
+@door
 def stumps(
     coordinates: Any, points: Iterable[object] | None = None, *, header: bool | None = None
 ) -> HypothesisClass:
@@ -38,6 +40,7 @@ def stumps(
     return HypothesisClass(sorted_rows(np.vstack([~above, above])), names, (0, 1))
 
 
+@door
 def halfspaces(
     coordinates: Any, points: Iterable[object] | None = None, *, header: bool | None = None
 ) -> HypothesisClass:
@@ -130,15 +133,20 @@ def _points(
 ) -> tuple[list[list[Fraction]], list[object] | None]:
     if isinstance(coordinates, str) or hasattr(coordinates, "__fspath__"):
         vectors, named = _read(read_table(coordinates), header)
-    elif hasattr(coordinates, "columns"):
-        rows = [coordinates.columns, *coordinates.itertuples(index=False)]
+    elif is_frame(coordinates):
+        rows = [coordinates.columns, *cells(coordinates)]
         vectors, named = _read(Table.of("the DataFrame", rows), True)
     else:
-        cells = (np.atleast_1d(np.array(row, object)) for row in coordinates)
-        vectors, named = [[number(x, "a coordinate") for x in row] for row in cells], None
+        vectors, named = [_vector(plain(row)) for row in coordinates], None
     if len({len(vector) for vector in vectors}) != 1 or not vectors[0]:
         raise InputError("there must be points, all with the same number of coordinates")
     return vectors, named if names is None else list(names)
+
+
+def _vector(point: object) -> list[Fraction]:
+    """A point's coordinates. A lone number is a point on the line."""
+    coordinates = point if isinstance(point, list | tuple) else [point]
+    return [number(x, "a coordinate") for x in coordinates]
 
 
 def point_column(heading: list[str]) -> int | None:

@@ -1,6 +1,6 @@
 """A hypothesis class is a table: rows are hypotheses, columns are points."""
 
-import operator
+import numbers
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -10,6 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from oig.arguments import cells, door, is_frame, plain, whole
 from oig.classes.labels import (
     NAME_HEADINGS,
     STAR,
@@ -18,14 +19,16 @@ from oig.classes.labels import (
     declared,
     label_set,
     normalise,
+    point_name,
     word,
 )
 from oig.classes.rows import distinct
 from oig.markup import Tabular, html_table
 from oig_solvers.arrays import Array, holding
-from oig_solvers.limits import InputError, require, require_memory, unknown
+from oig_solvers.limits import InputError, counted, require, require_memory, unknown
 
 MAX_CELLS = 4_000_000_000
+_MAX_NOTED = 5
 
 
 class HypothesisClass(Tabular):
@@ -44,6 +47,7 @@ class HypothesisClass(Tabular):
     titles = 0
     """The lines of prose that were skipped above it, in a file."""
 
+    @door
     def __init__(
         self,
         rows: Any,
@@ -58,6 +62,7 @@ class HypothesisClass(Tabular):
             if isinstance(value, str) and re.fullmatch(r"'?0\d+'?", value):
                 raise InputError(f"{value} is a word among labels; give each word as its own row")
         seen = [normalise(value) for value in values]
+        self.spellings = _spellings(values, seen)
         self.labels = label_set(seen) if labels is None else declared(labels)
         position = {label: i for i, label in enumerate(self.labels)} | {STAR: UNDEFINED}
         for label in seen:
@@ -78,6 +83,7 @@ class HypothesisClass(Tabular):
         self.points = _names(heading if points is None else points, table.shape[1])
 
     @classmethod
+    @door
     def from_sets(
         cls, sets: Iterable[Iterable[object]], points: Iterable[object] | None = None
     ) -> Self:
@@ -86,26 +92,30 @@ class HypothesisClass(Tabular):
         if points is None:
             union = set(chain.from_iterable(members))
             points = sorted(
-                union, key=lambda x: (0, x, "") if isinstance(x, int) else (1, 0, str(x))
+                union,
+                key=lambda x: (
+                    (0, x, "") if isinstance(x, numbers.Integral) else (1, 0, point_name(x))
+                ),
             )
         names = list(points)
-        column = {str(point): j for j, point in enumerate(names)}
+        column = {point_name(point): j for j, point in enumerate(names)}
         table = blank(len(members), len(names))
         for row, each in zip(table, members, strict=True):
             for point in each:
-                if str(point) not in column:
+                if point_name(point) not in column:
                     raise unknown("point", point, column)
-                row[column[str(point)]] = 1
+                row[column[point_name(point)]] = 1
         return cls(table, names, (0, 1))
 
     @classmethod
+    @door
     def from_masks(cls, masks: Iterable[int], points: int | Sequence[object]) -> Self:
         """Bit j of a mask, from the lowest, is the label of point j + 1."""
-        names = None if isinstance(points, int | np.integer) else points
-        width = operator.index(points) if isinstance(points, int | np.integer) else len(points)
-        values = [*map(operator.index, masks)]
+        names = points if isinstance(points, Sequence) else None
+        width = whole(points, "the number of points") if names is None else len(names)
+        values = list(masks)
         blank(len(values), width)
-        if any(mask < 0 or mask >> width for mask in values):
+        if any(mask >> width for mask in values):
             raise InputError(f"a mask on {width} points lies between 0 and 2^{width} - 1")
         size = width // 8 + 1
         octets = np.frombuffer(b"".join(mask.to_bytes(size, "little") for mask in values), np.uint8)
@@ -113,6 +123,7 @@ class HypothesisClass(Tabular):
         return cls(table, names, (0, 1))
 
     @classmethod
+    @door
     def from_function(
         cls,
         function: Callable[[Any, Any], object],
@@ -121,8 +132,9 @@ class HypothesisClass(Tabular):
         labels: Iterable[object] | None = None,
     ) -> Self:
         """One hypothesis x ↦ function(parameter, x) for each parameter."""
-        domain = list(points)
-        return cls([[function(p, x) for x in domain] for p in parameters], domain, labels)
+        domain = [plain(x) for x in points]
+        rows = [[function(p, x) for x in domain] for p in map(plain, parameters)]
+        return cls(rows, domain, labels)
 
     def like(self, table: Array, points: Iterable[object] | None) -> Self:
         """Another class over the same labels, from a table of their codes."""
@@ -132,6 +144,7 @@ class HypothesisClass(Tabular):
         """The dual class, whose hypotheses are our points."""
         return self.like(self.table.T, None)
 
+    @door
     def with_labels(self, labels: Iterable[object]) -> Self:
         """The same hypotheses over another label set."""
         return type(self)(self.named(self.table), self.points, labels)
@@ -146,9 +159,10 @@ class HypothesisClass(Tabular):
 
     def point(self, name: object) -> int:
         """The column of a point."""
-        if str(name) not in self._columns:
+        column = self._columns.get(point_name(name))
+        if column is None:
             raise unknown("point", name, self.points)
-        return self._columns[str(name)]
+        return column
 
     def label(self, value: object) -> int:
         """The code of a label."""
@@ -159,6 +173,22 @@ class HypothesisClass(Tabular):
     def named(self, codes: Array) -> Array:
         """The labels that these codes stand for."""
         return np.asarray(np.array([*self.labels, STAR], object)[codes])
+
+    @property
+    def notes(self) -> list[str]:
+        """What reading it changed or assumed, for people."""
+        notes = []
+        if self.is_partial:
+            notes.append(f"{STAR} is an undefined label, so the class is partial")
+        for label, ways in islice(self.spellings.items(), _MAX_NOTED):
+            notes.append(
+                f"{' and '.join(map(repr, ways[:_MAX_NOTED]))} are read as one label, {label}"
+            )
+        if self.merged:
+            notes.append(f"{counted(self.merged, 'repeated row')} merged")
+        if self.titles:
+            notes.append(f"{counted(self.titles, 'title line')} skipped")
+        return notes
 
     def words(self) -> list[str]:
         return [word(row) for row in self]
@@ -171,6 +201,17 @@ class HypothesisClass(Tabular):
 
     def __iter__(self) -> Iterator[tuple[Label, ...]]:
         return (tuple(self.named(row)) for row in self.table)
+
+    def __contains__(self, row: object) -> bool:
+        """Whether a word such as `"011"`, or a sequence of labels, is one of the rows."""
+        labels = plain(row)
+        if isinstance(labels, str) and (" " in labels or len(self.points) == 1):
+            labels = labels.split()
+        if not isinstance(labels, Sequence) or len(labels) != len(self.points):
+            raise InputError(f"a row of this class has {len(self.points)} labels, unlike {row!r}")
+        code = {label: y for y, label in enumerate(self.labels)} | {STAR: UNDEFINED}
+        codes = [code.get(normalise(label)) for label in labels]
+        return None not in codes and bool((self.table == codes).all(axis=1).any())
 
     def _identity(self) -> tuple[object, ...]:
         return self.points, self.labels, self.table[self.packed.first].tobytes()
@@ -192,7 +233,7 @@ class HypothesisClass(Tabular):
 
     def _repr_html_(self) -> str:
         shown = [dict(zip(self.points[:40], row, strict=False)) for row in islice(self, 17)]
-        return html_table(shown, str(self), most=16)
+        return html_table(shown, "; ".join([str(self), *self.notes]), most=16)
 
 
 def blank(rows: int, points: int) -> Array:
@@ -210,20 +251,20 @@ def under_keys(records: Sequence[Mapping[Any, Any]]) -> list[list[Any]]:
 
 def _unheaded(rows: Any) -> tuple[Any, list[object] | None]:
     """A DataFrame or a list of records as rows and their heading, less a column of names."""
-    if hasattr(rows, "columns"):
-        heading, cells = list(rows.columns), rows.to_numpy()
+    if is_frame(rows):
+        heading, body = list(rows.columns), cells(rows)
     elif isinstance(rows, list) and rows and all(isinstance(row, Mapping) for row in rows):
-        heading, *body = under_keys(rows)
-        cells = np.array(body, object)
+        heading, *records = under_keys(rows)
+        body = np.array(records, object)
     else:
         return rows.tolist() if hasattr(rows, "filled") else rows, None  # masked cells are missing
     if len(heading) > 1 and str(heading[0]).lower() in NAME_HEADINGS:
-        if len({*map(str, cells[:, 0])}) < len(cells):
+        if len({*map(str, body[:, 0])}) < len(body):
             raise InputError(
                 f"the column {heading[0]!r} may be names or a point; drop or rename it"
             )
-        heading, cells = heading[1:], cells[:, 1:]
-    return cells, None if heading == list(range(len(heading))) else heading
+        heading, body = heading[1:], body[:, 1:]
+    return body, None if heading == list(range(len(heading))) else heading
 
 
 def _encode(rows: Any) -> tuple[Array, list[object]]:
@@ -254,23 +295,31 @@ def _encode(rows: Any) -> tuple[Array, list[object]]:
         index = {value: i for i, value in enumerate(set(chain.from_iterable(rows)))}
     except TypeError:
         raise InputError("a label is a number or a string, not a list") from None
-    cells = map(index.__getitem__, chain.from_iterable(rows))
-    return np.fromiter(cells, np.int32).reshape(len(rows), -1), list(index)
+    indices = map(index.__getitem__, chain.from_iterable(rows))
+    return np.fromiter(indices, np.int32).reshape(len(rows), -1), list(index)
 
 
-def _encode_numbers(cells: Array) -> tuple[Array, list[Any]]:
-    if cells.dtype.kind != "f":
-        low, high = int(cells.min()), int(cells.max())
+def _encode_numbers(table: Array) -> tuple[Array, list[Any]]:
+    if table.dtype.kind != "f":
+        low, high = int(table.min()), int(table.max())
         if high - low <= 1:  # both occur, so nothing needs sorting
-            return (cells != low).view(np.int8), list(range(low, high + 1))
-    values = np.unique(cells)
-    return np.searchsorted(values, cells), list(values)
+            return (table != low).view(np.int8), list(range(low, high + 1))
+    values = np.unique(table)
+    return np.searchsorted(values, table), list(values)
+
+
+def _spellings(values: Sequence[object], labels: Sequence[Label]) -> dict[Label, list[str]]:
+    """The labels that were written in several ways, with those ways."""
+    ways: dict[Label, set[str]] = {}
+    for value, label in zip(values, labels, strict=True):
+        ways.setdefault(label, set()).add(str(value).strip())
+    return {label: sorted(ways[label]) for label in sorted(ways, key=str) if len(ways[label]) > 1}
 
 
 def _names(points: Iterable[object] | None, count: int) -> tuple[str, ...]:
     if points is None:
         return tuple(f"x{j + 1}" for j in range(count))
-    names = tuple(str(point) for point in points)
+    names = tuple(map(point_name, points))
     if len(names) != count:
         raise InputError(f"{len(names)} points are named, but the rows have {count} labels")
     name, times = Counter(names).most_common(1)[0]

@@ -12,7 +12,9 @@ from typing import Any
 
 import numpy as np
 
-from oig.classes.labels import Label, normalise, number
+from oig.arguments import cells, door, is_frame, plain
+from oig.classes.labels import Label, normalise
+from oig.exact import number
 from oig.files import Source, Table, read_table
 from oig_solvers.arrays import Array, widen
 from oig_solvers.limits import InputError, require, unknown
@@ -43,6 +45,7 @@ class Loss:
                 )
 
     @staticmethod
+    @door
     def over(labels: Sequence[object], loss: "LossLike" = "zero-one") -> "Loss":
         """A named loss, a matrix, its file or a function `(predicted, true)`, on these labels."""
         named = tuple(map(normalise, labels))
@@ -115,11 +118,18 @@ LossLike = Source | Callable[[Any, Any], object] | Sequence[Sequence[object]] | 
 
 def _with_axes(matrix: Any, labels: Sequence[Label]) -> Table:
     """A DataFrame names its axes. Any other matrix is in the order of the labels."""
-    cells, k = np.array(matrix, object), len(labels)
-    if cells.ndim != 2 or (cells.shape != (k, k) and not hasattr(matrix, "columns")):
+    k = len(labels)
+    if is_frame(matrix):
+        down, across, body = plain(matrix.index), plain(matrix.columns), cells(matrix)
+    elif np.array(matrix, object).shape == (k, k):
+        down, across, body = (
+            labels,
+            labels,
+            np.asarray(matrix) if isinstance(matrix, np.ndarray) else matrix,
+        )
+    else:
         raise InputError(f"a loss matrix has {k} rows and columns, in the order of the labels")
-    down, across = getattr(matrix, "axes", (labels, labels))
-    rows = ([label, *row] for label, row in zip(down, cells, strict=True))
+    rows = ([label, *row] for label, row in zip(down, body, strict=True))
     return Table.of("the loss matrix", [["", *across], *rows])
 
 

@@ -9,9 +9,10 @@ from string import ascii_letters
 from typing import Any
 
 from oig.classes.hypotheses import HypothesisClass, under_keys
-from oig.classes.labels import NAME_HEADINGS, STAR, Label, as_number, declared, normalise
+from oig.classes.labels import NAME_HEADINGS, STAR, Label, declared, normalise
+from oig.exact import as_number
 from oig.files import Source, Table, name_of, parse_json, parse_table, read_array, read_text
-from oig_solvers.limits import InputError
+from oig_solvers.limits import InputError, inapplicable
 
 _NOT_A_TABLE = (
     "sets or bit masks are not a table; in Python, use HypothesisClass.from_sets or from_masks"
@@ -38,6 +39,8 @@ def read_class(
     rows: Any
     points = None
     if suffix == ".npy":
+        if header or row_names:
+            raise inapplicable("header" if header else "row-names", "an array holds no names")
         rows = read_array(source)
     elif _is_json(text := read_text(source), suffix):
         rows, points, known = _json(text, name, known)

@@ -9,9 +9,11 @@ from typing import Any
 
 import numpy as np
 
+from oig.arguments import flag, is_frame, is_series, items, plain, whole
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import declared, number
+from oig.classes.labels import declared, point_name
 from oig.classes.losses import MAX_LABELS, Loss, LossLike
+from oig.exact import number
 from oig_solvers.arrays import Array
 from oig_solvers.limits import InputError, require
 
@@ -32,7 +34,6 @@ class Task:
         loss: LossLike = "zero-one",
         list_size: int = 1,
     ) -> None:
-        require_class(hypotheses)
         matrix = (
             None
             if isinstance(loss, str) and loss == "zero-one"
@@ -105,7 +106,13 @@ class Task:
             rows = (tuple(number(cell, "a loss") for cell in row) for row in document["loss"])
             loss = Loss("matrix", labels, tuple(rows))
         hypotheses = HypothesisClass(document["hypotheses"], document["points"], labels)
-        return Task(hypotheses, document["agnostic"], loss, document["list_size"])
+        agnostic = flag(document["agnostic"], "agnostic")
+        return Task(hypotheses, agnostic, loss, whole(document["list_size"], "list_size"))
+
+    @property
+    def error(self) -> str:
+        """What a learner is scored by, for people."""
+        return "excess error" if self.agnostic else "error"
 
     def __str__(self) -> str:
         parts = ["agnostic" if self.agnostic else "realizable"]
@@ -113,31 +120,46 @@ class Task:
         return ", ".join(parts + ([f"lists of {self.list_size}"] if self.list_size > 1 else []))
 
 
-def require_class(hypotheses: object) -> None:
-    if not isinstance(hypotheses, HypothesisClass):
-        raise InputError("expected a HypothesisClass; make one with oig.load")
-
-
 def read_sample(hypotheses: HypothesisClass, sample: SampleLike) -> Sample:
     """From point names, a mapping to copies, text such as `x1,x2:3`, or None for every point."""
-    require_class(hypotheses)
     if sample is None:
         return dict.fromkeys(range(len(hypotheses.points)), 1)
     pairs: Iterable[tuple[object, Any]]
     if isinstance(sample, str):
         pairs = (_copies(item, hypotheses) for item in split(sample))
+    elif is_series(sample):
+        pairs = _counted(sample, hypotheses)
+    elif isinstance(sample, Mapping):
+        pairs = sample.items()
+    elif isinstance(sample, Iterable) and not is_frame(sample):
+        pairs = Counter(map(point_name, sample)).items()
     else:
-        pairs = (sample if isinstance(sample, Mapping) else Counter(sample)).items()
+        raise InputError("a sample is a list of points, a mapping to their copies, or text")
     counted: Sample = {}
-    for name, copies in pairs:
-        if not isinstance(copies, int | np.integer) or copies < 1:
-            raise InputError(f"the copies of {name} must be a whole number from 1, not {copies}")
+    for name, given in pairs:
+        copies = whole(given, f"the copies of {name}")
+        if copies == 0:
+            raise InputError(f"the copies of {name} must be at least 1")
         column = hypotheses.point(name)
-        counted[column] = counted.get(column, 0) + int(copies)
+        counted[column] = counted.get(column, 0) + copies
     if not counted:
         raise InputError("a sample needs at least one point")
     require(sum(counted.values()), MAX_SLOTS, "slots in a sample")
     return counted
+
+
+def _counted(series: Any, hypotheses: HypothesisClass) -> list[tuple[Any, object]]:
+    """A Series holds either points, or their copies as `value_counts` gives them."""
+    values, points = plain(series), set(hypotheses.points)
+    may_list = all(point_name(value) in points for value in values)
+    may_count = not any(isinstance(value, str) for value in values)
+    if may_count and may_list and series.name != "count":
+        if all(point_name(key) in points for key in series.index):
+            raise InputError("this Series may hold points or their copies; give a list or a dict")
+        may_count = False
+    if may_count:  # a categorical column also counts the points that do not occur
+        return [(point, copies) for point, copies in items(series) if copies != 0]
+    return list(Counter(values).items())
 
 
 def write_sample(hypotheses: HypothesisClass, sample: Sample) -> str:

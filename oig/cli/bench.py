@@ -4,12 +4,13 @@ from typing import Any
 
 import click
 
+from oig.arguments import whole
 from oig.bench.runs import benchmark
 from oig.bench.suites import GENERATORS, SUITES
-from oig.classes.labels import number
 from oig.cli.common import IMAGE, OUTPUT, Report, command, tidily
-from oig.cli.options import PLOT, SEED
+from oig.cli.options import PLOT, SEED, refuse
 from oig.cli.text import columns
+from oig.exact import number
 from oig.files import suffix_of
 
 _HEADING = "instance edges engine status value gap median spread peak start-up"
@@ -50,6 +51,7 @@ def bench_command(
     output: str | None,
     plot: str | None,
     profile: str | None,
+    seed: int | None,
     **options: Any,
 ) -> Report:
     """Time engines on instances, each in its own process, and validate every answer.
@@ -62,10 +64,14 @@ def bench_command(
     """
     if output:
         suffix_of(output, (".csv", ".json"))
+    if instances and not any(name in SUITES or name in GENERATORS for name in instances):
+        refuse("no instance is generated", "sizes", "seed")
     named = [name.strip() for group in engines for name in group.split(",")]
-    edges = [int(number(size, "a size")) for size in sizes.split(",")]
+    edges = [whole(number(size, "a size"), "a size") for size in sizes.split(",")]
     with tidily():
-        found = benchmark(instances or "classes", named or None, sizes=edges, **options)
+        found = benchmark(
+            instances or "classes", named or None, sizes=edges, seed=seed or 0, **options
+        )
         if output:
             found.write(output)
         if plot or profile:

@@ -16,8 +16,9 @@ import click
 from oig.classes.families import FAMILIES, usage
 from oig.cli.display import progress_display
 from oig.files import suffix_of
+from oig_solvers.deadline import Unfinished
 from oig_solvers.limits import InputError, extra
-from oig_solvers.solution import InvalidEvidence, Unfinished
+from oig_solvers.solution import InvalidEvidence
 
 Decorator = Callable[[Callable[..., Any]], Any]
 

@@ -6,9 +6,9 @@ import click
 
 from oig.classes.task import Task, read_sample
 from oig.cli.common import OUTPUT, Report, command, tidily
-from oig.cli.options import CLASS, SAMPLE, TASK, read_class, read_task
-from oig.cli.solve import ENGINE, both, evidence_of, value_of
-from oig.cli.text import columns, describe
+from oig.cli.options import CLASS, SAMPLE, TASK, read_class, read_task, refuse
+from oig.cli.solve import ENGINE, SOLVER_TIME, both, evidence_of, status_of, value_of
+from oig.cli.text import columns, describe, describe_graph
 from oig.files import suffix_of
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.reading import read_graph
@@ -19,9 +19,10 @@ from oig.graphs.writing import (
     write_graph,
     write_orientation,
 )
-from oig_solvers.limits import InputError, extent
+from oig_solvers.limits import extent
 
 FRACTIONAL = click.option("--fractional", is_flag=True, help="The randomized orientation instead.")
+TIMED = ("lp", "cpsat")  # any other engine that ends with bounds is a heuristic, and is done
 _SHOWN = 24  # edges of an orientation that are printed
 
 
@@ -29,6 +30,7 @@ _SHOWN = 24  # edges of an orientation that are printed
     "orient",
     click.argument("source", metavar="GRAPH"),
     ENGINE,
+    SOLVER_TIME,
     click.option("--header/--no-header", default=None, help="Whether an edge list has a header."),
     click.option(
         "-o", "--output", type=OUTPUT, help="Write the orientation: .csv, .edges or .json."
@@ -38,7 +40,12 @@ _SHOWN = 24  # edges of an orientation that are printed
     "a list of edges; - is standard input.",
 )
 def orient_command(
-    source: str, engine: str, header: bool | None, output: str | None, fractional: bool
+    source: str,
+    engine: str,
+    header: bool | None,
+    output: str | None,
+    fractional: bool,
+    time_limit: float | None,
 ) -> Report:
     """The least largest out-degree and the largest density of any graph.
 
@@ -50,7 +57,7 @@ def orient_command(
     if output:
         suffix_of(output, ORIENTATION_SUFFIXES)
     graph = read_graph(source, header)
-    density, degree = both(graph, engine)
+    density, degree = both(graph, engine, time_limit)
     chosen = density if fractional else degree
     if output:
         with tidily():
@@ -76,7 +83,9 @@ def orient_command(
         key: getattr(graph, key) for key in ("vertices", "edges", "repeats", "loops", "weighted")
     }
     return Report(
-        sizes | {"fractional": density.summary(), "integral": degree.summary()}, columns(rows)
+        sizes | {"fractional": density.summary(), "integral": degree.summary()},
+        columns(rows),
+        status_of([s for s in (density, degree) if s.engine in TIMED]),
     )
 
 
@@ -101,7 +110,7 @@ def graph_command(sample: str | None, output: str, **reading: Any) -> Report:
     with tidily():
         write_graph(graph, output)
     data = {"vertices": graph.vertices, "edges": graph.edges, "output": output}
-    return Report(data, columns([describe(hypotheses), ("graph", graph), ("wrote", output)]))
+    return Report(data, columns([describe(hypotheses), describe_graph(graph), ("wrote", output)]))
 
 
 @command(
@@ -110,6 +119,13 @@ def graph_command(sample: str | None, output: str, **reading: Any) -> Report:
     SAMPLE,
     FRACTIONAL,
     click.option(
+        "--time-limit",
+        type=click.FloatRange(0),
+        default=10.0,
+        metavar="S",
+        help="For lp and cpsat (10).",
+    ),
+    click.option(
         "--graph", "plain", is_flag=True, help="CLASS is a graph file, as in `oig orient`."
     ),
     click.option(
@@ -117,7 +133,7 @@ def graph_command(sample: str | None, output: str, **reading: Any) -> Report:
     ),
 )
 def draw_command(
-    sample: str | None, fractional: bool, plain: bool, output: str, **rest: Any
+    sample: str | None, fractional: bool, plain: bool, output: str, time_limit: float, **rest: Any
 ) -> Report:
     """Draw a graph with an optimal orientation, its loads and its densest subset.
 
@@ -130,14 +146,13 @@ def draw_command(
 
     graph: Any
     if plain:
-        if sample or rest["agnostic"]:
-            raise InputError("a graph file has no sample and no agnostic setting")
+        refuse("a graph file is no class", "sample", *rest.keys() - {"source", "header"})
         graph, rows = read_graph(rest["source"], rest["header"]), []
     else:
         task = read_task(**rest)
         graph = OneInclusionGraph(task, read_sample(task.hypotheses, sample))
-        rows = [describe(task.hypotheses)]
+        rows = [describe(task.hypotheses), describe_graph(graph)]
     with tidily():
-        draw(graph, output, fractional=fractional)
+        draw(graph, output, fractional=fractional, time_limit=time_limit)
     data = {"vertices": graph.vertices, "edges": graph.edges, "output": output}
     return Report(data, columns([*rows, ("wrote", output)]))

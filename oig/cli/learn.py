@@ -8,13 +8,14 @@ import click
 
 from oig.classes.task import split, write_sample
 from oig.cli.common import OUTPUT, Report, command, tidily
-from oig.cli.options import PLOT, TASK, exact, read_task
+from oig.cli.options import ORDER, PLOT, TASK, TIME_LIMIT, exact, read_task
 from oig.cli.text import columns, describe, show
 from oig.graphs.rates import MAX_SIZES, RateSearch, require_deterministic
 from oig.learners.export import export, writer_for
-from oig.learners.named import LEARNERS, as_learner
+from oig.learners.named import LEARNERS, as_learner, in_order
 from oig.learners.scoring import score_on
 from oig.learners.tables import load_table, table_size, tabulate
+from oig_solvers.deadline import Deadline, within
 from oig_solvers.limits import InputError, require
 
 N = click.option("--n", type=int, required=True, help="Sample size, counting the test point.")
@@ -32,9 +33,15 @@ _MAX_LISTED = 10_000  # slots of a worst sample that JSON writes out
     click.option("--epsilon", metavar="E", help="Find the least n with error at most E."),
     DETERMINISTIC,
     PLOT,
+    TIME_LIMIT,
 )
 def rate_command(
-    sizes: str | None, epsilon: str | None, deterministic: bool, plot: str | None, **rest: Any
+    sizes: str | None,
+    epsilon: str | None,
+    deterministic: bool,
+    plot: str | None,
+    time_limit: float | None,
+    **rest: Any,
 ) -> Report:
     """The optimal error for each n, on the worst multiset of points.
 
@@ -48,31 +55,42 @@ def rate_command(
     wanted = _sizes(sizes or "1..6") if sizes or target is None else []
     task = read_task(**rest)
     search = RateSearch(task, deterministic)
-    least = None if target is None else search.complexity(target)
-    rates = search.over(wanted or [n for n in ((least or 1) - 1, least or 1) if n])
+    with within(Deadline.after(time_limit)):
+        least = None if target is None else search.complexity(target)
+        rates = search.over(wanted or [n for n in ((least or 1) - 1, least or 1) if n])
     if plot:
         from oig.plots import plot_rates
 
         with tidily():
             plot_rates(rates, plot)
     data: dict[str, Any] = {"rates": rates.records(), "sample_complexity": least}
+    data["sample_complexity_status"] = least and least.status
     for record, rate in zip(data["rates"], rates, strict=True):
         record["copies"] = {task.hypotheses.points[x]: c for x, c in rate.copies.items()}
         record["sample"] = rate.sample if rate.n <= _MAX_LISTED else None
     kind = "deterministic" if deterministic else "randomized"
     lines = columns([describe(task.hypotheses), ("setting", f"{task}; the best {kind} learner")])
-    rows = [(r.n, show(r.value), write_sample(task.hypotheses, r.copies)) for r in rates]
-    lines += ["", *columns([("n", "error", "a worst sample"), *rows]), ""]
-    lines.append(
-        {
-            "formula": "Exact by Lemma 19, from counts.",
-            "certified": "Exact: every graph searched was certified.",
-            "claimed": "Some lower bounds are only CP-SAT's word.",
-        }[search.status]
-    )
+    rows = [
+        (r.n, _marked(show(r.value), r.status), write_sample(task.hypotheses, r.copies))
+        for r in rates
+    ]
+    lines += ["", *columns([("n", task.error, "a worst sample"), *rows]), ""]
+    if any(rate.status == "claimed" for rate in rates):
+        lines.append(
+            "claimed: a learner attains it, but that none does better is only CP-SAT's word."
+        )
+    elif task.is_cube:
+        lines.append("Exact by Lemma 19, from counts.")
+    else:
+        lines.append("Exact: each value is certified.")
     if least:
-        lines.append(f"Sample complexity: the error is at most {target} from n = {least:,} on.")
+        reached = f"the {task.error} is at most {target} from n = {least:,} on"
+        lines.append(f"Sample complexity: {_marked(reached, least.status)}.")
     return Report(data, lines)
+
+
+def _marked(text: str, status: str) -> str:
+    return f"{text}, claimed" if status == "claimed" else text
 
 
 def _sizes(text: str) -> list[int]:
@@ -86,8 +104,12 @@ def _sizes(text: str) -> list[int]:
     return [n for sizes in ranges for n in sizes]
 
 
-@command("score", TASK, click.option("--learner", required=True, help=LEARNER_HELP), N)
-def score_command(learner: str, n: int, **rest: Any) -> Report:
+@command(
+    "score", TASK, click.option("--learner", required=True, help=LEARNER_HELP), ORDER, N, TIME_LIMIT
+)
+def score_command(
+    learner: str, order: str | None, n: int, time_limit: float | None, **rest: Any
+) -> Report:
     """A learner's exact worst-case error, and its gap to the optimum.
 
     A function takes a list of (point, label) pairs and a point. It returns a label, or a dict of
@@ -99,7 +121,8 @@ def score_command(learner: str, n: int, **rest: Any) -> Report:
       oig score thresholds:4 --agnostic --learner mine.py:predict --n 4
     """
     task = read_task(**rest)
-    found = score_on(task, as_learner(task, learner), n)
+    with within(Deadline.after(time_limit)):
+        found = score_on(task, as_learner(task, in_order(learner, order)), n)
     data = found.records()[0] | {"sample": [[x, str(y)] for x, y in found.sample]}
     counted = Counter(found.sample).items()
     rows = [
@@ -107,7 +130,7 @@ def score_command(learner: str, n: int, **rest: Any) -> Report:
         ("setting", f"{task}; n = {n}"),
         ("learner", found.learner),
         ("",),
-        ("error", show(found.error), "its worst leave-one-out error"),
+        (task.error, show(found.error), f"its worst leave-one-out {task.error}"),
         ("optimum", show(found.optimum), "the best randomized learner's"),
         ("gap", show(found.gap)),
         ("worst on", ", ".join(f"{x}={y}" + f" (×{c})" * (c > 1) for (x, y), c in counted)),
@@ -121,11 +144,21 @@ def score_command(learner: str, n: int, **rest: Any) -> Report:
     N,
     DETERMINISTIC,
     click.option("--learner", default="optimal", help=f"By default optimal. Or {LEARNER_HELP}"),
+    ORDER,
+    TIME_LIMIT,
     click.option(
         "-o", "--output", type=OUTPUT, required=True, help="A .json, .csv, .tex or .py file."
     ),
 )
-def export_command(n: int, deterministic: bool, learner: str, output: str, **rest: Any) -> Report:
+def export_command(
+    n: int,
+    deterministic: bool,
+    learner: str,
+    order: str | None,
+    time_limit: float | None,
+    output: str,
+    **rest: Any,
+) -> Report:
     """Write the optimal learner as a lookup table.
 
     \b
@@ -142,16 +175,22 @@ def export_command(n: int, deterministic: bool, learner: str, output: str, **res
     size = table_size(task, n)
     writer_for(output, size)
     click.echo(f"The table has {size:,} entries.", err=True)
-    table = tabulate(task, as_learner(task, learner + "-deterministic" * deterministic), n)
+    chosen = as_learner(
+        task, in_order("optimal-deterministic" if deterministic else learner, order)
+    )
+    with within(Deadline.after(time_limit)):
+        table = tabulate(task, chosen, n)
     with tidily():
         export(table, output)
     rows = [
         describe(task.hypotheses),
         ("learner", f"{table.name}; {task}; n = {n}"),
-        ("error", f"{show(table.error)}, the worst leave-one-out error of the entries"),
-        ("wrote", output),
+        (task.error, f"{show(table.error)}, the worst leave-one-out {task.error} of the entries"),
     ]
-    return Report({"n": n, "entries": size, "error": table.error, "output": output}, columns(rows))
+    if chosen.is_claimed:
+        rows.append(("", "claimed: that no learner does better on each sample is CP-SAT's word"))
+    data = {"n": n, "entries": size, "error": table.error, "learner": table.name, "output": output}
+    return Report(data | {"claimed": chosen.is_claimed}, columns([*rows, ("wrote", output)]))
 
 
 @command(

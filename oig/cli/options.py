@@ -4,12 +4,14 @@ from fractions import Fraction
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from oig.classes.families import load
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import number
 from oig.classes.task import Task
 from oig.cli.common import IMAGE, OUTPUT, together
+from oig.exact import number
+from oig_solvers.limits import inapplicable
 
 READING = together(
     click.option("--labels", metavar="A,B,…", help="The label set. By default, the labels seen."),
@@ -34,7 +36,7 @@ TASK = together(
     ),
 )
 PLOT = click.option("--plot", type=IMAGE, help="Draw it into a .svg, .png or .pdf file.")
-SEED = click.option("--seed", type=click.IntRange(0), default=0, help="For all that is random (0).")
+SEED = click.option("--seed", type=click.IntRange(0), help="For all that is random (0).")
 LONG_RUN = together(
     click.option("--checkpoint", type=OUTPUT, help="Save progress here, and resume from it."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
@@ -42,6 +44,25 @@ LONG_RUN = together(
 SAMPLE = click.option(
     "--sample", metavar="x1,x2:3", help="Points, with their copies. By default, every point once."
 )
+
+
+TIME_LIMIT = click.option(
+    "--time-limit", type=click.FloatRange(0), metavar="S", help="Stop after this many seconds."
+)
+ORDER = click.option(
+    "--order",
+    type=click.Choice(["sorted", "random"]),
+    help="How your own function gets its examples, if that matters to it.",
+)
+
+
+def refuse(reason: str, *names: str) -> None:
+    """Stop if one of these parameters was given, since it would have no effect."""
+    context = click.get_current_context()
+    for parameter in context.command.params:
+        name = parameter.name or ""
+        if name in names and context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+            raise inapplicable(parameter.opts[-1], reason)
 
 
 def read_class(source: str, labels: str | None, **reading: Any) -> HypothesisClass:

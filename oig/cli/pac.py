@@ -8,21 +8,23 @@ import click
 
 from oig.classes.task import Task
 from oig.cli.common import Report, command, tidily
-from oig.cli.options import LONG_RUN, PLOT, SEED, TASK, read_task
+from oig.cli.options import LONG_RUN, ORDER, PLOT, SEED, TASK, TIME_LIMIT, read_task, refuse
 from oig.cli.text import columns, describe, show
 from oig.learners.baselines import Hedge
-from oig.learners.named import as_learner, require_resumable
+from oig.learners.named import as_learner, in_order, require_resumable
 from oig.pac.distributions import Distribution
 from oig.pac.experiment import (
     Experiment,
     default_distribution,
     default_learner,
+    has_proven_rate,
     plan_task,
     require_fitting,
     run_trials,
 )
 from oig.pac.lecture import erm_sample_sizes, true_sample_size
 from oig.pac.plans import ALGORITHM, Plan, ProvenRate, optimal_order, paper_plan, proven_rate
+from oig_solvers.deadline import Deadline, within
 from oig_solvers.limits import InputError, LimitError
 
 _AGGREGATES = {
@@ -51,9 +53,11 @@ _AGGREGATES = {
     ),
     click.option("--noise", metavar="P", help="Without --data: label noise (0.1 if agnostic)."),
     click.option("--learner", help="As in `oig score`. Your own carries no guarantee."),
+    ORDER,
     click.option("--trials", type=click.IntRange(1), default=100, help="Seeded trials (100)."),
     SEED,
     LONG_RUN,
+    TIME_LIMIT,
     PLOT,
 )
 def pac_command(
@@ -67,7 +71,9 @@ def pac_command(
     noise: str | None,
     learner: str | None,
     trials: int,
-    seed: int,
+    seed: int | None,
+    order: str | None,
+    time_limit: float | None,
     checkpoint: str | None,
     scheduler: str | None,
     plot: str | None,
@@ -86,12 +92,16 @@ def pac_command(
     rate = proven_rate(task.hypotheses, task.agnostic)
     targets = [None] if epsilon is None else epsilon.split(",")
     plans = [plan_task(task, each, delta, examples, aggregate, rate) for each in targets]
-    if (len(plans) > 1 and not plan_only) or (plan_only and plot):
-        raise InputError("several values of ε need --plan-only, and a plot needs trials")
-    if data and (target or noise):
-        raise InputError(
-            "--data gives the whole distribution, so --target and --noise do not apply"
+    if len(plans) > 1 and not plan_only:
+        raise InputError("several values of ε need --plan-only")
+    if plan_only:
+        refuse(
+            "no trials are run", "trials", "seed", "checkpoint", "scheduler", "time_limit", "plot"
         )
+    if data:
+        refuse("--data gives the whole distribution", "target", "noise")
+    seed = seed or 0
+    deadline = Deadline.after(time_limit)
     distribution = (
         Distribution.read(task.hypotheses, data)
         if data
@@ -103,9 +113,10 @@ def pac_command(
     sizes, loss = plans[0], task.loss or "zero-one"
     records = [_planned(task, each, rate, distribution) for each in plans]
     best, bayes = distribution.best_risk(loss), distribution.risk(distribution.bayes(loss))
-    chosen = default_learner(task) if learner is None else as_learner(task, learner)
+    wanted = in_order(learner, order)
+    chosen = default_learner(task) if wanted is None else as_learner(task, wanted)
     remark = f"rate {rate.formula}, proven"
-    if learner not in (None, "optimal", "optimal-deterministic", *["hedge"] * task.agnostic):
+    if not has_proven_rate(task, chosen):
         remark = f"planned as if it had the rate {rate.formula}, so there is NO guarantee"
     elif learner is None and isinstance(chosen, Hedge):
         remark += "; the optimal learner cannot reach these sizes"
@@ -128,12 +139,13 @@ def pac_command(
         "plan": records[0],
         "plans": records,
         "learner": chosen.name,
+        "guaranteed": has_proven_rate(task, chosen),
         "best_risk": best,
         "bayes_risk": bayes,
     }
     if plan_only:
         return Report(result, lines)
-    with tidily("; the same command resumes" if checkpoint else ""):
+    with tidily("; the same command resumes" if checkpoint else ""), within(deadline):
         run = run_trials(task, chosen, distribution, sizes, trials, seed, checkpoint, scheduler)
         if plot:
             from oig.plots import plot_experiment

@@ -1,6 +1,5 @@
 """`oig solve` and `oig check`."""
 
-import time
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any
@@ -10,11 +9,12 @@ import click
 from oig.classes.task import read_sample, write_sample
 from oig.cli.common import FAILED, OUTPUT, STOPPED, Report, command, tidily
 from oig.cli.options import SAMPLE, TASK, read_task
-from oig.cli.text import columns, describe, show
+from oig.cli.text import columns, describe, describe_graph, show
 from oig.files import read_bytes
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import FORMULA, engine_named, orient
 from oig.graphs.plain import PlainGraph
+from oig_solvers.deadline import Deadline
 from oig_solvers.limits import LimitError, extent
 from oig_solvers.registry import ENGINES, lookup
 from oig_solvers.solution import Solution, brief
@@ -25,6 +25,13 @@ ENGINE = click.option(
     metavar="E",
     help=f"auto (the default), {', '.join(ENGINES)}, or FILE.py:FUNCTION.",
 )
+SOLVER_TIME = click.option(
+    "--time-limit",
+    type=click.FloatRange(0),
+    metavar="S",
+    help="Seconds for lp and cpsat (default: none for lp, 60 for cpsat; inf for no limit).",
+)
+_CPSAT_SECONDS = 60.0
 
 
 @command(
@@ -33,12 +40,7 @@ ENGINE = click.option(
     SAMPLE,
     ENGINE,
     click.option("--certificate", type=OUTPUT, help="Write the evidence here, for `oig check`."),
-    click.option(
-        "--time-limit",
-        type=click.FloatRange(0),
-        metavar="S",
-        help="Seconds for lp and cpsat (default: none for lp, 60 for cpsat; inf for no limit).",
-    ),
+    SOLVER_TIME,
 )
 def solve_command(
     sample: str | None, engine: str, certificate: str | None, time_limit: float | None, **rest: Any
@@ -67,6 +69,9 @@ def solve_command(
     data = {
         "hypotheses": len(task.hypotheses),
         "merged": task.hypotheses.merged,
+        "partial": task.hypotheses.is_partial,
+        "dropped": graph.dropped,
+        "notes": task.hypotheses.notes,
         "points": len(task.hypotheses.points),
         "labels": [str(label) for label in task.hypotheses.labels],
         "agnostic": task.agnostic,
@@ -77,22 +82,25 @@ def solve_command(
         "fractional": fractional.summary(),
         "integral": integral.summary(),
     }
-    stopped = "bounded" in (fractional.status, integral.status)
-    return Report(data, _explain(graph, fractional, integral, certificate), STOPPED * stopped)
+    lines = _explain(graph, fractional, integral, certificate)
+    return Report(data, lines, status_of([fractional, integral]))
+
+
+def status_of(solutions: list[Solution]) -> int:
+    """The exit status that these answers earn."""
+    return STOPPED if any(solution.status == "bounded" for solution in solutions) else 0
 
 
 def both(
     graph: OneInclusionGraph | PlainGraph, engine: str, time_limit: float | None = None
 ) -> list[Solution]:
     """The fractional and the integral optimum. `auto` takes the one that `engine` does not give."""
-    start, solutions, engine = time.monotonic(), [], engine_named(engine)
+    deadline, solutions, engine = Deadline.after(time_limit), [], engine_named(engine)
     if engine not in ("auto", FORMULA):
         lookup(engine).require(engine, graph.problem)
     for fractional in (True, False):
         able = engine in ("auto", FORMULA) or lookup(engine).gives(fractional)
-        left = None if fractional else 60.0
-        if time_limit is not None:
-            left = max(0.0, time_limit - (time.monotonic() - start))
+        left = _CPSAT_SECONDS if time_limit is None and not fractional else deadline.left
         solutions.append(orient(graph, fractional, engine if able else "auto", time_limit=left))
     return solutions
 
@@ -133,10 +141,10 @@ def _explain(
         [
             describe(task.hypotheses),
             ("sample", f"{sample}; n = {n:,}"),
-            ("graph", f"{task}; {extent(graph.vertices, graph.edges)}"),
+            describe_graph(graph),
             ("",),
-            ("error", error),
-            ("", "the optimal leave-one-out error on this sample: fractional / n"),
+            (task.error, error),
+            ("", f"the optimal leave-one-out {task.error} on this sample: fractional / n"),
             ("fractional", value_of(fractional)),
             ("", f"worst-case expected {paid} of the best randomized learner"),
             ("", evidence_of(fractional)),
@@ -146,7 +154,8 @@ def _explain(
         ]
     )
     if integral.status == "bounded" and integral.engine == "cpsat":
-        yield "\nCP-SAT reached its time limit; --time-limit gives it longer."
+        yield "\nCP-SAT ran out of time, or the losses have too many digits to take its word."
+        yield "--time-limit gives it longer."
     if certificate:
         yield f"\nWrote {certificate}. Re-check it with: oig check {certificate}"
 

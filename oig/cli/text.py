@@ -3,17 +3,27 @@
 from collections.abc import Iterable, Sequence
 
 from oig.classes.hypotheses import HypothesisClass
+from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.reals import Number, Real, readable
+from oig_solvers.limits import counted, extent
 
 
 def describe(hypotheses: HypothesisClass) -> tuple[str, str]:
     """A row that echoes what was read."""
-    points, merged = hypotheses.points, hypotheses.merged
+    points = hypotheses.points
     names = ", ".join(points if len(points) <= 8 else [*points[:3], "…", points[-1]])
-    note = f"; {merged:,} repeated row{'s' * (merged > 1)} merged" if merged else ""
-    if titles := hypotheses.titles:
-        note += f"; {titles:,} title line{'s' * (titles > 1)} skipped"
-    return "class", str(hypotheses).replace(", labels", f" ({names}), labels", 1) + note
+    summary = str(hypotheses).replace(", labels", f" ({names}), labels", 1)
+    return "class", "; ".join([summary, *hypotheses.notes])
+
+
+def describe_graph(graph: OneInclusionGraph) -> tuple[str, str]:
+    """A row that says which graph was built, and what became of undefined labels."""
+    text = f"{graph.task}; {extent(graph.vertices, graph.edges)}"
+    if graph.dropped:
+        text += f"; {counted(graph.dropped, 'row')} with a * on the sample dropped"
+    elif graph.task.agnostic and graph.task.hypotheses.is_partial:
+        text += "; a * counts as the largest loss"
+    return "graph", text
 
 
 def show(value: Number) -> str:

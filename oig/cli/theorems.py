@@ -9,18 +9,20 @@ from typing import Any
 import click
 
 from oig.cli.common import FAILED, Report, command, tidily, together
-from oig.cli.options import CLASS, LONG_RUN, READING, SAMPLE, SEED, read_class
+from oig.cli.options import CLASS, LONG_RUN, ORDER, READING, SAMPLE, SEED, read_class, refuse
 from oig.cli.text import columns, describe, show
 from oig.pac.distributions import Distribution
 from oig.theorems.expressions import FUNCTIONS, NAMES
 from oig.theorems.info import info
 from oig.theorems.results import Result, Verification
-from oig.theorems.search import search
+from oig.theorems.search import Search, search
 from oig.theorems.statements import STATEMENTS
 from oig.theorems.verify import verify
 
 CENSUS = together(
-    click.option("--samples", default=200, help="Random classes, where there are too many (200)."),
+    click.option(
+        "--samples", type=click.IntRange(1), help="Random classes, where there are too many (200)."
+    ),
     SEED,
     LONG_RUN,
 )
@@ -76,6 +78,7 @@ def _resumable(census: bool, checkpoint: str | None) -> AbstractContextManager[N
     SAMPLE,
     CENSUS,
     click.option("--learner", help="For the PAC statements: as in `oig score`."),
+    ORDER,
     click.option("--data", metavar="FILE", help="For the PAC statements: as in `oig pac`."),
     click.option(
         "--n", type=click.IntRange(1), help="For statements on learners: the sample size."
@@ -100,6 +103,7 @@ def verify_command(
       oig verify lemma20 --class constants:1 --sample x1:2000
     """
     if listing:
+        refuse("--list only describes the statements", "names", "source", "data", *rest)
         summaries = {name: each.summary for name, each in STATEMENTS.items()}
         rows = [
             (name * (i == 0), line)
@@ -108,11 +112,11 @@ def verify_command(
         ]
         return Report({"statements": summaries}, columns(rows))
     reading = {key: rest.pop(key) for key in ("header", "row_names", "transpose")}
+    if source is None:
+        refuse("it goes with --class", "data", *reading)
     hypotheses = None if source is None else read_class(source, rest.pop("labels"), **reading)
     if data is not None and hypotheses is not None:
         rest["distribution"] = Distribution.read(hypotheses, data)
-    elif data is not None:
-        raise click.UsageError("--data goes with --class")
     with _resumable(source is None, rest["checkpoint"]):
         found = verify(
             names, hypotheses, **{key: value for key, value in rest.items() if value is not None}
@@ -123,11 +127,12 @@ def verify_command(
         | {"counterexample": result.counterexample, "tightest": result.tightest.rows}
         for record, result in zip(found.records(), found, strict=True)
     ]
-    return Report(vars(found) | {"results": results}, _verdicts(found), FAILED * (not found.holds))
+    lines = _verdicts(found, [] if hypotheses is None else hypotheses.notes)
+    return Report(vars(found) | {"results": results}, lines, 0 if found else FAILED)
 
 
-def _verdicts(found: Verification) -> Iterator[str]:
-    yield found.coverage
+def _verdicts(found: Verification, notes: list[str]) -> Iterator[str]:
+    yield "; ".join([found.coverage, *notes])
     for result in found:
         yield ""
         yield from _verdict(result, several=found.classes > 1)
@@ -148,15 +153,15 @@ def _verdict(result: Result, several: bool) -> Iterator[str]:
     where = f" on {result.failures:,} of" if result.failures else " on"
     where = f"{where} {result.instances:,} classes" if several else ""
     vacuous = ", but vacuously: the bound is no better than the trivial one" * result.vacuous
-    if "simulated" in result.method and result.holds:
-        where += " in simulation, which proves nothing"
-    yield f"{result.statement}: {'holds' if result.holds else 'FAILS'}{where}{vacuous}"
+    if result.verdict == "unrefuted":
+        where += " (a sample or a simulation proves nothing)"
+    yield f"{result.statement}: {result.verdict if result else 'FAILS'}{where}{vacuous}"
     rows = [("  method", result.method)]
     for check in result.checks:
         rows.append((f"  {check.claim}", check.reading + f"  ({check.note})" * bool(check.note)))
     if result.ratio:
         rows.append((f"  {'largest ' * several}{result.ratio['of']}", result.ratio["reading"]))
-    if not result.holds and result.tightest.arguments:
+    if not result and result.tightest.arguments:
         setting = " --agnostic" * ("Φ" in result.tightest.claim)
         rows.append(("  counterexample", f"oig solve {result.tightest.arguments}{setting}"))
     elif several:
@@ -188,15 +193,18 @@ def search_command(points: int, **rest: Any) -> Report:
     with _resumable(True, rest["checkpoint"]):
         found = search(points, **rest)
     rows = [("classes", f"{found.classes:,}, standing for {found.labelled:,} labelled")]
+    if not found.classes:
+        rows = [
+            ("classes", f"none{'' if found.exhaustive else ' that was sampled'} passes the filter")
+        ]
     rows = [("where", rest["where"]), *rows] if rest["where"] else rows
     title = "smallest"
     if found.verdict:
-        said = "holds" if found.classes else "holds, vacuously"
-        said = f"FAILS on {found.failures:,}" if found.failures else said
-        rows.append(("claim", f"{rest['claim']}: {said}"))
+        rows.append(("claim", f"{rest['claim']}: {_outcome(found)}"))
         title = "smallest counterexample"
     if found.reading:
-        rows.append((f"largest {rest['maximize']}", found.reading))
+        caveat = "" if found.exhaustive else ", among those sampled"
+        rows.append((f"largest {rest['maximize']}", found.reading + caveat))
         title = "attained by"
     if found.example:
         rows.append((title, f"oig solve {found.arguments}"))
@@ -205,3 +213,11 @@ def search_command(points: int, **rest: Any) -> Report:
     return Report(
         asdict(found), [found.coverage, "", *columns(rows)], FAILED * bool(found.failures)
     )
+
+
+def _outcome(found: Search) -> str:
+    if found.verdict == "fails":
+        return f"FAILS on {found.failures:,}"
+    if found.verdict == "unrefuted":
+        return "unrefuted (a sample proves nothing)"
+    return "holds" if found.classes else "holds, but vacuously"

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from oig.arguments import door
 from oig.files import Source, write_json
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig_solvers.limits import InputError, require
@@ -22,6 +23,7 @@ def require_certifiable(graph: OneInclusionGraph) -> None:
     require(graph.n, MAX_SLOTS, "slots in a certificate")
 
 
+@door
 def write_certificate(path: Source, graph: OneInclusionGraph, *solutions: Solution) -> None:
     """Store the class, the sample and these solutions of `graph`, with their evidence."""
     if not isinstance(graph, OneInclusionGraph) or not solutions:

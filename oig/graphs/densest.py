@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import Any
 
+from oig.arguments import door
 from oig.graphs.orient import as_graph
 from oig_solvers import exhaustive
 from oig_solvers.bounds import density
@@ -11,6 +12,7 @@ from oig_solvers.limits import InputError, require
 from oig_solvers.solution import Witness
 
 
+@door
 def densest_subset(graph: Any) -> tuple[Fraction, Witness]:
     """The largest discounted density of any graph that `orient` takes, and a subset that has it.
 

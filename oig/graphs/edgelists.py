@@ -8,7 +8,7 @@ from functools import cache
 
 import numpy as np
 
-from oig.classes.labels import as_number
+from oig.exact import as_number
 from oig.files import (
     Source,
     Table,

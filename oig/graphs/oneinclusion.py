@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.labels import Label
 from oig.classes.losses import LossLike
@@ -17,7 +18,7 @@ from oig.graphs.edges import find_edges
 from oig.markup import html_table
 from oig_solvers.arrays import Array
 from oig_solvers.cube import Cube
-from oig_solvers.limits import InputError, about, extent, require, require_memory
+from oig_solvers.limits import InputError, about, counted, extent, require, require_memory
 from oig_solvers.problem import Problem, lines
 
 
@@ -33,6 +34,7 @@ class OneInclusionGraph:
         self.task, self.copies, self.n = task, sample, sum(sample.values())
         whole = list(sample) == list(range(len(task.hypotheses.points)))
         self.table = task.hypotheses.table if whole else task.hypotheses.table[:, list(sample)]
+        self.dropped = 0  # hypotheses that are no vertex, being undefined somewhere on the sample
         if task.agnostic:
             require(self.n, MAX_COPIES, "slots in an agnostic sample")
             self.vertices: int = task.k**self.n
@@ -40,6 +42,7 @@ class OneInclusionGraph:
             return
         if task.hypotheses.is_partial:
             self.table, whole = self.table[(self.table >= 0).all(axis=1)], False
+            self.dropped = len(task.hypotheses) - len(self.table)
             if not len(self.table):
                 raise InputError("no hypothesis is defined on the whole sample")
         self._rows = task.hypotheses.packed if whole else distinct(self.table)
@@ -126,7 +129,8 @@ class OneInclusionGraph:
         return graph
 
     def __str__(self) -> str:
-        return f"{self.task}, n = {self.n:,}: {extent(self.vertices, self.edges)}"
+        text = f"{self.task}, n = {self.n:,}: {extent(self.vertices, self.edges)}"
+        return f"{text}, {counted(self.dropped, 'partial row')} dropped" if self.dropped else text
 
     def __repr__(self) -> str:
         return f"<OneInclusionGraph: {self}>"
@@ -162,6 +166,7 @@ def realizable(
     return problem, column
 
 
+@door
 def realizable_graph(
     hypotheses: HypothesisClass,
     sample: SampleLike = None,
@@ -181,6 +186,7 @@ def realizable_graph(
     return OneInclusionGraph(task, read_sample(hypotheses, sample))
 
 
+@door
 def agnostic_graph(
     hypotheses: HypothesisClass,
     sample: SampleLike = None,

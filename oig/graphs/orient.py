@@ -1,21 +1,27 @@
 """`orient`: the front door to the engines, for every kind of graph."""
 
 import math
+from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
+from oig.arguments import door
 from oig.files import load_function
 from oig.graphs.credits import cube_value
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.plain import PlainGraph
+from oig_solvers import registry
+from oig_solvers.arrays import Array
+from oig_solvers.deadline import Deadline
 from oig_solvers.limits import InputError
-from oig_solvers.registry import register_engine, solve
+from oig_solvers.registry import solve
 from oig_solvers.solution import Solution
 
 FORMULA = "formula"
 _CHEAP = 22  # slots up to which orienting the cube is too quick to avoid
 
 
+@door
 def orient(
     graph: Any, fractional: bool = False, engine: str = "auto", *, time_limit: float | None = None
 ) -> Solution:
@@ -38,7 +44,7 @@ def orient(
         value = cube_value(graph.table, list(graph.copies.values()))
         value = value if fractional else Fraction(math.ceil(value))
         return Solution(value, value, "formula", FORMULA, fractional)
-    return solve(graph.problem, fractional, engine, math.inf if time_limit is None else time_limit)
+    return solve(graph.problem, fractional, engine, Deadline.after(time_limit))
 
 
 def as_graph(graph: Any) -> OneInclusionGraph | PlainGraph:
@@ -52,6 +58,16 @@ def prefers_formula(graph: OneInclusionGraph | PlainGraph) -> bool:
     if graph.has_repeats:
         return math.prod(c + 1 for c in graph.copies.values()) < graph.vertices >> 4 or graph.n > 30
     return graph.n > 30  # equal columns may still bring it within reach
+
+
+@door
+def register_engine(name: str, orient: Callable[[int, Array], Any]) -> None:
+    """Add an engine for the integral orientation of plain graphs.
+
+    `orient(vertices, edges)` gets a read-only (m, 2) array and returns each edge's head, or the
+    pair `(heads, dense vertices)`. The answer is validated, and both bounds recomputed from it.
+    """
+    registry.register_function(name, orient)
 
 
 def engine_named(reference: str) -> str:

@@ -52,7 +52,7 @@ class PlainGraph:
         """With `names`, the pairs index into it. Otherwise the integers are the names."""
         try:
             edges = np.asarray(pairs)
-        except ValueError:
+        except (ValueError, OverflowError):
             edges = np.zeros(1)
         if edges.size == 0 and edges.ndim:
             edges = np.zeros((0, 2), np.int64)
@@ -71,7 +71,7 @@ class PlainGraph:
     def from_ids(ends: Array) -> "PlainGraph":
         """The vertices are just the integers that occur."""
         if ends.size and ends.min() >= 0 and ends.max() < 8 * ends.size:  # no need to sort
-            used = np.bincount(ends.ravel()) > 0
+            used = np.bincount(ends.ravel().astype(np.int64, copy=False)) > 0
             names, index = np.flatnonzero(used), (np.cumsum(used) - 1)[ends]
         else:
             names, index = np.unique(ends, return_inverse=True)

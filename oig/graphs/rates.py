@@ -6,24 +6,28 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, pairwise
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import number
 from oig.classes.losses import LossLike
 from oig.classes.rows import distinct, sorted_rows
 from oig.classes.task import MAX_SLOTS, Sample, Task, write_sample
+from oig.exact import Rational, number
 from oig.graphs.credits import MAX_COPIES, cube_value
 from oig.graphs.multisets import Quotient, count_multisets
 from oig.graphs.oneinclusion import realizable
 from oig.markup import Tabular
+from oig_solvers import deadline
 from oig_solvers.arrays import Array
+from oig_solvers.deadline import Deadline, Unfinished, within
 from oig_solvers.limits import InputError, require
 from oig_solvers.problem import Problem
 from oig_solvers.progress import track
 from oig_solvers.registry import solve
-from oig_solvers.solution import Solution, Unfinished, brief
+from oig_solvers.solution import Solution, Status, brief
 
 MAX_SIZES = 10_000
 MAX_SETS = 3_000_000  # sets of points, and also agnostic graphs
@@ -31,7 +35,30 @@ MAX_LABELLED = 10**10  # labelled multisets by the formula; a hundredth of it by
 _UNION_ROWS = 1 << 16
 
 Points = tuple[int, ...]
-Worst = tuple[Fraction, Sample]
+
+
+class Optimum(NamedTuple):
+    """One sample's optimum. Of two equal ones, the proved one is the greater."""
+
+    value: Fraction
+    is_proved: bool = True  # otherwise its lower bound is only CP-SAT's word
+
+
+Worst = tuple[Optimum, Sample]
+
+
+class SampleComplexity(int):
+    """The least n from which on the error is at most ε, with the `status` of that "least"."""
+
+    status: Status
+
+    def __new__(cls, n: int, status: Status = "certified") -> Self:
+        complexity = super().__new__(cls, n)
+        complexity.status = status
+        return complexity
+
+    def __repr__(self) -> str:
+        return f"{int(self)} (claimed)" if self.status == "claimed" else str(int(self))
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,7 +69,7 @@ class Rate:
     n: int
     value: Fraction
     copies: Sample
-    status: str
+    status: Status
 
     @property
     def sample(self) -> list[str]:
@@ -50,7 +77,8 @@ class Rate:
 
     def __repr__(self) -> str:
         sample = write_sample(self.hypotheses, self.copies)
-        return f"<Rate: ε({self.n}) = {brief(self.value)}, on {sample}>"
+        caveat = ", claimed" if self.status == "claimed" else ""
+        return f"<Rate: ε({self.n}) = {brief(self.value)}{caveat}, on {sample}>"
 
 
 @dataclass(frozen=True, repr=False)
@@ -93,10 +121,13 @@ def require_deterministic(task: Task) -> None:
 
 def optimum(problem: Problem, fractional: bool) -> Solution:
     """A solution that is the same in every run, and whose bounds meet."""
-    solution = solve(problem, fractional)
+    solution = solve(problem, fractional, deadline=deadline.current())
     if solution.status == "bounded":
         lower, upper = brief(solution.lower), brief(solution.upper)
-        raise Unfinished(f"on one sample the optimum is only known to lie in [{lower}, {upper}]")
+        cause = (
+            "the time limit ran out" if deadline.current().left == 0 else "the bounds do not meet"
+        )
+        raise Unfinished(f"{cause}: on one sample the optimum lies in [{lower}, {upper}]")
     return solution
 
 
@@ -107,7 +138,6 @@ class RateSearch:
         if deterministic:
             require_deterministic(task)
         self.task, self.deterministic = task, deterministic
-        self.status = "formula" if task.is_cube else "certified"
         # Equal columns are one point.
         self._points = sorted(distinct(task.hypotheses.table.T).first.tolist())
         self._supports, self._worst = cache(self._list_supports), cache(self._find_worst)
@@ -124,7 +154,10 @@ class RateSearch:
         if worst is None:
             raise InputError("no hypothesis is defined anywhere")
         sample = dict(sorted(worst[1].items()))
-        return Rate(self.task.hypotheses, n, worst[0] / n, sample, self.status)
+        # Every upper bound is checked, so only the worst sample's lower bound can be in doubt.
+        value, is_proved = worst[0]
+        proved: Status = "formula" if self.task.is_cube else "certified"
+        return Rate(self.task.hypotheses, n, value / n, sample, proved if is_proved else "claimed")
 
     def over(self, sizes: Iterable[int]) -> Rates:
         wanted = sizes if isinstance(sizes, range) else list(sizes)
@@ -133,7 +166,7 @@ class RateSearch:
         rates = {n: self.at(n) for n in track(sorted(wanted, reverse=True), "sizes", len(wanted))}
         return Rates(self.task, [rates[n] for n in wanted])
 
-    def complexity(self, epsilon: Fraction) -> int:
+    def complexity(self, epsilon: Fraction) -> SampleComplexity:
         """The least n from which on the error is at most ε."""
         if epsilon <= 0:
             raise InputError("ε must be positive")
@@ -147,7 +180,8 @@ class RateSearch:
             low, high = (middle, high) if self.at(middle).value > epsilon else (low, middle)
         while self.deterministic and high > 1 and self.at(high - 1).value <= epsilon:
             high -= 1
-        return high
+        # It is the least because the error one size earlier is no smaller than was found.
+        return SampleComplexity(high, self.at(high - 1).status if high > 1 else "certified")
 
     def _table(self, points: Iterable[int]) -> Array:
         rows = sorted_rows(self.task.hypotheses.table[:, list(points)])
@@ -161,10 +195,9 @@ class RateSearch:
             shown.setdefault(self._table(points).tobytes(), points)
         return [points for table, points in shown.items() if table]
 
-    def _solved(self, problem: Problem) -> Fraction:
+    def _solved(self, problem: Problem) -> Optimum:
         solution = optimum(problem, not self.deterministic)
-        self.status = "claimed" if solution.status == "claimed" else self.status
-        return solution.value
+        return Optimum(solution.value, solution.status == "certified")
 
     def _agnostic(self, n: int, sizes: range) -> Iterator[Worst]:
         graphs = sum(len(self._supports(s)) * math.comb(n - 1, s - 1) for s in sizes)
@@ -180,7 +213,7 @@ class RateSearch:
         )
         for sample in track(multisets, "multisets", graphs):
             if self.task.is_cube:
-                yield cube_value(self._table(sample), [*sample.values()]), sample
+                yield Optimum(cube_value(self._table(sample), [*sample.values()])), sample
             else:
                 yield self._solved(Quotient(self.task, sample).problem()), sample
 
@@ -191,7 +224,7 @@ class RateSearch:
                 value, (*once, last) = self._worst(size, size < n)
                 yield value, dict.fromkeys(once, 1) | {last: n - len(once)}
 
-    def _find_worst(self, size: int, repeating: bool) -> tuple[Fraction, Points]:
+    def _find_worst(self, size: int, repeating: bool) -> tuple[Optimum, Points]:
         """The worst set of that many points, seen once each; or the last of them more often."""
         sets = self._supports(size)
         if repeating:
@@ -204,7 +237,7 @@ class RateSearch:
             group = half if self._side_by_side(half, repeating) == worst else group[len(half) :]
         return worst, group[0]
 
-    def _side_by_side(self, sets: list[Points], repeating: bool) -> Fraction:
+    def _side_by_side(self, sets: list[Points], repeating: bool) -> Optimum:
         """The largest optimum among these sets' graphs, which is the optimum of their union."""
         tables = self.task.hypotheses.table[:, sets].swapaxes(0, 1)
         count, rows, size = tables.shape
@@ -217,6 +250,7 @@ class RateSearch:
         return self._solved(realizable(self.task, table, distinct(table), once)[0])
 
 
+@door
 def error_rate(
     hypotheses: HypothesisClass,
     n: int,
@@ -225,6 +259,7 @@ def error_rate(
     deterministic: bool = False,
     loss: LossLike = "zero-one",
     list_size: int = 1,
+    time_limit: float | None = None,
 ) -> Rate:
     """The best learner's leave-one-out error on the worst multiset of n points.
 
@@ -234,9 +269,11 @@ def error_rate(
     >>> oig.error_rate(oig.HypothesisClass(["000", "001"]), 3, agnostic=True)
     <Rate: ε(3) = 1/4, on x3:3>
     """
-    return RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic).at(n)
+    with within(Deadline.after(time_limit)):
+        return RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic).at(n)
 
 
+@door
 def error_rates(
     hypotheses: HypothesisClass,
     sizes: Iterable[int],
@@ -245,20 +282,25 @@ def error_rates(
     deterministic: bool = False,
     loss: LossLike = "zero-one",
     list_size: int = 1,
+    time_limit: float | None = None,
 ) -> Rates:
     """`error_rate` at each of `sizes`, with the work shared."""
-    return RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic).over(sizes)
+    with within(Deadline.after(time_limit)):
+        return RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic).over(sizes)
 
 
+@door
 def sample_complexity(
     hypotheses: HypothesisClass,
-    epsilon: object,
+    epsilon: Rational,
     agnostic: bool = False,
     *,
     deterministic: bool = False,
     loss: LossLike = "zero-one",
     list_size: int = 1,
-) -> int:
+    time_limit: float | None = None,
+) -> SampleComplexity:
     """The least n from which on the optimal error is at most ε."""
     search = RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic)
-    return search.complexity(number(epsilon, "ε"))
+    with within(Deadline.after(time_limit)):
+        return search.complexity(number(epsilon, "ε"))

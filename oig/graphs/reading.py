@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from oig.arguments import door
 from oig.files import (
     Source,
     read_array,
@@ -17,15 +18,18 @@ from oig.files import (
 )
 from oig.graphs.edgelists import read_edge_list
 from oig.graphs.plain import PlainGraph
-from oig_solvers.limits import InputError, require, require_memory
+from oig_solvers.limits import InputError, inapplicable, require, require_memory
 from oig_solvers.problem import MAX_INDEX
 
 
+@door
 def read_graph(source: Source, header: bool | None = None) -> PlainGraph:
     """By extension: METIS, Matrix Market, graph6, GraphML or .npy; otherwise a list of edges."""
     if (suffix := Path(source).suffix.lower()) == ".hgr":
         raise InputError(f"{source}: hMETIS files are written for other solvers, and not read")
     reader = _READERS.get(suffix)
+    if reader is not None and header is not None:
+        raise inapplicable("header", f"a {suffix} file has its own form")
     graph = read_edge_list(source, header) if reader is None else reader(source)
     ends = graph.problem.members.reshape(-1, 2).astype(np.int64)
     keys = np.minimum(ends[:, 0], ends[:, 1]) << 32 | np.maximum(ends[:, 0], ends[:, 1])
@@ -128,7 +132,7 @@ def _graphml(source: Source) -> PlainGraph:
 
 def _array(source: Source) -> PlainGraph:
     PlainGraph.require_pairs(edges := read_array(source))
-    return PlainGraph.from_ids(np.asarray(edges, np.int64))
+    return PlainGraph.from_ids(np.asarray(edges))
 
 
 _READERS: dict[str, Callable[[Source], PlainGraph]] = {

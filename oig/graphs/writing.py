@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from oig.arguments import door
 from oig.classes.labels import word
 from oig.files import (
     Source,
@@ -26,6 +27,7 @@ ORIENTATION_SUFFIXES = (".csv", ".edges", ".txt", ".json")
 MAX_GRAPH6 = 5000  # vertices; the format is quadratic
 
 
+@door
 def write_graph(graph: Any, path: Source) -> None:
     """Write a realizable or a plain graph for other solvers; the extension picks the format.
 
@@ -90,6 +92,7 @@ def arcs(solution: Solution) -> Iterator[Sequence[Any]]:
     return zip(*columns, *[chances] * solution.fractional, strict=True)
 
 
+@door
 def write_orientation(solution: Solution, path: Source) -> None:
     """Write a plain graph's orientation in its own names. JSON also holds the densest subset."""
     suffix = suffix_of(path, ORIENTATION_SUFFIXES)

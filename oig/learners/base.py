@@ -4,15 +4,16 @@ import math
 import random
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, repeat
 from typing import Any
 
 import numpy as np
 
+from oig.arguments import Seed, cells, door, is_frame, is_series, items, whole
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.labels import Label, word
 from oig.classes.task import Task
@@ -23,8 +24,7 @@ from oig_solvers.limits import InputError, require_memory
 Law = tuple[Fraction, ...]
 """The probability that each label is predicted, or is on the list."""
 
-Train = Iterable[tuple[Any, Any]]
-Seed = int | np.random.Generator | None
+Train = Iterable[tuple[Any, Any]] | Mapping[tuple[Any, Any], int]
 
 
 class Learner(ABC):
@@ -34,6 +34,8 @@ class Learner(ABC):
     """
 
     name = "learner"
+    is_claimed = False
+    """Whether its optimality has so far had to rest on CP-SAT's word."""
 
     def __init__(self, task: Task) -> None:
         self.task = task
@@ -62,17 +64,20 @@ class Learner(ABC):
         hypotheses = self.task.hypotheses
         return max(len(hypotheses.points) * self.task.k, len(hypotheses) // 8)
 
+    @door
     def predict_proba(self, train: Train, point: object) -> dict[Label, Fraction]:
         """Each label's exact probability at `point`, given (point, label) examples."""
         hypotheses = self.task.hypotheses
         law = self.law(examples_of(count(hypotheses, train)), hypotheses.point(point))
         return dict(zip(hypotheses.labels, law, strict=True))
 
+    @door
     def predict(self, train: Train, point: object, rng: Seed = None) -> Any:
         """One draw from that law: a label, or a tuple of them for a list learner."""
         counts, x = count(self.task.hypotheses, train), self.task.hypotheses.point(point)
         return named(self.task, self.fit(counts[None], np.random.default_rng(rng), [x])[0, 0])
 
+    @door
     def predictor(self, train: Train, rng: Seed = None) -> "Predictor":
         """One draw of a predictor on the whole domain."""
         counts = count(self.task.hypotheses, train)
@@ -109,8 +114,13 @@ class Learner(ABC):
     def _largest(self) -> int:
         return int(self.task.costs.max())
 
+    @property
+    def title(self) -> str:
+        """Its name, with any caveat."""
+        return f"{self.name} (claimed)" if self.is_claimed else self.name
+
     def __repr__(self) -> str:
-        return f"<Learner: {self.name}, {self.task}>"
+        return f"<Learner: {self.title}, {self.task}>"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -121,6 +131,7 @@ class Predictor:
     picks: Array
     whole: int = 1
 
+    @door
     def proba(self, point: object) -> dict[Label, Fraction]:
         row = self.picks[self.task.hypotheses.point(point)].tolist()
         return {
@@ -128,6 +139,7 @@ class Predictor:
             for y, p in zip(self.task.hypotheses.labels, row, strict=True)
         }
 
+    @door
     def __call__(self, point: object, rng: Seed = None) -> Any:
         return named(self.task, draw((*self.proba(point).values(),), np.random.default_rng(rng)))
 
@@ -137,24 +149,49 @@ class Predictor:
         return f"<Predictor: {word([named(self.task, row) for row in self.picks])}>"
 
 
-def require_learner(learner: object) -> None:
-    if not isinstance(learner, Learner):
-        raise InputError("expected a Learner; oig.learner_from makes one of a function")
+def read_examples(train: Train) -> Iterator[tuple[Hashable, Hashable]]:
+    """(point, label) pairs in their order, also from a DataFrame or from a `Counter` of pairs."""
+    rows: Iterable[Any] = train
+    if is_frame(train):
+        rows = _example_rows(train)
+    elif isinstance(train, Mapping) or is_series(train):
+        rows = _repeated(train)
+    try:
+        yield from ((point, label) for point, label in rows)
+    except InputError:
+        raise
+    except (TypeError, ValueError):
+        raise InputError("training examples are (point, label) pairs") from None
+
+
+def _example_rows(frame: Any) -> Array:
+    headings = list(frame.columns)
+    if sorted(map(str, headings)) == ["label", "point"]:
+        return cells(frame[["point", "label"]])
+    if len(headings) != 2:
+        raise InputError("a DataFrame of examples has just two columns: point and label")
+    return cells(frame)
+
+
+def _repeated(counted: Any) -> Iterator[object]:
+    """The keys of a mapping from examples to their copies; or a Series' own pairs."""
+    for key, value in items(counted):
+        if isinstance(key, tuple):
+            yield from repeat(key, whole(value, f"the copies of {key}"))
+        else:
+            yield value
 
 
 def count(hypotheses: HypothesisClass, train: Train) -> Array:
     """(point, label) pairs as a table of counts."""
     counts = np.zeros((len(hypotheses.points), len(hypotheses.labels)), np.int64)
-    for (point, label), copies in _pairs(train).items():
+    try:
+        tallied = Counter(read_examples(train))
+    except TypeError:
+        raise InputError("a point or a label is a number or a string") from None
+    for (point, label), copies in tallied.items():
         counts[hypotheses.point(point), hypotheses.label(label)] += copies
     return counts
-
-
-def _pairs(train: Train) -> Counter[tuple[Any, Any]]:
-    try:
-        return Counter([(point, label) for point, label in train])
-    except (TypeError, ValueError):
-        raise InputError("training examples are (point, label) pairs") from None
 
 
 def examples_of(counts: Array) -> Examples:

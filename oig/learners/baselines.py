@@ -8,11 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
-from oig.learners.base import Law, Learner, counts_of, require_learner
+from oig.learners.base import Law, Learner, counts_of
 from oig_solvers.arrays import Array
 from oig_solvers.limits import InputError, require, unknown
 
@@ -113,6 +114,10 @@ class Subsampled(Learner):
         super().__init__(learner.task)
         self.learner, self.size, self.name = learner, size, f"{learner.name} on {size} examples"
 
+    @property
+    def title(self) -> str:
+        return f"{self.learner.title} on {self.size} examples"
+
     def _require(self, examples: int) -> None:
         if not 0 <= self.size <= examples:
             raise InputError(f"cannot draw {self.size} of {examples} training examples")
@@ -146,17 +151,19 @@ def _subsamples(train: Examples, size: int | None = None) -> Iterator[tuple[Exam
             yield tuple((x, y, j) for (x, y, _), j in pairs if j), sum(kept), ways
 
 
+@door
 def erm(hypotheses: HypothesisClass, tie: str = "first", *, loss: LossLike = "zero-one") -> Learner:
     """Empirical risk minimisation; `tie` is `first`, `random` or, for scoring only, `worst`."""
     return ERM(Task(hypotheses, True, loss), tie)
 
 
+@door
 def hedge(hypotheses: HypothesisClass, *, loss: LossLike = "zero-one") -> Learner:
     """An agnostic learner for any labels and any loss in [0, 1], at any size."""
     return Hedge(Task(hypotheses, True, loss))
 
 
+@door
 def subsampled(learner: Learner, size: int) -> Learner:
     """`learner` on `size` random examples. At any larger n it keeps its error at size + 1."""
-    require_learner(learner)
     return Subsampled(learner, size)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from itertools import chain
 
+from oig.arguments import door
 from oig.files import Source, suffix_of, write_csv, writing
 from oig.learners.tables import LookupTable
 from oig.markup import latex
@@ -26,7 +27,7 @@ N = {n!r}
 POINTS = {points!r}
 LABELS = {labels!r}
 LIST_SIZE = {list_size!r}
-ERROR = Fraction({error!r})  # the worst-case leave-one-out error
+ERROR = Fraction({error!r})  # the worst-case leave-one-out {kind}
 
 
 def _label(value):
@@ -64,6 +65,7 @@ _TABLE = json.loads("""{{
 '''
 
 
+@door
 def export(table: LookupTable, path: Source) -> None:
     """Write a table in the format that the extension names: .json, .csv, .tex or .py."""
     WRITERS[writer_for(path, len(table))](table, path)
@@ -85,7 +87,9 @@ def _csv(table: LookupTable, path: Source) -> None:
 def _latex(table: LookupTable, path: Source) -> None:
     labels, kind = table.task.hypotheses.labels, "tabular" if len(table) <= _PAGE else "longtable"
     with writing(path) as file:
-        file.write(f"% n = {table.n}; the worst-case leave-one-out error is {table.error}.\n")
+        file.write(
+            f"% n = {table.n}; the worst-case leave-one-out {table.task.error} is {table.error}.\n"
+        )
         file.write("% Needs \\usepackage{longtable}.\n" * (kind == "longtable"))
         file.write(f"\\begin{{{kind}}}{{ll{'r' * len(labels)}}}\n\\hline\n")
         heading = ["training examples", "test point", *(f"Pr({latex(y)})" for y in labels)]
@@ -101,7 +105,13 @@ def _python(table: LookupTable, path: Source) -> None:
     names = {"points": list(task.hypotheses.points), "labels": [*map(str, task.hypotheses.labels)]}
     with writing(path) as file:
         file.write(
-            _MODULE.format(n=table.n, list_size=task.list_size, error=str(table.error), **names)
+            _MODULE.format(
+                n=table.n,
+                list_size=task.list_size,
+                error=str(table.error),
+                kind=task.error,
+                **names,
+            )
         )
         for i, (train, laws) in enumerate(table.laws.items()):  # digits only: no user's text
             key = " ".join(str(x * task.k + y) for x, y, copies in train for _ in range(copies))

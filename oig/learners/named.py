@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from oig.classes.task import Task
 from oig.files import load_function
 from oig.learners.base import Learner
 from oig.learners.baselines import ERM, Hedge
-from oig.learners.function import Function
+from oig.learners.function import Function, Ordered
 from oig.learners.optimal import optimal
-from oig_solvers.limits import InputError, unknown
+from oig_solvers.limits import InputError, inapplicable, unknown
 
-LearnerLike = Learner | Callable[..., Any] | str
+LearnerLike = Learner | Ordered | Callable[..., Any] | str
+Chosen = TypeVar("Chosen", bound=LearnerLike | None)
 
 LEARNERS: dict[str, Callable[[Task], Learner]] = {
     "optimal": optimal,
@@ -24,9 +25,24 @@ LEARNERS: dict[str, Callable[[Task], Learner]] = {
 }
 
 
+def is_built_in(learner: LearnerLike | None) -> bool:
+    """Whether this names one of ours, or leaves the choice to us."""
+    return learner is None or (isinstance(learner, str) and learner in LEARNERS)
+
+
 def require_resumable(learner: LearnerLike | None) -> None:
-    if learner is not None and not (isinstance(learner, str) and learner in LEARNERS):
+    if not is_built_in(learner):
         raise InputError("a checkpoint cannot tell whether your learner has changed; leave it out")
+
+
+def in_order(learner: Chosen, order: str | None) -> Chosen | Ordered:
+    """A user's function, with the order in which it is to get its examples, if one is given."""
+    if order is None:
+        return learner
+    function = load_function(learner) if isinstance(learner, str) and ".py:" in learner else learner
+    if not callable(function):
+        raise inapplicable("order", "only a function of your own sees its examples in an order")
+    return Ordered(function, order)
 
 
 def as_learner(task: Task, learner: LearnerLike) -> Learner:
@@ -40,9 +56,9 @@ def as_learner(task: Task, learner: LearnerLike) -> Learner:
         if ".py:" not in learner:
             raise unknown("learner", learner, [*LEARNERS, "TABLE.json", "FILE.py:FUNCTION"])
         return as_learner(task, load_function(learner))
+    if isinstance(learner, Ordered):
+        return Function(task, *learner)
     if not isinstance(learner, Learner):
-        if not callable(learner):
-            raise InputError("a learner is a function of (train, point), or a Learner")
         return Function(task, learner)
     theirs, ours = learner.task.hypotheses, task.hypotheses
     if (theirs.points, theirs.labels) != (ours.points, ours.labels):

@@ -9,6 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
 from oig.classes.rows import bitsets, distinct, members_of, sorted_rows
@@ -22,12 +23,12 @@ from oig.learners.canonical import Canonical
 from oig.learners.memory import Memory
 from oig_solvers.arrays import Array
 from oig_solvers.limits import InputError
-from oig_solvers.problem import Problem
-from oig_solvers.solution import Orientation
+from oig_solvers.solution import Orientation, Solution
 
 _UNREALIZABLE = "no hypothesis fits the training examples; an agnostic learner takes any labels"
 
 
+@door
 def optimal_learner(
     hypotheses: HypothesisClass,
     agnostic: bool = False,
@@ -103,7 +104,9 @@ class Realizable(Learner):
 
     def _solve(self, rows: Array, _: object) -> tuple[tuple[Array, Array, Orientation], int]:
         problem, column = realizable(self.task, rows, distinct(rows), np.ones(rows.shape[1], bool))
-        solved = rows, column[problem.edge_of], _oriented(problem, self._fractional)
+        solution = optimum(problem, self._fractional)
+        self.is_claimed |= solution.status == "claimed"
+        solved = rows, column[problem.edge_of], _oriented(solution)
         return solved, 8 * len(problem.members) + 200
 
     def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
@@ -134,13 +137,13 @@ class Agnostic(Learner):
         orientation = self._graphs.by_table(
             tuple(sample.items()),
             lambda: (sorted_rows(self.task.hypotheses.table[:, list(sample)]), (*sample.values(),)),
-            lambda *_: (found := _oriented(graph.problem(), True), 12 * len(found.shares)),
+            lambda *_: (found := _oriented(optimum(graph.problem(), True)), 12 * len(found.shares)),
         )
         shares = orientation.shares.reshape(-1, k)[graph.edge(train, test)]
         return tuple(Fraction(share, orientation.denominator) for share in shares.tolist())
 
 
-def _oriented(problem: Problem, fractional: bool) -> Orientation:
-    orientation = optimum(problem, fractional).orientation
+def _oriented(solution: Solution) -> Orientation:
+    orientation = solution.orientation
     assert orientation is not None
     return orientation.explicit()

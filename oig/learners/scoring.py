@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cache, partial
 from itertools import combinations
 
+from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.labels import Label
 from oig.classes.losses import LossLike
@@ -15,8 +16,9 @@ from oig.classes.task import Task
 from oig.graphs.multisets import Examples, count_multisets, labelled, samples, without
 from oig.graphs.rates import RateSearch
 from oig.learners.base import Learner, pairs_of
-from oig.learners.named import LearnerLike, as_learner
+from oig.learners.named import LearnerLike, as_learner, in_order
 from oig.markup import Tabular
+from oig_solvers.deadline import Deadline, within
 from oig_solvers.limits import InputError, require
 from oig_solvers.progress import track
 from oig_solvers.solution import brief
@@ -47,6 +49,7 @@ class Score(Tabular):
         return f"<Score: {self.learner}, n = {self.n}, {figures}>"
 
 
+@door
 def score(
     hypotheses: HypothesisClass,
     learner: LearnerLike,
@@ -55,6 +58,8 @@ def score(
     *,
     loss: LossLike = "zero-one",
     list_size: int = 1,
+    order: str | None = None,
+    time_limit: float | None = None,
 ) -> Score:
     """Leave each example out of every labelled multiset of n, and take the worst mean loss.
 
@@ -65,12 +70,13 @@ def score(
     <Score: ERM (first tie), n = 3, error 1/3, gap 1/12>
     """
     task = Task(hypotheses, agnostic, loss, list_size)
-    return score_on(task, as_learner(task, learner), n)
+    with within(Deadline.after(time_limit)):
+        return score_on(task, as_learner(task, in_order(learner, order)), n)
 
 
 def score_on(task: Task, learner: Learner, n: int) -> Score:
     error, sample = worst_case(task, learner, n)
-    return Score(learner.name, n, error, pairs_of(task, sample), RateSearch(task).at(n).value)
+    return Score(learner.title, n, error, pairs_of(task, sample), RateSearch(task).at(n).value)
 
 
 def worst_case(task: Task, learner: Learner, n: int) -> tuple[Fraction, Examples]:

@@ -7,14 +7,16 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from oig.classes.labels import number
+from oig.arguments import door, whole
 from oig.classes.task import Task
+from oig.exact import number
 from oig.files import Source, name_of, parse_json, read_text, require_format, write_json
 from oig.graphs.multisets import Examples, count_multisets, labelled, samples
-from oig.learners.base import Law, Learner, pairs_of, require_learner
+from oig.learners.base import Law, Learner, pairs_of
 from oig.learners.function import read_law
 from oig.learners.scoring import count_labelled, worst_case
 from oig.markup import Tabular
+from oig_solvers.deadline import Deadline, within
 from oig_solvers.limits import InputError, require, require_memory
 from oig_solvers.progress import track
 
@@ -97,15 +99,18 @@ def table_size(task: Task, n: int) -> int:
     return size
 
 
-def lookup_table(learner: Learner, n: int, agnostic: bool | None = None) -> LookupTable:
+@door
+def lookup_table(
+    learner: Learner, n: int, agnostic: bool | None = None, *, time_limit: float | None = None
+) -> LookupTable:
     """Tabulate a learner for samples of n slots, and score the table from its entries.
 
     The setting is the learner's own, which for ERM, Hedge and functions is the agnostic one.
     """
-    require_learner(learner)
     task = copy(learner.task)
     task.agnostic = task.agnostic if agnostic is None else agnostic
-    return tabulate(task, learner, n)
+    with within(Deadline.after(time_limit)):
+        return tabulate(task, learner, n)
 
 
 def tabulate(task: Task, learner: Learner, n: int) -> LookupTable:
@@ -114,9 +119,10 @@ def tabulate(task: Task, learner: Learner, n: int) -> LookupTable:
     multisets = track(samples(points, n - 1), "tabulating", count_multisets(points, n - 1))
     trains = (train for sample in multisets for train, _ in labelled(task, sample))
     laws = {train: [learner.law(train, x) for x in range(points)] for train in trains}
-    return LookupTable(task, n, laws, learner.name)
+    return LookupTable(task, n, laws, learner.title)
 
 
+@door
 def load_table(source: Source) -> LookupTable:
     """Read a JSON table back as a learner. `oig check` confirms the error that it claims."""
     name = name_of(source)
@@ -140,11 +146,13 @@ def load_table(source: Source) -> LookupTable:
                     tuple(sorted((*pair, c) for pair, c in counted.items())), {}
                 )
             laws[hypotheses.point(entry["test"])] = law(*entry["predict"].items())
-        whole = {
+        entries = {
             train: [laws[x] for x in range(len(hypotheses.points))] for train, laws in found.items()
         }
         claimed = number(document["error"], "the error")
-        return LookupTable(task, int(document["n"]), whole, str(document["learner"]), claimed)
+        return LookupTable(
+            task, whole(document["n"], "n"), entries, str(document["learner"]), claimed
+        )
     except InputError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError) as error:

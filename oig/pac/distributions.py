@@ -2,23 +2,28 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
+from oig.arguments import Seed, door, is_series, items, plain
 from oig.classes.geometry import point_column
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import STAR, UNDEFINED, Label, normalise, number
+from oig.classes.labels import STAR, UNDEFINED, Label, normalise, point_name
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
+from oig.exact import Rational, number
 from oig.files import Source, read_table
-from oig.learners.base import Predictor, Seed, Train
+from oig.learners.base import Predictor, Train, read_examples
 from oig.markup import Tabular
 from oig_solvers.arrays import Array, magnitude, widen
 from oig_solvers.limits import InputError
+
+Target = int | str | Sequence[object] | Mapping[Any, object] | Callable[[str], object]
+"""A labelling: a row's number, `first`, `middle` or `last`, a word, labels, or a map to labels."""
 
 _TARGETS: dict[str, float] = {"first": 0, "middle": 0.5, "last": 1}
 _LIKE_WEIGHT = {"weights", "count", "probability", "prob", "p", "w"}
@@ -44,9 +49,13 @@ class Distribution(Tabular):
     `weights` maps (point, label) pairs to numbers, which need not add up to 1.
     """
 
+    @door
     def __init__(self, hypotheses: HypothesisClass, weights: Mapping[tuple[Any, Any], Any]) -> None:
         exact = np.zeros((len(hypotheses.points), len(hypotheses.labels)), object)
-        for (point, label), weight in weights.items():
+        for example, weight in items(weights):
+            if not isinstance(example, tuple) or len(example) != 2:
+                raise InputError(f"weights go with (point, label) pairs, not with {example!r}")
+            point, label = example
             exact[hypotheses.point(point), hypotheses.label(label)] += _weight(weight)
         if not exact.any():
             raise InputError("a distribution needs some positive weight")
@@ -57,8 +66,9 @@ class Distribution(Tabular):
         self.weights: Array = widen(whole, self.total)
 
     @staticmethod
+    @door
     def uniform(
-        hypotheses: HypothesisClass, target: object = "middle", noise: object = 0
+        hypotheses: HypothesisClass, target: Target = "middle", noise: Rational = 0
     ) -> "Distribution":
         """Uniform points with a target's labels, each changed to another with chance `noise`.
 
@@ -79,11 +89,13 @@ class Distribution(Tabular):
         return Distribution(hypotheses, weights)
 
     @staticmethod
+    @door
     def empirical(hypotheses: HypothesisClass, train: Train) -> "Distribution":
         """Uniform on these examples, so that risk under it is training risk."""
-        return Distribution(hypotheses, Counter(map(tuple, train)))
+        return Distribution(hypotheses, Counter(read_examples(train)))
 
     @staticmethod
+    @door
     def read(hypotheses: HypothesisClass, source: Source) -> "Distribution":
         """From rows of `point,label[,weight]`, or from columns with those headings."""
         table = read_table(source)
@@ -123,6 +135,7 @@ class Distribution(Tabular):
         table.parse(add)
         return Distribution(hypotheses, weights)
 
+    @door
     def draw(self, size: int, rng: Seed = None) -> list[tuple[str, Label]]:
         """Independent examples, as (point, label) pairs."""
         points, labels = self.hypotheses.points, self.hypotheses.labels
@@ -143,7 +156,8 @@ class Distribution(Tabular):
         by_label = self.weights @ costs.T
         return np.asarray(by_label[np.arange(len(by_label)), self.hypotheses.table].sum(axis=1))
 
-    def risk(self, predictor: Any, loss: LossLike | None = None) -> Fraction:
+    @door
+    def risk(self, predictor: Target, loss: LossLike | None = None) -> Fraction:
         """The expected loss of a predictor, or of a target as for `uniform`.
 
         By default the loss is the predictor's own, or else the 0-1 loss.
@@ -171,11 +185,13 @@ class Distribution(Tabular):
         costs = task.costs[_codes(self.hypotheses, predictor)].astype(object)
         return Fraction(int((costs * self.weights).sum()), self.total) * task.unit
 
+    @door
     def best_risk(self, loss: LossLike = "zero-one") -> Fraction:
         """The least risk in the class."""
         task = Task(self.hypotheses, True, loss)
         return Fraction(int(self.risks(task).min()), self.total) * task.unit
 
+    @door
     def bayes(self, loss: LossLike = "zero-one") -> Predictor:
         """The best predictor of all, in the class or not."""
         task = Task(self.hypotheses, True, loss)
@@ -210,13 +226,19 @@ def _codes(hypotheses: HypothesisClass, target: Any) -> list[int]:
         if not len(defined):
             raise InputError("no hypothesis is defined anywhere")
         target = defined[min(int(len(defined) * _TARGETS[target]), len(defined) - 1)]
+    if is_series(target):
+        by_point = set(map(point_name, target.index)) == set(points)
+        by_place = target.index.tolist() == list(range(len(target)))
+        target = plain(target) if by_place and not by_point else dict(items(target))
+    if isinstance(target, Mapping):
+        target = {point_name(point): label for point, label in target.items()}
     if isinstance(target, int | np.integer):
         target = hypotheses.named(table[target]) if 0 <= target < len(table) else ()
     elif isinstance(target, Mapping) or callable(target):
         target = [*map(target.get if isinstance(target, Mapping) else target, points)]
     elif isinstance(target, str) and (" " in target or len(points) == 1):
         target = target.split()
-    if len(target) != len(points):
+    if not isinstance(target, Sequence | np.ndarray) or len(target) != len(points):
         raise InputError(f"a target is {len(points)} labels, or first, middle or last")
     return [UNDEFINED if normalise(y) == STAR else hypotheses.label(y) for y in target]
 

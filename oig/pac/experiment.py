@@ -1,25 +1,31 @@
 """Seeded trials of a reduction, beside the lone learner and ERM on the same draws."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
 import numpy as np
 
+from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
+from oig.exact import Rational
 from oig.files import Source
 from oig.learners.base import Learner, Predictor
 from oig.learners.baselines import ERM, Hedge
-from oig.learners.named import LearnerLike, as_learner
-from oig.learners.optimal import optimal
+from oig.learners.canonical import Canonical
+from oig.learners.named import LearnerLike, as_learner, in_order
+from oig.learners.optimal import Agnostic, Realizable, optimal
 from oig.markup import Tabular
 from oig.pac.chance import Chance
-from oig.pac.distributions import Distribution
+from oig.pac.distributions import Distribution, Target
 from oig.pac.plans import ALGORITHM, Plan, RateFunction, plan, plan_for, proven_rate
 from oig.pac.reductions import reduce, require_reducible, tally
 from oig.runner import run_shards
+from oig_solvers import deadline
+from oig_solvers.deadline import Deadline, within
 from oig_solvers.limits import InputError, require, require_memory, unknown
 
 MAX_TRIALS = 1_000_000
@@ -42,6 +48,7 @@ class Experiment(Tabular):
     plan: Plan
     learner: str
     excess: dict[str, list[Fraction]]
+    guaranteed: bool  # whether the learner is proved to have the rate that the plan assumes
 
     @property
     def trials(self) -> int:
@@ -83,8 +90,16 @@ def default_learner(task: Task) -> Learner:
     return Hedge(task) if task.agnostic and not task.is_cube else optimal(task)
 
 
+def has_proven_rate(task: Task, learner: Learner) -> bool:
+    """Whether `proven_rate` is a theorem about this learner on this task."""
+    if type(learner) not in ((Agnostic, Canonical, Hedge) if task.agnostic else (Realizable,)):
+        return False
+    own = learner.task
+    return own.hypotheses == task.hypotheses and own.loss == task.loss
+
+
 def default_distribution(
-    task: Task, target: object = "middle", noise: object = None
+    task: Task, target: Target = "middle", noise: Rational | None = None
 ) -> Distribution:
     noise = Fraction(task.agnostic, 10) if noise is None else noise
     return Distribution.uniform(task.hypotheses, target, noise)
@@ -99,8 +114,8 @@ def require_fitting(task: Task, distribution: Distribution) -> None:
 
 def plan_task(
     task: Task,
-    epsilon: object,
-    delta: object,
+    epsilon: Rational | None,
+    delta: Rational,
     examples: int | None,
     aggregate: str | None,
     rate: RateFunction,
@@ -127,10 +142,11 @@ def plan_task(
     return found
 
 
+@door
 def pac_experiment(
     hypotheses: HypothesisClass,
-    epsilon: object,
-    delta: object,
+    epsilon: Rational,
+    delta: Rational,
     agnostic: bool = False,
     *,
     distribution: Distribution | None = None,
@@ -142,6 +158,8 @@ def pac_experiment(
     loss: LossLike = "zero-one",
     list_size: int = 1,
     scheduler: str | None = None,
+    order: str | None = None,
+    time_limit: float | None = None,
 ) -> Experiment:
     """Plan for (ε, δ), then run the reduction `trials` times at the full planned sizes.
 
@@ -151,9 +169,14 @@ def pac_experiment(
     sizes = plan_task(
         task, epsilon, delta, None, aggregate, rate or proven_rate(hypotheses, agnostic)
     )
+    learner = in_order(learner, order)
     chosen = default_learner(task) if learner is None else as_learner(task, learner)
     data = distribution or default_distribution(task)
-    return run_trials(task, chosen, data, sizes, trials, seed, scheduler=scheduler)
+    with within(Deadline.after(time_limit)):
+        run = run_trials(task, chosen, data, sizes, trials, seed, scheduler=scheduler)
+    return (
+        run if rate in (None, proven_rate(hypotheses, agnostic)) else replace(run, guaranteed=False)
+    )
 
 
 def run_trials(
@@ -177,10 +200,18 @@ def run_trials(
         described["hypotheses"] = list(described["hypotheses"])
         job = [described, learner.name, distribution.weights.tolist(), vars(sizes), trials, seed]
     shard = partial(_shard, task, learner, distribution, sizes, trials, seed)
+    shard = partial(_until, deadline.current(), shard)
     count = -(-trials // _TRIALS_A_SHARD)
     shards = run_shards(shard, count, "batches of trials", job, checkpoint, scheduler)
     columns = zip(*(map(Fraction, trial) for found in shards for trial in found), strict=True)
-    return Experiment(sizes, learner.name, dict(zip(METHODS, map(list, columns), strict=True)))
+    excess = dict(zip(METHODS, map(list, columns), strict=True))
+    return Experiment(sizes, learner.title, excess, has_proven_rate(task, learner))
+
+
+def _until(end: Deadline, shard: Callable[[int], list[list[str]]], i: int) -> list[list[str]]:
+    """A shard runs on another thread or machine, where the job's deadline is not yet current."""
+    with within(end):
+        return shard(i)
 
 
 def _shard(
@@ -188,6 +219,7 @@ def _shard(
 ) -> list[list[str]]:
     best, results, erm = data.best_risk(task.loss or "zero-one"), [], ERM(task)
     for trial in range(trials)[i * _TRIALS_A_SHARD : (i + 1) * _TRIALS_A_SHARD]:
+        deadline.current().check()
         rng = np.random.default_rng([seed, trial])
         cells = data.cells(sizes.examples, rng)
         counts, points = tally(task, cells)[None], range(len(data.weights))

@@ -6,24 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from oig.classes.labels import number
+from oig.arguments import door
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
+from oig.exact import Rational, number, probability
 from oig.learners.base import Train, count
 from oig.pac.chance import MAX_VECTORS, Event, exactly, vector_count
 from oig.pac.distributions import Distribution
-from oig.pac.plans import probability
 from oig.reals import Number, exp, log
 from oig_solvers.arrays import Array, magnitude, widen
 from oig_solvers.limits import InputError, require, unknown
 
 
-def erm_sample_sizes(hypotheses: int, epsilon: object, delta: object) -> dict[str, int]:
+@door
+def erm_sample_sizes(hypotheses: int, epsilon: Rational, delta: Rational) -> dict[str, int]:
     """The three sample sizes for a class of that many hypotheses, under a loss in [0, 1].
 
     >>> erm_sample_sizes(21, 0.1, 0.05)
     {'realizable': 61, 'uniform_convergence': 337, 'agnostic': 1347}
     """
+    if hypotheses < 1:
+        raise InputError("a class has at least one hypothesis")
     e, d = probability(epsilon, "ε"), probability(delta, "δ")
     return {
         "realizable": math.ceil(log(hypotheses / d) / e),
@@ -32,9 +35,13 @@ def erm_sample_sizes(hypotheses: int, epsilon: object, delta: object) -> dict[st
     }
 
 
-def hoeffding_bound(m: int, epsilon: object, width: object = 1) -> Number:
+@door
+def hoeffding_bound(m: int, epsilon: Rational, width: Rational = 1) -> Number:
     """2 exp(-2mε² / width²), on the chance that a mean of m strays more than ε."""
-    return 2 * exp(-2 * m * (number(epsilon, "ε") / number(width, "the width")) ** 2)
+    span = number(width, "the width")
+    if span <= 0:
+        raise InputError("the width must be positive")
+    return 2 * exp(-2 * m * (number(epsilon, "ε") / span) ** 2)
 
 
 class Risks:
@@ -42,8 +49,6 @@ class Risks:
 
     def __init__(self, distribution: Distribution, m: int, loss: LossLike = "zero-one") -> None:
         task = Task(distribution.hypotheses, True, loss)
-        if m < 0:
-            raise InputError("the number of examples cannot be negative")
         m = max(m, 1)  # only a scale
         bound = 2 * m * distribution.total * magnitude(task.costs)
         self._costs = widen(task.costs, bound)[task.hypotheses.table].reshape(
@@ -78,8 +83,9 @@ class Risks:
         )
 
 
+@door
 def is_representative(
-    distribution: Distribution, train: Train, epsilon: object, loss: LossLike = "zero-one"
+    distribution: Distribution, train: Train, epsilon: Rational, loss: LossLike = "zero-one"
 ) -> bool:
     """Whether every hypothesis's training risk is within ε of its true risk."""
     counts = count(distribution.hypotheses, train).reshape(1, -1)
@@ -88,10 +94,11 @@ def is_representative(
     return not Risks(distribution, int(counts.sum()), loss).strays(number(epsilon, "ε"))(counts)[0]
 
 
+@door
 def erm_failure(
     distribution: Distribution,
     m: int,
-    epsilon: object,
+    epsilon: Rational,
     tie: str = "worst",
     loss: LossLike = "zero-one",
 ) -> Fraction:
@@ -106,10 +113,11 @@ def erm_failure(
     )
 
 
+@door
 def true_sample_size(
     distribution: Distribution,
-    epsilon: object,
-    delta: object,
+    epsilon: Rational,
+    delta: Rational,
     loss: LossLike = "zero-one",
     *,
     effort: int = 5 * MAX_VECTORS,

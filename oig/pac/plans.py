@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
+from oig.arguments import door
 from oig.classes.dimensions import Splits
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import number
+from oig.exact import Rational, probability
 from oig_solvers.arrays import Array
 from oig_solvers.limits import InputError, LimitError, require, unknown
 
@@ -61,6 +62,7 @@ class ProvenRate:
         return self.scale / m**self.power
 
 
+@door
 def proven_rate(hypotheses: HypothesisClass, agnostic: bool = False) -> ProvenRate:
     """A rate that the optimal learner meets at every size, for any loss in [0, 1].
 
@@ -134,7 +136,8 @@ class _Bound:
         return np.asarray(2 * (np.log(2 * np.maximum(k - 1, 1)) + self.confidence) * _MARGIN)
 
 
-def plan(epsilon: object, delta: object, rate: RateFunction, aggregate: str = "median") -> Plan:
+@door
+def plan(epsilon: Rational, delta: Rational, rate: RateFunction, aggregate: str = "median") -> Plan:
     """The cheapest plan found that gives excess risk at most ε with probability 1 - δ.
 
     `aggregate` is `median` or `mean` for Algorithm 1, and `validation` or `random` for Algorithm 2.
@@ -161,7 +164,8 @@ def plan(epsilon: object, delta: object, rate: RateFunction, aggregate: str = "m
     )
 
 
-def plan_for(examples: int, delta: object, rate: RateFunction, aggregate: str = "median") -> Plan:
+@door
+def plan_for(examples: int, delta: Rational, rate: RateFunction, aggregate: str = "median") -> Plan:
     """The plan with the least ε found for this many examples; that ε is rounded up."""
     require(examples, MAX_EXAMPLES, "examples")
     chance = probability(delta, "δ")
@@ -181,7 +185,8 @@ def plan_for(examples: int, delta: object, rate: RateFunction, aggregate: str = 
     return Plan(aggregate, epsilon, chance, n, k, (examples + 1 - n - k) * holds_out)
 
 
-def paper_plan(epsilon: object, delta: object, rate: RateFunction, agnostic: bool) -> Plan:
+@door
+def paper_plan(epsilon: Rational, delta: Rational, rate: RateFunction, agnostic: bool) -> Plan:
     """The sizes that the proofs of the paper's Theorems 3 and 4 give."""
     target, chance = probability(epsilon, "ε"), probability(delta, "δ")
     low, n, goal = 0, 1, float(target / (4 if agnostic else 8)) * (1 + 1e-12)
@@ -197,12 +202,6 @@ def paper_plan(epsilon: object, delta: object, rate: RateFunction, agnostic: boo
     return Plan(
         "validation", target, chance, n, k + 1, math.ceil(8 * _log(2 * k / chance) / target**2)
     )
-
-
-def probability(value: object, name: str) -> Fraction:
-    if not 0 < (exact := number(value, name)) < 1:
-        raise InputError(f"{name} must lie strictly between 0 and 1, not {value}")
-    return exact
 
 
 def _log(x: Fraction) -> float:

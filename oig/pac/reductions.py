@@ -1,26 +1,31 @@
 """The paper's Algorithms 1 and 2: predictors on growing prefixes, then one aggregate of them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from itertools import islice
+from typing import Any
 
 import numpy as np
 
+from oig.arguments import Seed, door, is_series
 from oig.classes.task import Task
-from oig.learners.base import Learner, Predictor, Seed, Train, require_learner
+from oig.exact import Rational
+from oig.learners.base import Learner, Predictor, Train, read_examples
 from oig.pac.distributions import MeanPredictor, best_response
 from oig.pac.plans import ALGORITHM, Plan, RateFunction, plan
+from oig_solvers import deadline
 from oig_solvers.arrays import Array, widen
 from oig_solvers.limits import InputError
 
 _CHUNK = 1 << 16  # numbers in one batch of prefixes
 
 
+@door
 def algorithm1(
     learner: Learner,
     train: Train,
-    epsilon: object,
-    delta: object,
+    epsilon: Rational,
+    delta: Rational,
     rate: RateFunction,
     *,
     mean: bool = False,
@@ -33,11 +38,12 @@ def algorithm1(
     return _run(learner, train, plan(epsilon, delta, rate, "mean" if mean else "median"), rng)
 
 
+@door
 def algorithm2(
     learner: Learner,
     train: Train,
-    epsilon: object,
-    delta: object,
+    epsilon: Rational,
+    delta: Rational,
     rate: RateFunction,
     *,
     randomized: bool = False,
@@ -53,10 +59,11 @@ def algorithm2(
 
 
 def _run(learner: Learner, train: Train, sizes: Plan, rng: Seed) -> Predictor | MeanPredictor:
-    require_learner(learner)
     task, hypotheses = learner.task, learner.task.hypotheses
     require_reducible(task, sizes.aggregate)
-    pairs = [(x, y) for x, y in islice(train, sizes.examples)]
+    if isinstance(train, Mapping) or _is_tallied(train):
+        raise InputError("the reductions need a list of the examples, in the order drawn")
+    pairs = list(islice(read_examples(train), sizes.examples))
     if len(pairs) < sizes.examples:
         raise InputError(
             f"this guarantee needs {sizes.examples:,} examples, and there are {len(pairs):,}; "
@@ -67,6 +74,11 @@ def _run(learner: Learner, train: Train, sizes: Plan, rng: Seed) -> Predictor | 
     if sizes.algorithm == 1 and learner.losses(tally(task, cells)[None]).min():
         raise InputError("no hypothesis fits the examples, so they need Algorithm 2")
     return reduce(task, learner, cells, sizes, np.random.default_rng(rng))[0]
+
+
+def _is_tallied(train: Any) -> bool:
+    """Whether this is what pandas' `value_counts` makes of examples."""
+    return is_series(train) and bool(train.index.nlevels > 1)
 
 
 def require_reducible(task: Task, aggregate: str) -> None:
@@ -113,6 +125,7 @@ def reduce(
     price = -held_out if task.loss is None else widen(held_out, 0) @ task.loss.units.T
     votes, best = np.zeros(held_out.shape, np.int64), list[tuple[int, Array]]()
     for counts in prefixes(task, cells, sizes.n, sizes.k):
+        deadline.current().check()
         picks = learner.fit(counts, rng, range(len(votes)))
         votes += picks.sum(axis=0)
         losses = picks.reshape(len(picks), -1) @ price.ravel()

@@ -5,6 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
+from oig.arguments import door
 from oig.bench.runs import Benchmark
 from oig.files import Source
 from oig.graphs.rates import Rates
@@ -25,6 +26,7 @@ from oig.plots.canvas import (
 _DASHES = ("-", "--", "-.", ":")
 
 
+@door
 def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
     """The optimal error against n, under its proven bound and the trivial one."""
     task, shown = rates.task, sorted(rates, key=lambda rate: rate.n)
@@ -36,9 +38,9 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
     guess = 1 - min(task.list_size, task.k) / task.k
     with picture(path, 5.6, 3.6) as drawn:
         axes = drawn.figure.subplots()
-        axes.plot(
-            sizes, errors, "o-", color=BLUE, markersize=4, label="optimal error, exact", zorder=3
-        )
+        is_claimed = any(rate.status == "claimed" for rate in shown)
+        label = f"optimal {task.error}, {'claimed by CP-SAT' if is_claimed else 'exact'}"
+        axes.plot(sizes, errors, "o-", color=BLUE, markersize=4, label=label, zorder=3)
         fine, scale = np.linspace(sizes[0], sizes[-1], 200), f"{largest:g} × " * (largest != 1)
         formula = bound.formula.replace("/m", "/n").replace("2m", "2n")
         axes.plot(fine, largest * bound(fine), "--", color=ORANGE, label=f"bound {scale}{formula}")
@@ -53,7 +55,7 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
         top = min(1.5 * max(*errors, guess * largest, 1e-9), 1.05 * largest)
         axes.set(
             xlabel="sample size n",
-            ylabel="worst-case leave-one-out error",
+            ylabel=f"worst-case leave-one-out {task.error}",
             ylim=(min(0, 1.2 * min(errors)), top),
         )
         axes.set_title(f"{task.hypotheses}; {task}", size=9)
@@ -62,6 +64,7 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
     return drawn
 
 
+@door
 def plot_experiment(run: Experiment, path: Source | None = None) -> Picture:
     """The share of trials above each excess risk. The guarantee is to pass under (ε, δ)."""
     epsilon, delta = float(run.plan.epsilon), float(run.plan.delta)
@@ -75,15 +78,11 @@ def plot_experiment(run: Experiment, path: Source | None = None) -> Picture:
             axes.step(
                 [xs[0], *xs, right], [1, *above, 0], where="post", label=run.title(method), **style
             )
-        axes.fill_between(
-            [epsilon, right],
-            delta,
-            1,
-            color=GREY,
-            alpha=0.15,
-            linewidth=0,
-            label="ruled out for the algorithm",
-        )
+        if run.guaranteed:
+            shade = {"color": GREY, "alpha": 0.15, "linewidth": 0}
+            axes.fill_between(
+                [epsilon, right], delta, 1, label="ruled out for the algorithm", **shade
+            )
         axes.plot(epsilon, delta, "o", color=INK, markersize=4)
         axes.annotate(
             f"ε = {epsilon:g}, δ = {delta:g}",
@@ -93,13 +92,13 @@ def plot_experiment(run: Experiment, path: Source | None = None) -> Picture:
             ha="right",
         )
         axes.set(xlabel="excess risk", ylabel="share of trials above it")
-        axes.set_title(
-            f"{run.trials} simulated trials, {run.plan.examples:,} examples each", size=9
-        )
+        title = f"{run.trials} simulated trials, {run.plan.examples:,} examples each"
+        axes.set_title(title if run.guaranteed else f"{title}; no guarantee", size=9)
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
     return drawn
 
 
+@door
 def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
     """Median time against edges, with its spread; one panel for each family."""
     families = dict.fromkeys(run.family for run in found.runs)
@@ -123,12 +122,17 @@ def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
                         edges, [*map(np.median, times)], marker=marker, markersize=4, color=colour
                     )
                     axes.vlines(edges, [*map(min, times)], [*map(max, times)], color=colour)
+            if axes.lines:  # a lone point would leave a logarithmic axis no width
+                low, high = axes.dataLim.get_points()
+                axes.update_datalim([low / 1.2, high * 1.2])
+                axes.autoscale_view()
             axes.set(title=family, xlabel="edges", ylabel="milliseconds")
             logarithmic(axes.xaxis, axes.yaxis)
         drawn.figure.legend(lines.values(), lines, loc="outside upper center", ncols=4)
     return drawn
 
 
+@door
 def plot_profile(found: Benchmark, path: Source | None = None) -> Picture:
     """Dolan and Moré's profile. Only a run that finds an optimal orientation counts as solving."""
     times: dict[str, dict[str, float]] = defaultdict(dict)

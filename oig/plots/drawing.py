@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from oig.arguments import door
 from oig.files import Source, suffix_of, writing
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph, orient
@@ -12,6 +13,7 @@ from oig.markup import latex
 from oig.plots.canvas import BLUE, CREAM, GREY, IMAGES, INK, RED, Picture, picture
 from oig.plots.scene import LINE, Node, Scene, compose
 from oig_solvers.arrays import Array
+from oig_solvers.deadline import Deadline
 from oig_solvers.limits import extra, require
 
 MAX_VERTICES, MAX_EDGES, MAX_SLOTS = 256, 1024, 64
@@ -19,7 +21,10 @@ _PAGE = np.array([4.6, 6.8])  # inches that a TikZ picture may fill
 SUFFIXES = (*IMAGES, ".dot", ".tex", ".tikz")
 
 
-def draw(graph: Any, path: Source | None = None, *, fractional: bool = False) -> Picture | None:
+@door
+def draw(
+    graph: Any, path: Source | None = None, *, fractional: bool = False, time_limit: float = 10
+) -> Picture | None:
     """Draw any graph that `orient` takes, with an optimal orientation and a densest subset.
 
     The extension picks the format. Images, and no path at all, return a picture for notebooks.
@@ -29,8 +34,10 @@ def draw(graph: Any, path: Source | None = None, *, fractional: bool = False) ->
         require(graph.n, MAX_SLOTS, "slots in a picture")
     require(graph.vertices, MAX_VERTICES, "vertices in a picture", "draw a smaller sample")
     require(graph.edges, MAX_EDGES, "edges in a picture")
-    densest = orient(graph, True)
-    scene = compose(graph, densest if fractional else orient(graph, time_limit=10), densest)
+    deadline = Deadline.after(time_limit)
+    densest = orient(graph, True, time_limit=deadline.left)
+    solution = densest if fractional else orient(graph, time_limit=deadline.left)
+    scene = compose(graph, solution, densest)
     if path is None or suffix in IMAGES:
         return _image(scene, path)
     with writing(path) as file:

@@ -103,11 +103,11 @@ def compose(graph: Any, solution: Solution, densest: Solution) -> Scene:
         Node(place, "", text) for place, text in zip(at[problem.vertices :], hubs, strict=True)
     ]
 
-    value = (
-        brief(solution.upper)
-        if solution.status != "bounded"
-        else f"at most {brief(solution.upper)}"
-    )
+    value = brief(solution.upper)
+    if solution.status == "bounded":
+        value = f"at most {value}"
+    elif solution.status == "claimed":
+        value = f"{value}, claimed by CP-SAT"
     caption = [f"{'Fractional' if solution.fractional else 'Integral'} optimum {value}."]
     shaded = "a densest subset, of density" if problem.loss is None else "the witness of the bound"
     caption[0] += f" Shaded: {shaded} {brief(densest.lower)}."

@@ -27,6 +27,7 @@ class Column(NamedTuple):
     codes: Array
     values: Sequence[Any]
     method: str = ""
+    sampled: bool = False  # whether it is a worst case among only some, and so proves nothing
 
 
 QUANTITIES: dict[str, Callable[["Batch"], Column]] = {}

@@ -5,6 +5,7 @@ named by its least word. That word's upper half is a least word on one point few
 the class has a smaller one. The shards share out the possible upper halves.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import permutations
@@ -13,9 +14,10 @@ from typing import Any
 
 import numpy as np
 
+from oig.classes.labels import declared
 from oig.theorems.batch import Batch, all_rows
 from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError, require
+from oig_solvers.limits import InputError, inapplicable, require
 
 MAX_POINTS = 5
 MAX_LABELLED_POINTS = 4
@@ -47,10 +49,30 @@ class Census:
         elif self.up_to_symmetry:
             require(self.points, MAX_POINTS, "points in a census")
         else:
-            cure = "declare invariant=True if the function respects the symmetries"
+            cure = "if your function or statement respects the symmetries, declare invariant=True"
             require(
                 self.points, MAX_LABELLED_POINTS, "points in a census of labelled classes", cure
             )
+
+    @staticmethod
+    def of(
+        points: int,
+        labels: Iterable[object] | None,
+        up_to_symmetry: bool,
+        samples: int | None,
+        seed: int | None,
+    ) -> "Census":
+        """From a user's options, where None is the default."""
+        named = (0, 1) if labels is None else declared(labels)
+        size = Census.samples if samples is None else samples
+        census = Census(points, named, up_to_symmetry, size, seed or 0)
+        if samples is not None and census.is_exhaustive:
+            raise inapplicable("samples", "every class is visited")
+        return census
+
+    @property
+    def is_exhaustive(self) -> bool:
+        return self.kind != "sampled"
 
     @property
     def rows(self) -> int:

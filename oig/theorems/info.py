@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from oig.arguments import door
 from oig.classes.dimensions import Split, Splits, pseudo_cube
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.labels import word
@@ -37,6 +38,7 @@ class Info(Tabular):
         return f"<Info: {', '.join(f'{name} {value}' for name, value in self.dimensions.items())}>"
 
 
+@door
 def info(hypotheses: HypothesisClass, sample: SampleLike = None) -> Info:
     """The VC, Natarajan, DS, graph and Littlestone dimensions of a class on a sample, and more.
 

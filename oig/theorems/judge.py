@@ -1,6 +1,7 @@
 """One statement on one batch, as JSON data; and the merging of such parts into a result."""
 
 import shlex
+import sys
 from dataclasses import asdict
 from fractions import Fraction
 from typing import Any
@@ -10,11 +11,12 @@ import numpy as np
 from oig.classes.task import write_sample
 from oig.reals import Number, enclose, readable
 from oig.theorems.batch import QUANTITIES, Batch
-from oig.theorems.results import Check, Result
+from oig.theorems.results import Check, Result, verdict_of
 from oig.theorems.statements import Comparison, Statement
 from oig_solvers.limits import unknown
 
 _MAX_LISTED = 4096  # rows of an instance that a result writes out
+_LARGEST = Fraction(sys.float_info.max)
 
 
 def judge(statement: Statement, batch: Batch) -> dict[str, Any]:
@@ -23,21 +25,23 @@ def judge(statement: Statement, batch: Batch) -> dict[str, Any]:
             raise unknown("quantity", name, QUANTITIES)
     case, cases = batch.cases(statement.quantities)
     methods = {batch[name].method: None for name in statement.quantities}
+    sampled = any(batch[name].sampled for name in statement.quantities)
     instances = failures = 0
     tightest: dict[str, tuple[list[Any], Comparison, int]] = {}
     ratios: list[tuple[Fraction, int, Number, int]] = []
     for (values, i), count in zip(cases, np.bincount(case).tolist(), strict=True):
-        comparisons = statement.claim(**values)
+        comparisons = statement.comparisons(values)
         instances += count * bool(comparisons)
-        failures += count * (not all(c.holds for c in comparisons))
+        failures += count * any(c.fails for c in comparisons)
         for c in comparisons:
-            size, holds = int(batch.sizes[i]), c.holds
+            size, holds = int(batch.sizes[i]), not c.fails
             # Smallest counterexamples first; then bounds that say something, by their slack.
-            slack = float(c.right - c.left)
+            slack = _rough(c.slack)
             rank = [holds, 0 if holds else size, c.vacuous, size == 1, slack, size]
             if c.claim not in tightest or rank < tightest[c.claim][0]:
                 tightest[c.claim] = rank, c, i
             methods[c.method] = None
+            sampled |= c.is_simulated
             if c.ratio is not None:
                 ratios.append((enclose(c.ratio).low, -size, c.ratio, i))
     checks = {
@@ -57,18 +61,21 @@ def judge(statement: Statement, batch: Batch) -> dict[str, Any]:
         "instances": instances,
         "failures": failures,
         "methods": [m for m in methods if m],
+        "sampled": sampled,
         "checks": checks,
         "ratio": ratio,
     }
 
 
+def _rough(slack: Number) -> float:
+    """Near enough to rank by, and short enough to store."""
+    return float(max(-_LARGEST, min(enclose(slack).low, _LARGEST)))
+
+
 def _check(c: Comparison, batch: Batch, i: int) -> Check:
-    sign: str = c.relation
-    if c.left > c.right or (sign == "=" and c.left < c.right):
-        sign = "≠" if sign == "=" else ">"
-    reading = f"{readable(c.left)} {sign} {readable(c.right)}"
-    sides = str(c.left), str(c.right), str(c.right - c.left)
-    return Check(c.claim, c.holds, c.vacuous, *sides, reading, c.note, *instance(batch, i))
+    reading = f"{readable(c.left)} {c.sign} {readable(c.right)}"
+    sides = str(c.left), str(c.right), str(c.slack)
+    return Check(c.claim, c.holds, c.fails, c.vacuous, *sides, reading, c.note, *instance(batch, i))
 
 
 def instance(batch: Batch, i: int) -> tuple[list[str], str]:
@@ -86,7 +93,7 @@ def instance(batch: Batch, i: int) -> tuple[list[str], str]:
     return rows, shlex.join(words)
 
 
-def merge(statement: Statement, parts: list[dict[str, Any]]) -> Result:
+def merge(statement: Statement, parts: list[dict[str, Any]], exhaustive: bool) -> Result:
     checks = []
     for claim in dict.fromkeys(claim for part in parts for claim in part["checks"]):
         ranked = (part["checks"][claim] for part in parts if claim in part["checks"])
@@ -100,5 +107,6 @@ def merge(statement: Statement, parts: list[dict[str, Any]]) -> Result:
         }
     instances, failures = (sum(part[key] for part in parts) for key in ("instances", "failures"))
     method = "; ".join(dict.fromkeys(m for part in parts for m in part["methods"])) or "counting"
-    verdict, vacuous = "fails" if failures else "holds", checks[0].vacuous and not failures
+    verdict = verdict_of(failures, exhaustive and not any(part["sampled"] for part in parts))
+    vacuous = checks[0].vacuous and not failures
     return Result(statement.name, verdict, vacuous, instances, failures, method, checks, ratio)

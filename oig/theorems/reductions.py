@@ -14,10 +14,10 @@ from oig.learners.scoring import leave_one_out
 from oig.pac.lecture import Risks
 from oig.reals import Number, exp, log, sqrt
 from oig.theorems.statements import Comparison
-from oig.theorems.study import Study, by_distribution
+from oig.theorems.study import PREFIXES, SIMULATION, Study, by_distribution
 
 
-@by_distribution("forward-identity")
+@by_distribution("forward-identity", "learner", "n")
 def forward_identity(noisy: Study) -> list[Comparison]:
     """Given the examples so far, the mean loss on the next is the predictor's risk."""
 
@@ -29,7 +29,7 @@ def forward_identity(noisy: Study) -> list[Comparison]:
     return [_conditional("E[d | examples so far] = risk", noisy, 0, risk)]
 
 
-@by_distribution("backward-identity")
+@by_distribution("backward-identity", "learner", "n")
 def backward_identity(noisy: Study) -> list[Comparison]:
     """Given the multiset with the next example in it, the mean loss is its leave-one-out error."""
     payments = cache(partial(noisy.learner.payments, noisy.task))
@@ -56,7 +56,7 @@ def _conditional(
     )
 
 
-@by_distribution("lemma11")
+@by_distribution("lemma11", *PREFIXES)
 def lemma11(realizable: Study) -> list[Comparison]:
     """Multiplicative Azuma, on the losses read backwards, whose means add up to μ = kε(n)."""
     mean = realizable.allowance
@@ -69,14 +69,14 @@ def lemma11(realizable: Study) -> list[Comparison]:
     )
 
 
-@by_distribution("lemma12")
+@by_distribution("lemma12", *PREFIXES)
 def lemma12(realizable: Study) -> list[Comparison]:
     """The prefix predictors' mean risk is at most 4ε(n), with probability 1 - δ."""
     mean = realizable.allowance
     return realizable.tail("P(ΣL > 4kε) ≤ δ", 4 * mean, realizable.delta, risk=1)
 
 
-@by_distribution("claim13")
+@by_distribution("claim13", *PREFIXES)
 def claim13(realizable: Study) -> list[Comparison]:
     """Forwards: the risks exceed the losses by at most 2kε(n), with probability 1 - δ/2."""
     mean = realizable.allowance
@@ -85,7 +85,7 @@ def claim13(realizable: Study) -> list[Comparison]:
     )
 
 
-@by_distribution("claim14")
+@by_distribution("claim14", *PREFIXES)
 def claim14(realizable: Study) -> list[Comparison]:
     """Backwards: the losses add up to at most 2kε(n), with probability 1 - δ/2."""
     mean = realizable.allowance
@@ -102,7 +102,7 @@ def _azuma(study: Study) -> tuple[Number, Number, Fraction]:
     )
 
 
-@by_distribution("lemma15")
+@by_distribution("lemma15", "k", *PREFIXES)
 def lemma15(noisy: Study) -> list[Comparison]:
     """The mean excess risk is below ε(n) + √(72 ln(3/δ)/k), with probability at least 1 - δ."""
     deviation, mean, best = _azuma(noisy)
@@ -115,7 +115,7 @@ def lemma15(noisy: Study) -> list[Comparison]:
     )
 
 
-@by_distribution("claim16")
+@by_distribution("claim16", "k", *PREFIXES)
 def claim16(noisy: Study) -> list[Comparison]:
     """Forwards: excess risks pass excess losses by over √(8k ln(3/δ)) with chance at most δ/3."""
     deviation, _, best = _azuma(noisy)
@@ -129,7 +129,7 @@ def claim16(noisy: Study) -> list[Comparison]:
     )
 
 
-@by_distribution("claim17")
+@by_distribution("claim17", "k", *PREFIXES)
 def claim17(noisy: Study) -> list[Comparison]:
     """Backwards: the same for the losses beyond each multiset's best hypothesis, and kε(n)."""
     deviation, mean, _ = _azuma(noisy)
@@ -138,7 +138,7 @@ def claim17(noisy: Study) -> list[Comparison]:
     )
 
 
-@by_distribution("claim18")
+@by_distribution("claim18", "k", *PREFIXES)
 def claim18(noisy: Study) -> list[Comparison]:
     """Backwards: the same for each multiset's best hypothesis against the distribution's."""
     return noisy.tail(
@@ -146,7 +146,7 @@ def claim18(noisy: Study) -> list[Comparison]:
     )
 
 
-@by_distribution("lemma21")
+@by_distribution("lemma21", "epsilon", "delta", *SIMULATION)
 def lemma21(noisy: Study) -> list[Comparison]:
     """Among k predictors of mean excess at most ε, validation on ln(k/δ)/ε² picks one within 3ε."""
     # The predictors are the hypotheses, with the best repeated until the premise holds.
@@ -161,13 +161,13 @@ def lemma21(noisy: Study) -> list[Comparison]:
     )
 
 
-@by_distribution("theorem3")
+@by_distribution("theorem3", "learner", "epsilon", "delta", *SIMULATION)
 def theorem3(realizable: Study) -> list[Comparison]:
     """Algorithm 1 is (ε, δ)-PAC on m(ε/8) + 24 ln(2/δ)/ε examples, the size that is proved."""
     return realizable.reduction()
 
 
-@by_distribution("theorem4")
+@by_distribution("theorem4", "learner", "epsilon", "delta", *SIMULATION)
 def theorem4(noisy: Study) -> list[Comparison]:
     """Algorithm 2 is (ε, δ)-PAC with k = 1152 ln(6/δ)/ε² and t = 8 ln(2k/δ)/ε², as is proved."""
     return noisy.reduction()

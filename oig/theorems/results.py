@@ -2,9 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from oig.markup import Tabular
+
+Verdict = Literal["holds", "fails", "unrefuted"]
+
+
+def verdict_of(failures: int, exhaustive: bool) -> Verdict:
+    """Only a proof holds. A sample or a simulation that finds nothing leaves a claim unrefuted."""
+    if failures:
+        return "fails"
+    return "holds" if exhaustive else "unrefuted"
 
 
 @dataclass(frozen=True)
@@ -16,6 +25,7 @@ class Check:
 
     claim: str
     holds: bool
+    fails: bool  # a simulation may do neither
     vacuous: bool
     left: str
     right: str
@@ -31,7 +41,7 @@ class Result:
     """A statement's verdict. `vacuous` means that its bound was no better than trivial anywhere."""
 
     statement: str
-    verdict: str
+    verdict: Verdict
     vacuous: bool
     instances: int
     failures: int
@@ -41,19 +51,21 @@ class Result:
 
     @property
     def holds(self) -> bool:
+        """Whether it was proved."""
         return self.verdict == "holds"
 
     def __bool__(self) -> bool:
-        return self.holds
+        """True unless it fails."""
+        return self.verdict != "fails"
 
     @property
     def tightest(self) -> Check:
         """The first comparison that fails, or else the main one."""
-        return min(self.checks, key=lambda check: check.holds)
+        return max(self.checks, key=lambda check: check.fails)
 
     @property
     def counterexample(self) -> list[str] | None:
-        return None if self.holds else self.tightest.rows
+        return None if self else self.tightest.rows
 
     def __repr__(self) -> str:
         return f"<Result: {self.statement} {self.verdict}{', vacuously' * self.vacuous}>"
@@ -69,16 +81,18 @@ class Verification(Tabular):
 
     @property
     def holds(self) -> bool:
+        """Whether every statement was proved."""
         return all(result.holds for result in self.results)
 
     def __bool__(self) -> bool:
-        return self.holds
+        """True unless a statement fails."""
+        return all(self.results)
 
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)
 
     def __getitem__(self, name: str | int) -> Result:
-        return self.results[name] if isinstance(name, int) else {r.statement: r for r in self}[name]
+        return {r.statement: r for r in self}[name] if isinstance(name, str) else self.results[name]
 
     def records(self) -> list[dict[str, object]]:
         facts = ("statement", "verdict", "vacuous", "instances", "method")
@@ -91,4 +105,6 @@ class Verification(Tabular):
     def __repr__(self) -> str:
         held = sum(result.holds for result in self)
         classes = f"{self.classes:,} class{'es' * (self.classes > 1)}"
-        return f"<Verification: {held} of {len(self.results)} hold on {classes}>"
+        unrefuted = sum(result.verdict == "unrefuted" for result in self)
+        rest = f", {unrefuted} unrefuted" if unrefuted else ""
+        return f"<Verification: {held} of {len(self.results)} hold on {classes}{rest}>"

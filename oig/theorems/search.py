@@ -8,18 +8,19 @@ from typing import Any, cast
 
 import numpy as np
 
+from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import declared, number
 from oig.files import Source
 from oig.markup import Tabular
-from oig.reals import Real, enclose, readable
+from oig.reals import as_real, enclose, readable
 from oig.runner import run_shards
 from oig.theorems.batch import Batch, Inapplicable
 from oig.theorems.census import Census
-from oig.theorems.expressions import Expression
+from oig.theorems.expressions import Expression, explain
 from oig.theorems.judge import instance
+from oig.theorems.results import Verdict, verdict_of
 from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError
+from oig_solvers.limits import InputError, inapplicable
 
 Question = str | Callable[[HypothesisClass], Any]
 
@@ -33,7 +34,7 @@ class Search(Tabular):
 
     classes: int
     labelled: int
-    verdict: str | None
+    verdict: Verdict | None
     failures: int
     best: Fraction | str | None
     reading: str | None
@@ -41,6 +42,7 @@ class Search(Tabular):
     arguments: str | None
     quantities: dict[str, str]
     coverage: str
+    exhaustive: bool  # if not, `best` is only the best that was found
 
     def __bool__(self) -> bool:
         return self.verdict != "fails"
@@ -50,10 +52,14 @@ class Search(Tabular):
         return [{key: getattr(self, key) for key in facts}]
 
     def __repr__(self) -> str:
+        sampled = "" if self.exhaustive else " sampled"
+        if not self.classes:
+            return f"<Search: no{sampled} class passes the filter>"
         outcome = self.verdict or (f"best {self.reading}" if self.reading else "counted")
-        return f"<Search: {self.classes:,} classes, {outcome}>"
+        return f"<Search: {self.classes:,}{sampled} classes, {outcome}>"
 
 
+@door
 def search(
     points: int,
     *,
@@ -62,8 +68,8 @@ def search(
     maximize: Question | None = None,
     invariant: bool = False,
     labels: Iterable[object] | None = None,
-    samples: int = 200,
-    seed: int = 0,
+    samples: int | None = None,
+    seed: int | None = None,
     checkpoint: Source | None = None,
     scheduler: str | None = None,
 ) -> Search:
@@ -84,7 +90,9 @@ def search(
     functions = any(map(callable, questions))
     if functions and checkpoint is not None:
         raise InputError("a checkpoint cannot tell whether a function has changed; use expressions")
-    census = Census(points, declared(labels or (0, 1)), invariant or not functions, samples, seed)
+    census = Census.of(points, labels, invariant or not functions, samples, seed)
+    if seed is not None and census.is_exhaustive:
+        raise inapplicable("seed", "every class is visited")
     shard = partial(_shard, census, where, claim, maximize)
     job = ["search", questions, asdict(census)]
     shards = run_shards(shard, census.shards, "census", job, checkpoint, scheduler)
@@ -100,7 +108,7 @@ def search(
     return Search(
         classes,
         labelled,
-        None if claim is None else "fails" if failures else "holds",
+        None if claim is None else verdict_of(failures, census.is_exhaustive),
         failures,
         best if best is None or "sqrt" in best or "[" in best else Fraction(best),
         found.get("reading"),
@@ -108,6 +116,7 @@ def search(
         found.get("arguments"),
         found.get("quantities", {}),
         census.coverage(visited, weight),
+        census.is_exhaustive,
     )
 
 
@@ -152,16 +161,15 @@ def _answers(
     answers = []
     for values, i in cases:
         if expression is None:
-            answer = cast(Callable[..., Any], question)(values["hypotheses"])
+            given = cast(Callable[..., Any], question)(values["hypotheses"])
+            answer = as_real(given, "the function's value")
         else:
             try:
-                answer = expression(**values)
+                answer = +expression(**values)  # which makes a number of a truth value
             except (ArithmeticError, TypeError, ValueError) as error:
-                cause = "division by zero" if isinstance(error, ZeroDivisionError) else error
                 where = instance(batch, i)[1]
                 raise InputError(
-                    f"{question} on {where}: {cause}; a filter can leave such classes out"
+                    f"{question} on {where}: {explain(error)}; a filter can leave such classes out"
                 ) from None
-        exact = answer if isinstance(answer, Real) else number(answer, "the function's value")
-        answers.append((exact, values, i))
+        answers.append((answer, values, i))
     return case, answers

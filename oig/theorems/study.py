@@ -2,9 +2,10 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import product
 from typing import Any
 
@@ -23,11 +24,15 @@ from oig.pac.process import MAX_SIMULATED, Process
 from oig.reals import Number, log, sqrt
 from oig.theorems.batch import Batch, Column, Inapplicable, quantity
 from oig.theorems.quantities import each
-from oig.theorems.statements import Comparison, statement
+from oig.theorems.statements import Claim, Comparison, statement
 from oig_solvers.limits import InputError, require
 
 MAX_ENUMERATED = 100_000
 _CONFIDENCE = 0.999
+
+# The settings that each kind of check reads.
+SIMULATION = ("trials", "seed")
+PREFIXES = ("learner", "n", "delta", *SIMULATION)
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,15 @@ class Study:
     """One class in one setting, with a learner that is credited with the proven rate."""
 
     def __init__(self, hypotheses: HypothesisClass, agnostic: bool, settings: Settings) -> None:
-        self.task, self.settings, self.delta = Task(hypotheses, agnostic), settings, settings.delta
+        self.task = Task(hypotheses, agnostic)
+        self.settings = settings
         if (hypotheses.table < 0).all():
             raise Inapplicable("no hypothesis is defined on the sample")
         self.rate = proven_rate(hypotheses, agnostic)
+
+    @property
+    def delta(self) -> Fraction:
+        return self.settings.delta
 
     @cached_property
     def learner(self) -> Learner:
@@ -163,4 +173,6 @@ def noisy(batch: Batch) -> Column:
     return each(batch, lambda found: Study(found, True, batch.settings or Settings()))
 
 
-by_distribution = partial(statement, most_classes=1)
+def by_distribution(name: str, *reads: str) -> Callable[[Claim], Claim]:
+    """Register a statement about one distribution, which also reads these `Settings`."""
+    return statement(name, reads=("distribution", *reads), most_classes=1)

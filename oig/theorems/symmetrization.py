@@ -55,7 +55,9 @@ def any_symmetrized(batch: Batch) -> Column:
         (part, _worst(batch, sets[:, :, None], credits[:, part], False))
         for part in _parts(len(batch), sets.size)
     ]
-    return _collect(batch, steps, "all subsets" if n <= _ALL_SUBSETS else "256 sampled subsets")
+    if n <= _ALL_SUBSETS:
+        return _collect(batch, steps, "all subsets")
+    return _collect(batch, steps, "256 sampled subsets")._replace(sampled=True)
 
 
 def _cube(batch: Batch) -> tuple[int, Array]:

@@ -19,7 +19,7 @@ from oig.theorems.study import MAX_ENUMERATED, Study
 from oig_solvers.limits import require
 
 
-@statement("lemma22", most_classes=30)
+@statement("lemma22", reads=("learner", "n"), most_classes=30)
 def lemma22(realizable: Study, noisy: Study) -> list[Comparison]:
     """A learner keeps its error at the next size by subsampling, so rates never rise."""
     found, n = [], realizable.settings.n or 2

@@ -1,8 +1,8 @@
 """The integral optimum by CP-SAT, with the fractional optimum's witness as its lower bound."""
 
-import math
 import os
-import time
+from contextlib import suppress
+from typing import NamedTuple
 
 import numpy as np
 from ortools.sat.python import cp_model
@@ -10,46 +10,108 @@ from ortools.sat.python import cp_model
 from oig_solvers import lp, maxflow
 from oig_solvers.arrays import INT64, magnitude
 from oig_solvers.bounds import density, round_up, upper_bound
+from oig_solvers.deadline import Deadline, Unfinished
 from oig_solvers.interrupt import interruptible
 from oig_solvers.limits import require
 from oig_solvers.problem import Problem
 from oig_solvers.solution import Evidence, Orientation
 
+# CP-SAT's presolve returns wrong optima from coefficients of about 10^9 on, so it stops far short.
+_PRESOLVE_UP_TO = 1 << 16
+# Its search is guided by floats, which must hold every load with room to spare.
+_TRUSTED_UP_TO = 1 << 44
+_ALONE_FIRST = 0.3  # of CP-SAT's deterministic seconds; most problems end within them
+_PORTFOLIO = 8  # the fewest workers that run all of its main strategies
 
-def solve(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
-    bounds = problem.option_bounds.tolist()
-    require(bounds[-1], lp.MAX_OPTIONS, "variables of the CP-SAT model")
+
+class _Found(NamedTuple):
+    orientation: Orientation
+    is_optimal: bool  # on CP-SAT's word
+
+
+def solve(problem: Problem, fractional: bool, deadline: Deadline) -> Evidence:
+    """The best integral orientation found by the deadline; the same each time, if there is time."""
+    require(int(problem.option_bounds[-1]), lp.MAX_OPTIONS, "variables of the CP-SAT model")
     base, _, _, cost = problem.linear
     most = magnitude(base) + magnitude(cost) * len(cost)
     require(most, INT64 // 4, "units of loss in CP-SAT's sums", "round the losses")
-    relaxed = (maxflow if problem.loss is None else lp).solve(problem, True, time_limit)
-    deadline = time.monotonic() + (math.inf if time_limit is None else time_limit)
-    best = _likeliest(relaxed.orientation.explicit())
+    relaxed = (maxflow if problem.loss is None else lp).solve(problem, True, deadline)
+    rounded = _likeliest(relaxed.orientation.explicit())
     lower = int(round_up(problem, density(problem, relaxed.weights)) / problem.unit)
-    upper = int(upper_bound(best) / problem.unit)
-    if lower == upper:
-        return Evidence(best, relaxed.weights)
+    upper = _units(rounded)
 
-    model = cp_model.CpModel()
-    picked = [model.new_bool_var("") for _ in range(bounds[-1])]
-    bound = model.new_int_var(lower, upper, "")
-    for first, last, picks in zip(bounds, bounds[1:], problem.picks.tolist(), strict=False):
-        model.add(cp_model.LinearExpr.sum(picked[first:last]) == picks)
-    for options, costs, constant in lp.rows(problem):
-        load = cp_model.LinearExpr.weighted_sum([picked[j] for j in options], costs)
-        model.add(load + constant <= bound)
-    model.minimize(bound)
+    found = None
+    if lower < upper:
+        with suppress(Unfinished):
+            found = _search(_Model(problem, deadline), lower, upper)
+    if found is None:
+        return Evidence(rounded, relaxed.weights)
+    is_trusted = magnitude(base) + magnitude(cost) * magnitude(problem.degrees) <= _TRUSTED_UP_TO
+    claimed = upper_bound(found.orientation) if found.is_optimal and is_trusted else None
+    return Evidence(found.orientation, relaxed.weights, claimed)
 
-    solver = cp_model.CpSolver()
-    solver.parameters.catch_sigint_signal = False  # its own handler can hang or kill Python
-    solver.parameters.max_time_in_seconds = max(0.0, deadline - time.monotonic())
-    # A portfolio of workers is far stronger, but only one worker with no clock repeats its answer.
-    solver.parameters.num_workers = 1 if time_limit is None else max(8, os.cpu_count() or 1)
-    status = interruptible(lambda: solver.solve(model), solver.stop_search)
-    if status in (cp_model.OPTIMAL, cp_model.FEASIBLE):  # otherwise its values mean nothing
-        best = Orientation(problem, np.array([solver.value(x) for x in picked], np.int8))
-    claimed = solver.value(bound) * problem.unit if status == cp_model.OPTIMAL else None
-    return Evidence(best, relaxed.weights, claimed)
+
+def _search(model: "_Model", lower: int, upper: int) -> _Found | None:
+    """A portfolio of workers is far stronger than one, but only one repeats its answer.
+
+    So the portfolio finds just the optimum, and one worker then finds an orientation that has it.
+    """
+    alone = model.minimise(lower, upper, workers=1, effort=_ALONE_FIRST)
+    if alone is not None:
+        if alone.is_optimal:
+            return alone
+        upper = _units(alone.orientation)
+    raced = model.minimise(lower, upper, workers=max(_PORTFOLIO, os.cpu_count() or 1))
+    if raced is None or not raced.is_optimal:
+        return raced or alone
+    optimum = _units(raced.orientation)
+    return model.minimise(optimum, optimum, workers=1) or raced
+
+
+class _Model:
+    """One Boolean an option, and a bound on every vertex's load."""
+
+    def __init__(self, problem: Problem, deadline: Deadline) -> None:
+        self._problem = problem
+        self._deadline = deadline
+        self._model = model = cp_model.CpModel()
+        self._picked: list[cp_model.IntVar] = []
+        for options, picks in zip(np.diff(problem.option_bounds), problem.picks, strict=True):
+            deadline.check()
+            edge = [model.new_bool_var("") for _ in range(options)]
+            model.add(cp_model.LinearExpr.sum(edge) == int(picks))
+            self._picked += edge
+        self._bound = model.new_int_var(0, 0, "")
+        for options, costs, constant in lp.rows(problem):
+            deadline.check()
+            load = cp_model.LinearExpr.weighted_sum([self._picked[j] for j in options], costs)
+            model.add(load + constant <= self._bound)
+        model.minimize(self._bound)
+
+    def minimise(
+        self, lower: int, upper: int, workers: int, effort: float = float("inf")
+    ) -> _Found | None:
+        """The best orientation found whose largest load, in units, is at most `upper`."""
+        if self._deadline.left == 0:
+            return None
+        domain = self._model.proto.variables[self._bound.index].domain
+        domain[0], domain[1] = lower, upper
+        solver = cp_model.CpSolver()
+        solver.parameters.catch_sigint_signal = False  # its own handler can hang or kill Python
+        solver.parameters.cp_model_presolve = magnitude(self._problem.linear[3]) <= _PRESOLVE_UP_TO
+        solver.parameters.num_workers = workers
+        solver.parameters.max_deterministic_time = effort
+        solver.parameters.max_time_in_seconds = self._deadline.left
+        status = interruptible(lambda: solver.solve(self._model), solver.stop_search)
+        if status not in (cp_model.OPTIMAL, cp_model.FEASIBLE):  # then its values mean nothing
+            return None
+        shares = np.array([solver.value(option) for option in self._picked], np.int8)
+        return _Found(Orientation(self._problem, shares), status == cp_model.OPTIMAL)
+
+
+def _units(orientation: Orientation) -> int:
+    """An integral orientation's largest load, in units."""
+    return int(upper_bound(orientation) / orientation.problem.unit)
 
 
 def _likeliest(orientation: Orientation) -> Orientation:

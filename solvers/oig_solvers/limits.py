@@ -26,6 +26,11 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> InputError:
     return InputError(f"unknown {kind} {str(name)!r}; choose from {', '.join(shown)}")
 
 
+def inapplicable(option: str, reason: str) -> InputError:
+    """The error for an option that would have no effect."""
+    return InputError(f"the option {option} does not apply here: {reason}")
+
+
 def extra(module: str, name: str) -> ModuleType:
     """Import an optional dependency, or say how to install it."""
     try:
@@ -44,10 +49,14 @@ def about(count: int) -> str:
     return f"{min(10 ** (exponent % 1), 9.9):.1f}e{int(exponent)}"
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """Such as `1 row` or `2,000 rows`."""
+    return f"1 {noun}" if count == 1 else f"{about(count)} {plural or noun + 's'}"
+
+
 def extent(vertices: int, edges: int) -> str:
     """A graph's size, for people."""
-    nouns = "vertex" if vertices == 1 else "vertices", "edge" if edges == 1 else "edges"
-    return f"{about(vertices)} {nouns[0]}, {about(edges)} {nouns[1]}"
+    return f"{counted(vertices, 'vertex', 'vertices')}, {counted(edges, 'edge')}"
 
 
 def require(count: int, limit: int, what: str, cure: str = "") -> None:

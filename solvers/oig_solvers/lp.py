@@ -5,25 +5,32 @@ up). The exact primal solution of the basis is the orientation, and the exact du
 """
 
 import math
-import time
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from itertools import islice
 from typing import cast
 
 import numpy as np
-from ortools.linear_solver import linear_solver_pb2, pywraplp
+from ortools.linear_solver import linear_solver_pb2
 
 from oig_solvers import simplex
 from oig_solvers.arrays import Array, magnitude
 from oig_solvers.bounds import density, upper_bound
+from oig_solvers.deadline import NEVER, Deadline, Unfinished
 from oig_solvers.interrupt import interruptible
 from oig_solvers.limits import require
 from oig_solvers.problem import Problem
 from oig_solvers.solution import Evidence, Orientation
 from oig_solvers.sparse import Row
 
+try:
+    from ortools.linear_solver.python import pywraplp
+except ImportError:  # before OR-Tools 10
+    from ortools.linear_solver import pywraplp
+
 MAX_OPTIONS = 2_000_000
+_LONGEST = 1e9  # seconds that GLOP's own limit can hold
 _PIVOT_WORK = 5_000_000  # entries of the matrix, summed over the exact pivots
 
 # Tried in turn until a basis is exactly optimal. The later ones are for losses of very unlike size.
@@ -35,31 +42,31 @@ _SETTINGS = (
 )
 
 
-def solve(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
+def solve(problem: Problem, fractional: bool, deadline: Deadline) -> Evidence:
     if "lp" in problem.memo:
         return cast(Evidence, problem.memo["lp"])
     require(int(problem.option_bounds[-1]), MAX_OPTIONS, "variables of the LP")
-    deadline = time.monotonic() + (math.inf if time_limit is None else time_limit)
     best = Evidence(_orientation(problem, {}), _weights(problem, {}))
     upper, lower = upper_bound(best.orientation.explicit()), density(problem, best.weights)
     candidates = _candidates(problem, deadline)
-    while lower < upper and time.monotonic() < deadline and (pair := next(candidates, None)):
-        orientation, weights = _orientation(problem, pair[0]), _weights(problem, pair[1])
-        if (bound := upper_bound(orientation)) < upper:
-            upper, best = bound, best._replace(orientation=orientation)
-        if (bound := density(problem, weights)) > lower:
-            lower, best = bound, best._replace(weights=weights)
+    with suppress(Unfinished):
+        while lower < upper and (pair := next(candidates, None)):
+            orientation, weights = _orientation(problem, pair[0]), _weights(problem, pair[1])
+            if (bound := upper_bound(orientation)) < upper:
+                upper, best = bound, best._replace(orientation=orientation)
+            if (bound := density(problem, weights)) > lower:
+                lower, best = bound, best._replace(weights=weights)
     if lower == upper:
         problem.memo["lp"] = best  # CP-SAT asks for it next
     return best
 
 
-def _candidates(problem: Problem, deadline: float) -> Iterator[tuple[Row, Row]]:
+def _candidates(problem: Problem, deadline: Deadline) -> Iterator[tuple[Row, Row]]:
     """Exact primal and dual solutions: of each basis that GLOP finds, then of pivots from there."""
     pivots: Iterator[tuple[Row, Row]] = iter(())
     for settings in _SETTINGS:
-        if (solver := relax(problem, settings, deadline - time.monotonic())) is not None:
-            yield next(pivots := _exact(problem, solver))
+        if (solver := relax(problem, settings, deadline)) is not None:
+            yield next(pivots := _exact(problem, solver, deadline))
     if problem.list_size == 1:  # the pivots know no upper bounds
         yield from islice(pivots, _PIVOT_WORK // (len(problem.linear[3]) + 1))
 
@@ -75,7 +82,7 @@ def rows(problem: Problem) -> Iterator[tuple[list[int], list[int], int]]:
 
 
 def relax(
-    problem: Problem, settings: str = "", seconds: float = math.inf
+    problem: Problem, settings: str = "", deadline: Deadline = NEVER
 ) -> pywraplp.Solver | None:
     """GLOP, once it has solved the LP in floating point; None if it did not."""
     bounds = problem.option_bounds.tolist()
@@ -87,12 +94,14 @@ def relax(
     model.variable.extend([option] * bounds[-1])
     model.variable.add(objective_coefficient=1)
     for options, costs, constant in rows(problem):
+        deadline.check()
         model.constraint.add(
             var_index=[*options, bounds[-1]],
             coefficient=[*(cost / scale for cost in costs), -1],
             upper_bound=-constant / scale,
         )
     for first, last, picks in zip(bounds, bounds[1:], problem.picks.tolist(), strict=False):
+        deadline.check()
         model.constraint.add(
             var_index=range(first, last),
             coefficient=[1] * (last - first),
@@ -102,12 +111,14 @@ def relax(
     solver = pywraplp.Solver.CreateSolver("GLOP")
     solver.LoadModelFromProto(model)
     solver.SetSolverSpecificParametersAsString(f"{settings} change_status_to_imprecise:false")
-    if seconds < 1e9:
-        solver.SetTimeLimit(max(1, int(1000 * seconds)))
+    if deadline.left < _LONGEST:
+        solver.SetTimeLimit(max(1, int(1000 * deadline.left)))
     return solver if interruptible(solver.Solve, solver.InterruptSolve) == solver.OPTIMAL else None
 
 
-def _exact(problem: Problem, solver: pywraplp.Solver) -> Iterator[tuple[Row, Row]]:
+def _exact(
+    problem: Problem, solver: pywraplp.Solver, deadline: Deadline
+) -> Iterator[tuple[Row, Row]]:
     """The solutions of the solver's basis and of those after it. λ follows the options."""
     base, vertex, option, cost = problem.linear
     options, vertices = np.diff(problem.option_bounds), problem.vertices
@@ -127,7 +138,7 @@ def _exact(problem: Problem, solver: pywraplp.Solver) -> Iterator[tuple[Row, Row
     for j in full:
         for r, a in columns[j].items():
             right[r] -= a
-    for primal, dual in simplex.solutions(columns, right, free, basis):
+    for primal, dual in simplex.solutions(columns, right, free, basis, deadline):
         yield primal | full, {r: -weight for r, weight in dual.items()}
 
 

@@ -7,13 +7,14 @@ import numpy as np
 from ortools.graph.python.max_flow import SimpleMaxFlow
 
 from oig_solvers.arrays import Array
+from oig_solvers.deadline import Deadline
 from oig_solvers.network import route
 from oig_solvers.newton import newton
 from oig_solvers.problem import Problem
 from oig_solvers.solution import Evidence
 
 
-def solve(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
+def solve(problem: Problem, fractional: bool, deadline: Deadline) -> Evidence:
     return newton(problem, fractional, partial(route, max_flow))
 
 

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
+from oig_solvers import deadline
+
 T = TypeVar("T")
 
 
@@ -30,8 +32,10 @@ def stage(what: str, total: int | None = None) -> Iterator[Stage]:
 
 
 def track(items: Iterable[T], what: str, total: int | None) -> Iterator[T]:
-    """Yield `items`, counting them as they are used."""
+    """Yield `items`, counting them as they are used, until the job's deadline."""
+    limit = deadline.current()
     with stage(what, total) as current:
         for item in items:
+            limit.check()
             yield item
             current.done += 1

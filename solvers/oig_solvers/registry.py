@@ -12,6 +12,7 @@ from oig_solvers import jit, progress
 from oig_solvers.arrays import Array
 from oig_solvers.bounds import density, round_up, upper_bound
 from oig_solvers.cube.graph import Cube, CubeOrientation
+from oig_solvers.deadline import NEVER, Deadline
 from oig_solvers.limits import InputError, unknown
 from oig_solvers.problem import Problem
 from oig_solvers.solution import Evidence, InvalidEvidence, Orientation, Solution, Status, Witness
@@ -27,7 +28,7 @@ _NEEDS: dict[Takes, str] = {
 
 @dataclass(frozen=True)
 class Engine:
-    """A way to solve: `(problem, fractional, time limit) -> Evidence`, or a module with `solve`."""
+    """A way to solve: `(problem, fractional, deadline) -> Evidence`, or a module with `solve`."""
 
     run: Callable[..., Evidence] | str
     takes: Takes
@@ -71,16 +72,12 @@ def lookup(name: str) -> Engine:
     return ENGINES[name]
 
 
-def register_engine(name: str, orient: Callable[[int, Array], Any]) -> None:
-    """Add an engine for the integral orientation of plain graphs.
-
-    `orient(vertices, edges)` gets a read-only (m, 2) array and returns each edge's head, or the
-    pair `(heads, dense vertices)`. The answer is validated, and both bounds recomputed from it.
-    """
+def register_function(name: str, orient: Callable[[int, Array], Any]) -> None:
+    """Make an engine of a function from a plain graph to its edges' heads."""
     if name == "auto" or (name in ENGINES and isinstance(ENGINES[name].run, str)):
         raise InputError(f"{name!r} is a built-in engine; choose another name")
 
-    def run(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
+    def run(problem: Problem, fractional: bool, deadline: Deadline) -> Evidence:
         edges = problem.members.reshape(-1, 2).astype(np.int64)
         edges.flags.writeable = False
         try:
@@ -122,7 +119,7 @@ def solve(
     problem: Problem | Cube,
     fractional: bool = False,
     engine: str = "auto",
-    time_limit: float | None = None,
+    deadline: Deadline = NEVER,
 ) -> Solution:
     """Run an engine, and recompute both bounds from its evidence."""
     name = choose(problem, fractional) if engine == "auto" else engine
@@ -136,7 +133,7 @@ def solve(
     if isinstance(run, str):
         run = importlib.import_module(f"oig_solvers.{run}").solve
     with progress.stage(f"{kind} optimum by {name}"):
-        return certify(problem, fractional, run(problem, fractional, time_limit), name)
+        return certify(problem, fractional, run(problem, fractional, deadline), name)
 
 
 def certify(problem: Problem | Cube, fractional: bool, found: Evidence, engine: str) -> Solution:

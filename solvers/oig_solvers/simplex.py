@@ -9,13 +9,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
+from oig_solvers.deadline import NEVER, Deadline
 from oig_solvers.sparse import Factorisation, Row
 
 Column = dict[int, int]
 
 
 def solutions(
-    columns: Sequence[Column], right: Mapping[int, int], free: int, basis: set[int]
+    columns: Sequence[Column],
+    right: Mapping[int, int],
+    free: int,
+    basis: set[int],
+    deadline: Deadline = NEVER,
 ) -> Iterator[tuple[Row, Row]]:
     """Minimise x[free], subject to A x = right and to all other x ≥ 0.
 
@@ -31,6 +36,7 @@ def solutions(
 
     def priced(dual: Row) -> Row:
         """dual · A, on the columns outside the basis."""
+        deadline.check()
         return {
             j: sum((dual[r] * a for r, a in columns[j].items() if r in dual), Fraction(0))
             for j in range(count)
@@ -42,7 +48,7 @@ def solutions(
         for j in basis:
             for r, a in column(j).items():
                 rows[r][j] = Fraction(a)
-        factors = Factorisation(rows)
+        factors = Factorisation(rows, deadline)
         x, y = factors.solve(right), factors.solve_transposed({free: 1})
         yield x, y
 

@@ -1,6 +1,8 @@
 """What an engine returns, and what it becomes once its bounds are recomputed."""
 
+import decimal
 import html
+import sys
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,10 +19,6 @@ Status = Literal["certified", "formula", "claimed", "bounded"]
 
 class InvalidEvidence(RuntimeError):
     """An engine returned something that is not an orientation or not a witness."""
-
-
-class Unfinished(RuntimeError):
-    """An exact answer was needed, and the bounds did not meet."""
 
 
 class Edge(NamedTuple):
@@ -154,4 +152,12 @@ class Solution:
 
 def brief(value: Fraction) -> str:
     """The fraction itself, or a marked approximation where it is too long to read."""
-    return str(value) if value.denominator < 10**30 else f"≈{float(value):.12g}"
+    return str(value) if value.denominator < 10**30 else f"≈{rounded(value, 12)}"
+
+
+def rounded(value: Fraction, digits: int) -> str:
+    """A decimal with that many significant digits, also past the range of floats."""
+    if not value or sys.float_info.min < abs(value) < sys.float_info.max:
+        return f"{float(value):.{digits}g}"
+    context = decimal.Context(prec=digits)
+    return f"{context.normalize(context.divide(value.numerator, value.denominator)):g}"

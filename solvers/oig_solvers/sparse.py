@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 
+from oig_solvers.deadline import Deadline
+
 Row = dict[int, Fraction]
 
 
@@ -14,7 +16,8 @@ class Factorisation:
     The rows are consumed. If they are singular, the unknowns left without a pivot are 0.
     """
 
-    def __init__(self, rows: dict[int, Row]) -> None:
+    def __init__(self, rows: dict[int, Row], deadline: Deadline) -> None:
+        self._deadline = deadline
         columns: dict[int, set[int]] = defaultdict(set)
         for r, row in rows.items():
             for c in row:
@@ -32,6 +35,7 @@ class Factorisation:
             pivot_column = min(row, key=lambda c: len(columns[c]))
             pivot, multiples = row.pop(pivot_column), {}
             for other in columns.pop(pivot_column):
+                deadline.check()
                 target = rows[other]
                 factor = multiples[other] = target.pop(pivot_column) / pivot
                 for c, value in row.items():
@@ -49,10 +53,12 @@ class Factorisation:
         rest: dict[int, Fraction | int] = defaultdict(int, right)
         for r, _, _, _, multiples in self._steps:
             if rest[r]:
+                self._deadline.check()
                 for other, factor in multiples.items():
                     rest[other] -= factor * rest[r]
         x: Row = {}
         for r, c, pivot, row, _ in reversed(self._steps):
+            self._deadline.check()
             if value := rest[r] - sum(a * x[j] for j, a in row.items() if j in x):
                 x[c] = value / pivot
         return x
@@ -63,10 +69,12 @@ class Factorisation:
         y: Row = defaultdict(Fraction)
         for r, c, pivot, row, _ in self._steps:
             if rest[c]:
+                self._deadline.check()
                 y[r] = rest[c] / pivot
                 for j, a in row.items():
                     rest[j] -= y[r] * a
         for r, _, _, _, multiples in reversed(self._steps):
+            self._deadline.check()
             if taken := sum(f * y[other] for other, f in multiples.items() if other in y):
                 y[r] -= taken
         return y

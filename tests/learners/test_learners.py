@@ -164,7 +164,7 @@ def test_scores():
         seen.append(train)
         return dict(train).get(x, 0)
 
-    found = oig.score(H, memorise, 3)
+    found = oig.score(H, memorise, 3, order="sorted")
     assert (found.error, found.gap, [y for _, y in found.sample]) == (1, F(3, 4), [1, 1, 1])
     assert all(train == sorted(train) for train in seen)
     errors = [oig.score(H, name, 4).error for name in ("optimal", "erm", "erm-worst")]

@@ -251,8 +251,11 @@ NEED_A_GOOD_LEARNER = [
 @pytest.mark.parametrize("name", NEED_A_GOOD_LEARNER)
 def test_a_bad_learner_makes_the_check_fail(name):
     good = oig.verify(name, H2, trials=12)[0]
-    assert (good.verdict, good.vacuous) == ("holds", False)
-    assert not oig.verify(name, H2, learner=Contrary(oig.erm(H2).task), trials=12).holds
+    assert (good.verdict, good.vacuous) == (
+        "unrefuted" if "simulated" in good.method else "holds",
+        False,
+    )
+    assert not oig.verify(name, H2, learner=Contrary(oig.erm(H2).task), trials=12)
 
 
 def shifted(index):
@@ -282,9 +285,10 @@ SABOTAGE = {
 
 @pytest.mark.parametrize("name", SABOTAGE)
 def test_a_wrong_term_makes_the_check_fail(name, monkeypatch):
-    assert oig.verify(name, H2, trials=12).holds
+    options = {"trials": 12} if "trials" in STATEMENTS[name].reads else {}
+    assert oig.verify(name, H2, **options)
     monkeypatch.setattr(*SABOTAGE[name])
-    assert not oig.verify(name, H2, trials=12).holds
+    assert not oig.verify(name, H2, **options)
 
 
 def test_every_statement_is_shown_to_be_able_to_fail():

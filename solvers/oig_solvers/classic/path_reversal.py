@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from oig_solvers.deadline import Deadline
 from oig_solvers.problem import Problem
 from oig_solvers.push.paths import reverse_paths
 from oig_solvers.solution import Evidence, Orientation
 
 
-def solve(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
+def solve(problem: Problem, fractional: bool, deadline: Deadline) -> Evidence:
     shares = np.tile(np.array([0, 1], np.int8), problem.edges)
     out = np.bincount(problem.members[::2], minlength=problem.vertices)
     closed, _ = reverse_paths(problem, shares, out, -(-problem.edges // problem.vertices), 2**62)

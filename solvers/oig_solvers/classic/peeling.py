@@ -6,13 +6,14 @@ The largest out-degree is at most twice the density of the densest subset met on
 import numpy as np
 
 from oig_solvers.arrays import Array
+from oig_solvers.deadline import Deadline
 from oig_solvers.jit import kernel
 from oig_solvers.problem import Problem
 from oig_solvers.push.relabel import adjacency
 from oig_solvers.solution import Evidence, Orientation
 
 
-def solve(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
+def solve(problem: Problem, fractional: bool, deadline: Deadline) -> Evidence:
     first, arcs, _ = adjacency(problem)
     degrees = problem.degrees.copy()
     order = np.argsort(degrees, kind="stable")

@@ -3,6 +3,7 @@
 import math
 
 from oig_solvers.bounds import upper_bound
+from oig_solvers.deadline import Deadline
 from oig_solvers.newton import lift, newton, rescale
 from oig_solvers.problem import Problem
 from oig_solvers.push import paths, relabel
@@ -10,7 +11,7 @@ from oig_solvers.push.balance import balance, densest_level, outwards
 from oig_solvers.solution import Evidence
 
 
-def solve(problem: Problem, fractional: bool, time_limit: float | None) -> Evidence:
+def solve(problem: Problem, fractional: bool, deadline: Deadline) -> Evidence:
     if problem.is_bare and not fractional:
         found, done = paths.orient(problem)
         if done:
