@@ -1,10 +1,11 @@
 import json
+from contextlib import nullcontext
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from oig.cli import cli
+from oig.cli import cli, common
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -14,6 +15,8 @@ settings.load_profile("seeded")
 def run(tmp_path, monkeypatch):
     """Run the command in an empty folder; check its exit status; return its JSON or its text."""
     monkeypatch.chdir(tmp_path)
+    # Whether a line of progress appears depends on how busy the machine is.
+    monkeypatch.setattr(common, "progress_display", nullcontext)
 
     def invoke(*words, status=0, stdin=None):
         arguments = [*words[0].split(), *map(str, words[1:])]

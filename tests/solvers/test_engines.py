@@ -1,5 +1,6 @@
 import math
 import random
+from collections import Counter
 from fractions import Fraction as F
 
 import networkx as nx
@@ -33,9 +34,31 @@ def random_problem(seed, vertices):
     return hypergraph(vertices, np.concatenate(members), sizes, credits=credits, list_size=size)
 
 
-@pytest.mark.parametrize("small", [0, 10**9], ids=["compiled", "interpreted"])
-def test_push_agrees_with_maxflow(small, monkeypatch):
-    monkeypatch.setattr(jit, "SMALL", small)
+@pytest.fixture(params=["compiled", "interpreted"])
+def kernels_run_one_way(request, monkeypatch):
+    """Force every kernel to run that way, whatever it has done before, and check that it did."""
+    threshold = -1 if request.param == "compiled" else math.inf
+    monkeypatch.setattr(jit, "SMALL", threshold)
+    monkeypatch.setattr(jit, "PATIENCE", threshold)
+    calls = Counter()
+    call, compiled = jit.kernel.__call__, jit.kernel.compiled
+
+    def counted_call(kernel, *arguments, **named):
+        calls["all"] += 1
+        return call(kernel, *arguments, **named)
+
+    def counted_compiled(kernel):
+        calls["compiled"] += 1
+        return compiled.__get__(kernel)
+
+    monkeypatch.setattr(jit.kernel, "__call__", counted_call)
+    monkeypatch.setattr(jit.kernel, "compiled", property(counted_compiled))
+    yield
+    assert calls["all"] > 0
+    assert calls["compiled"] == (calls["all"] if request.param == "compiled" else 0)
+
+
+def test_push_agrees_with_maxflow(kernels_run_one_way):
     for seed in range(90):
         problem = random_problem(seed, 5 + 3 * seed)
         for fractional in (True, False):
