@@ -3,12 +3,11 @@
 import importlib
 import math
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
 from types import ModuleType
 
-_ALWAYS_FITS = 1 << 26
-_LIBRARIES = 1 << 28  # address space that numba has yet to take
+from oig_solvers.memory import free_memory
+
+_ALWAYS_FITS = 1 << 26  # bytes; up to here, asking what is free is not worth its time
 
 
 class InputError(ValueError):
@@ -68,24 +67,11 @@ def require(count: int, limit: int, what: str, cure: str = "") -> None:
 
 def require_memory(size: int, what: str) -> None:
     """Refuse when `what` needs `size` bytes and this process cannot have them."""
-    if size > _ALWAYS_FITS and size > (free := free_memory()):
+    if size <= _ALWAYS_FITS:
+        return
+    free = free_memory()
+    if size > free:
         raise LimitError(f"{what} needs about {_gib(size)} of memory, and {_gib(free)} is free")
-
-
-def free_memory() -> int:
-    """The bytes left under the machine's, the container's and the process's own caps."""
-    import psutil
-
-    used = psutil.Process().memory_info()
-    caps = [psutil.virtual_memory().available]
-    with suppress(OSError, ValueError):
-        caps.append(int(Path("/sys/fs/cgroup/memory.max").read_text()) - used.rss)
-    with suppress(ImportError):
-        import resource
-
-        if (cap := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
-            caps.append(cap - used.vms - _LIBRARIES)
-    return max(0, int(min(caps)))
 
 
 def _gib(size: int) -> str:
