@@ -1,95 +1,118 @@
 """Long runs: pure shards on every core or on a Dask cluster, with a checkpoint."""
 
-import json
+import logging
 import os
 import time
 from collections.abc import Callable, Generator
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from contextlib import closing
-from pathlib import Path
-from typing import Any
+from queue import Empty, SimpleQueue
+from typing import TYPE_CHECKING, TypeVar, cast
 
 from threadpoolctl import threadpool_limits
 
-from oig.files import Source, parse_json, read_text, require_format, write_json
+from oig.checkpoints import open_checkpoint
+from oig.files import Source
 from oig_solvers.limits import InputError, extra
 from oig_solvers.progress import stage
+from oig_solvers.solution import Unfinished
 
-FORMAT, VERSION = "oig-checkpoint", 1
-_SAVE_EVERY = 1.0  # seconds
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
-Finished = Generator[tuple[int, Any], None, None]
+T = TypeVar("T")
+Finished = Generator[tuple[int, T], None, None]  # shards' numbers and results, in any order
+
+_CONNECT_WITHIN = 10  # seconds
+_ASK_EVERY = 0.5  # seconds without a result, after which the scheduler is asked for its workers
+
+_log = logging.getLogger(__name__)
 
 
 def run_shards(
-    shard: Callable[[int], Any],
+    shard: Callable[[int], T],
     count: int,
     what: str,
     job: object = None,
     checkpoint: Source | None = None,
     scheduler: str | None = None,
-) -> list[Any]:
+) -> list[T]:
     """`shard(0)`, `shard(1)`, … in order. A shard may run twice, and must return plain JSON data.
 
-    `job` describes the run, so that its checkpoint resumes no other.
+    `job` describes the run, so that its checkpoint resumes no other. `what` names the shards in
+    the progress. Raises `Unfinished` if the cluster at `scheduler` fails on the way.
     """
-    done = _resume(checkpoint, job := json.loads(json.dumps(job, default=str)))
-    todo, saved = [i for i in range(count) if str(i) not in done], time.monotonic()
-
-    def save() -> None:
-        if checkpoint is not None:
-            write_json(
-                checkpoint, {"format": FORMAT, "version": VERSION, "job": job, "shards": done}
-            )
-
-    finished = _on_cores(shard, todo) if scheduler is None else _on_dask(shard, todo, scheduler)
-    try:
-        with stage(what, count) as progress, closing(finished):
-            for i, result in finished:
-                done[str(i)] = result
-                progress.done = len(done)
-                if time.monotonic() - saved > _SAVE_EVERY:
-                    save()
-                    saved = time.monotonic()
-    finally:
-        if todo and done:
-            save()
-    return [done[str(i)] for i in range(count)]
+    with open_checkpoint(checkpoint, job) as done, stage(what, count) as progress:
+        todo = [number for number in range(count) if str(number) not in done.shards]
+        progress.done = count - len(todo)
+        finished = _on_cores(shard, todo) if scheduler is None else _on_dask(shard, todo, scheduler)
+        with closing(finished):
+            for number, result in finished:
+                done.add(number, result)
+                progress.done += 1
+    return [cast(T, done.shards[str(number)]) for number in range(count)]
 
 
-def _resume(checkpoint: Source | None, job: object) -> dict[str, Any]:
-    if checkpoint is None or not Path(checkpoint).exists():
-        return {}
-    document = parse_json(read_text(checkpoint), str(checkpoint))
-    require_format(document, FORMAT, VERSION, str(checkpoint))
-    if document.get("job") != job or not isinstance(document.get("shards"), dict):
-        raise InputError(f"{checkpoint} is the checkpoint of another run; name a new file")
-    return dict(document["shards"])
-
-
-def _on_cores(shard: Callable[[int], Any], todo: list[int]) -> Finished:
+def _on_cores(shard: Callable[[int], T], todo: list[int]) -> Finished[T]:
     """Threads suffice, since numpy and the kernels release the GIL."""
     if len(todo) == 1:
         yield todo[0], shard(todo[0])
         return
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    pool = ThreadPoolExecutor(cores)
+    pool = ThreadPoolExecutor(_cores())
     try:
         with threadpool_limits(1):  # BLAS's own threads would only get in the way
-            futures = {pool.submit(shard, i): i for i in todo}
-            for future in as_completed(futures):
-                yield futures[future], future.result()
+            numbers = {pool.submit(shard, number): number for number in todo}
+            for future in as_completed(numbers):
+                yield numbers[future], future.result()
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _on_dask(shard: Callable[[int], Any], todo: list[int], address: str) -> Finished:
+def _cores() -> int | None:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count()
+
+
+def _on_dask(shard: Callable[[int], T], todo: list[int], address: str) -> Finished[T]:
     distributed = extra("distributed", "cluster")
     try:
-        client = distributed.Client(address, timeout=10, set_as_default=False)
+        client = distributed.Client(address, timeout=_CONNECT_WITHIN, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     with client:
-        futures = dict(zip(client.map(shard, todo, pure=False), todo, strict=True))
-        for future in distributed.as_completed(futures, loop=client.loop):
-            yield futures[future], future.result()
+        numbers = dict(zip(client.map(shard, todo, pure=False), todo, strict=True))
+        ready: SimpleQueue[Future] = SimpleQueue()
+        for future in numbers:
+            future.add_done_callback(ready.put)
+        try:
+            for _ in todo:
+                future = _next_ready(ready, client, address)
+                yield numbers[future], future.result()
+        except distributed.KilledWorker as error:
+            raise Unfinished(
+                f"the Dask workers at {address} keep dying on the same work; they may lack memory"
+            ) from error
+        except (CancelledError, OSError) as error:
+            if future.status == "error":
+                raise  # the shard's own
+            raise Unfinished(f"lost the Dask scheduler at {address} before the end") from error
+
+
+def _next_ready(ready: "SimpleQueue[Future]", client: "Client", address: str) -> "Future":
+    """The next future to end. Dask would wait for workers in silence, and for ever."""
+
+    def lacks_workers() -> bool:
+        return ready.empty() and not client.nthreads()
+
+    while True:
+        try:
+            return ready.get(timeout=_ASK_EVERY)
+        except Empty:
+            pass
+        if lacks_workers():
+            waiting = f"waiting for Dask workers: the cluster at {address} has none"
+            _log.warning(waiting)
+            with stage(waiting):
+                while lacks_workers():
+                    time.sleep(_ASK_EVERY)
