@@ -2,13 +2,14 @@
 
 import gc
 import importlib
-import io
 import os
 import signal
 import sys
 
 import click
 
+from oig.cli import status
+from oig.cli.console import OutputLost, take_over_streams
 from oig.version import __version__
 
 # Each command's module loads only when it is run.
@@ -53,8 +54,8 @@ def cli() -> None:
       oig solve my_class.csv --agnostic --certificate proof.json
       oig check proof.json
 
-    Exit status: 0 done or holds; 1 a counterexample or an invalid certificate; 2 bad input or past
-    a limit; 3 stopped before an answer.
+    Exit status: 0 done or holds; 1 a counterexample or an invalid certificate; 2 bad input, past a
+    limit, or an output that cannot be written; 3 stopped before an answer; 4 an unexpected error.
     """
 
 
@@ -64,6 +65,26 @@ def main() -> None:
     gc.set_threshold(1_000_000)  # tables are millions of small objects, and none is garbage
     sys.set_int_max_str_digits(0)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones take address space
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    cli(prog_name="oig")
+    take_over_streams()
+    sys.exit(_run())
+
+
+def _run() -> int:
+    """Give each failure its status. Python and click would give most of them a counterexample's."""
+    try:
+        cli(prog_name="oig", standalone_mode=False)  # a command exits with its own status
+    except click.ClickException as error:
+        error.show()
+        return status.BAD_INPUT
+    except click.Abort:
+        click.echo("oig: interrupted", err=True)
+        return status.INTERRUPTED
+    except OutputLost as error:
+        if isinstance(error.__cause__, BrokenPipeError):
+            return status.PIPE_CLOSED
+        click.echo(f"oig: {error}", err=True)
+        return status.BAD_INPUT
+    except Exception as error:
+        click.echo(f"oig: {status.unexpected(error)}", err=True)
+        return status.UNEXPECTED
+    return status.DONE

@@ -3,39 +3,48 @@
 import functools
 import json
 import os
-import signal
 import sys
-import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import click
 
 from oig.classes.families import FAMILIES, usage
+from oig.cli import status
 from oig.cli.display import progress_display
-from oig.files import suffix_of
-from oig_solvers.deadline import Unfinished
+from oig.cli.status import FAILED as FAILED
+from oig.cli.status import STOPPED as STOPPED
+from oig.files import real_path, require_writable, suffix_of
+from oig.signals import Signalled, unwinding_on_signals
 from oig_solvers.limits import InputError, extra
 from oig_solvers.solution import InvalidEvidence
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
-FAILED, BAD_INPUT, STOPPED = 1, 2, 3
 OUTPUT = click.Path(dir_okay=False)  # marks an option that names a file to write
 IMAGE = click.Path(dir_okay=False)  # and one that names a picture
 CLASS_HELP = (
     "CLASS is a file (.txt, .csv, .json, .npy), - for standard input, rows:001,011,…, "
     f"stumps:FILE, halfspaces:FILE, or a family: {' '.join(map(usage, FAMILIES))}."
 )
+_JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
+@dataclass
 class Report:
     """What a command has to say: one JSON object, or lines of text, and an exit status."""
 
-    def __init__(self, data: dict[str, Any], lines: Iterable[str], status: int = 0) -> None:
-        self.data, self.lines, self.status = data, lines, status
+    data: Mapping[str, object]
+    lines: Iterable[str]
+    status: int = status.DONE
+
+    def text(self, as_json: bool) -> str:
+        if as_json:
+            return json.dumps(self.data, default=str)
+        return "\n".join(self.lines)
 
 
 def command(name: str, *options: Decorator, epilog: str | None = CLASS_HELP) -> Decorator:
@@ -43,52 +52,100 @@ def command(name: str, *options: Decorator, epilog: str | None = CLASS_HELP) -> 
 
     def decorate(function: Callable[..., Report]) -> click.Command:
         @functools.wraps(function)
-        def run(as_json: bool, **arguments: Any) -> None:
-            try:
-                _protect_inputs(click.get_current_context())
+        def run(as_json: bool, **arguments: object) -> None:
+            with _reporting_failure(name, as_json):
+                _check_outputs(click.get_current_context())
                 with progress_display(), redirect_stdout(sys.stderr):  # users' functions may print
                     report = function(**arguments)
-            except (InputError, MemoryError, OSError, InvalidEvidence, Unfinished) as error:
-                problem = "out of memory" if isinstance(error, MemoryError) else str(error)
-                click.echo(f"oig {name}: {problem}", err=True)
-                if as_json:
-                    click.echo(json.dumps({"problem": problem}))
-                sys.exit(STOPPED if isinstance(error, Unfinished) else BAD_INPUT)
-            text = json.dumps(report.data, default=str) if as_json else "\n".join(report.lines)
+                    text = report.text(as_json)
             click.echo(text)
             sys.exit(report.status)
 
-        wrapped = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")(
-            run
-        )
-        return click.command(name, epilog=epilog)(together(*options)(wrapped))
+        with_options = together(*options, _JSON)(run)
+        return click.command(name, epilog=epilog)(with_options)
 
     return decorate
 
 
 def together(*options: Decorator) -> Decorator:
-    return lambda function: functools.reduce(lambda f, o: o(f), reversed(options), function)
+    """Several options as one, listed in this order by --help."""
+
+    def decorate(function: Callable[..., object]) -> Callable[..., object]:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
 
 
-def _protect_inputs(context: click.Context) -> None:
+@contextmanager
+def tidily(advice: str = "") -> Iterator[None]:
+    """Work that has to clean up when a signal stops it, and then says so with this advice."""
+    with unwinding_on_signals():
+        try:
+            yield
+        except Signalled as signalled:
+            click.echo(f"\noig: interrupted{advice}", err=True)
+            # Without waiting for threads in native code.
+            os._exit(status.SIGNALLED + signalled.number)
+
+
+@contextmanager
+def _reporting_failure(name: str, as_json: bool) -> Iterator[None]:
+    try:
+        yield
+    except (click.ClickException, click.Abort):
+        raise
+    except BrokenPipeError:
+        sys.exit(status.PIPE_CLOSED)
+    except (Exception, SystemExit) as error:
+        code, problem = _diagnose(error)
+        click.echo(f"oig {name}: {problem}", err=True)
+        if as_json:
+            click.echo(json.dumps({"problem": problem}))
+        sys.exit(code)
+
+
+def _diagnose(error: BaseException) -> tuple[int, str]:
+    """The exit status and the message for a failure."""
+    match error:
+        case Unfinished():
+            return status.STOPPED, str(error)
+        case InputError() | InvalidEvidence() | OSError():
+            return status.BAD_INPUT, str(error)
+        case MemoryError():
+            return status.BAD_INPUT, "out of memory"
+        case SystemExit():  # the library never exits
+            return status.BAD_INPUT, f"your Python file called sys.exit({error.code!r})"
+        case _:
+            return status.UNEXPECTED, status.unexpected(error)
+
+
+def _check_outputs(context: click.Context) -> None:
     """Refuse at once an output that cannot be written, or that is also something else."""
-    given = [(p, context.params.get(p.name or "")) for p in context.command.params]
-    for output, path in given:
-        if output.type is IMAGE and path:
+    texts = list(_texts(context))
+    for output, path in texts:
+        if output.type not in (OUTPUT, IMAGE):
+            continue
+        if output.type is IMAGE:
             suffix_of(path, (".svg", ".png", ".pdf"))
             extra("matplotlib", "plot")
-        if output.type in (OUTPUT, IMAGE) and path:
-            if path == "-":
-                raise InputError("an output needs a file's name, not -")
-            target = Path(path).resolve()
-            if not target.parent.is_dir():
-                raise InputError(f"cannot write {path}: there is no folder {target.parent}")
-            for other, values in given:
-                for text in values if isinstance(values, tuple) else [values]:
-                    if other is not output and isinstance(text, str) and _names(text, target):
-                        raise InputError(
-                            f"{path} is also {other.human_readable_name}; not overwriting it"
-                        )
+        if path == "-":
+            raise InputError("an output needs a file's name, not -")
+        require_writable(path)
+        for other, text in texts:
+            if other is not output and _names(text, real_path(path)):
+                raise InputError(f"{path} is also {other.human_readable_name}; not overwriting it")
+
+
+def _texts(context: click.Context) -> Iterator[tuple[click.Parameter, str]]:
+    """Each piece of text that the command was given, with its parameter."""
+    for parameter in context.command.params:
+        given = context.params.get(parameter.name or "")
+        values = given if isinstance(given, tuple) else (given,)
+        for value in values:
+            if isinstance(value, str) and value:
+                yield parameter, value
 
 
 def _names(text: str, target: Path) -> bool:
@@ -96,23 +153,9 @@ def _names(text: str, target: Path) -> bool:
     try:
         if text == "-":
             return os.path.samestat(os.fstat(0), target.stat())
-        parts = {text, text.partition(":")[2], text.rpartition(":")[0]} - {""}
-        return any(Path(part).resolve() == target for part in parts)
+        after_prefix = text.partition(":")[2]
+        before_function = text.rpartition(":")[0]
+        parts = (text, after_prefix, before_function)
+        return any(real_path(part) == target for part in parts if part)
     except (OSError, ValueError):
         return False
-
-
-@contextmanager
-def tidily(advice: str = "") -> Iterator[None]:
-    """Work that has to clean up on Ctrl-C, such as a half-written file."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        yield
-    except KeyboardInterrupt:
-        click.echo(f"\noig: interrupted{advice}", err=True)
-        os._exit(128 + signal.SIGINT)  # without waiting for threads in native code
-    finally:
-        signal.signal(signal.SIGINT, before)

@@ -1,32 +1,37 @@
 """One line of progress on standard error, once work has taken a while."""
 
+import logging
 import shutil
 import sys
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TextIO
 
+from oig.cli.console import legible
 from oig_solvers import progress
+
+# Seconds before the first line, and between lines. A log keeps them all, so it gets fewer.
+_TERMINAL_DELAY = 1.0
+_TERMINAL_PAUSE = 0.2
+_LOG_DELAY = 3.0
+_LOG_PAUSE = 10.0
+
+_STAGES_SHOWN = 2  # the outermost; those inside change too fast to read
+_CLEAR_LINE = "\r\x1b[K"
+
+# What the library logs for Python's users, the command shows as progress.
+logging.getLogger("oig").addHandler(logging.NullHandler())
+# Dask logs a traceback for a lost scheduler, which the command reports in one line.
+logging.getLogger("distributed.client").disabled = True
 
 
 @contextmanager
 def progress_display() -> Iterator[None]:
-    done, start, stream = threading.Event(), time.monotonic(), sys.stderr
-    terminal = stream.isatty()
-
-    def watch() -> None:
-        pause, shown = (1.0 if terminal else 3.0), False
-        while not done.wait(pause):
-            text = f"[{time.monotonic() - start:.0f} s] {_activity()}"
-            width = shutil.get_terminal_size().columns - 1
-            stream.write(f"\r\x1b[K{text[:width]}" if terminal else f"{text}\n")
-            stream.flush()
-            pause, shown = (0.2 if terminal else 10.0), True
-        if terminal and shown:
-            stream.write("\r\x1b[K")
-
-    thread = threading.Thread(target=watch, daemon=True)
+    done = threading.Event()
+    show = _redraw_line if sys.stderr.isatty() else _append_lines
+    thread = threading.Thread(target=show, args=(sys.stderr, done), daemon=True)
     thread.start()
     try:
         yield
@@ -35,7 +40,34 @@ def progress_display() -> Iterator[None]:
         thread.join()
 
 
-def _activity() -> str:
-    stages = progress.stages[:2]
-    parts = (f"{s.what} {s.done:,}/{s.total:,}" if s.total else s.what for s in stages)
-    return " · ".join(parts) or "working"
+def _redraw_line(terminal: TextIO, done: threading.Event) -> None:
+    shown = False
+    for line in _lines(done, _TERMINAL_DELAY, _TERMINAL_PAUSE):
+        width = shutil.get_terminal_size().columns - 1  # a line that wraps cannot be redrawn
+        fitted = legible(line, terminal.encoding)[:width]
+        print(_CLEAR_LINE + fitted, end="", file=terminal, flush=True)
+        shown = True
+    if shown:
+        print(_CLEAR_LINE, end="", file=terminal, flush=True)
+
+
+def _append_lines(log: TextIO, done: threading.Event) -> None:
+    for line in _lines(done, _LOG_DELAY, _LOG_PAUSE):
+        log.write(f"{line}\n")  # in one piece, as other threads write here too
+        log.flush()
+
+
+def _lines(done: threading.Event, delay: float, pause: float) -> Iterator[str]:
+    """What is going on, after `delay` and then after each `pause`, until the work is done."""
+    start = time.monotonic()
+    done.wait(delay)
+    while not done.is_set():
+        activity = " · ".join(map(_describe, progress.stages[:_STAGES_SHOWN]))
+        yield f"[{time.monotonic() - start:.0f} s] {activity or 'working'}"
+        done.wait(pause)
+
+
+def _describe(stage: progress.Stage) -> str:
+    if stage.total:
+        return f"{stage.what} {stage.done:,}/{stage.total:,}"
+    return stage.what
