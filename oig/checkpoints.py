@@ -18,11 +18,12 @@ from oig.files import (
     require_writable,
     write_json,
 )
+from oig.migrations import CHECKPOINT_STEPS
 from oig.signals import unwinding_on_signals
 from oig_solvers.limits import InputError
 
 FORMAT = "oig-checkpoint"
-VERSION = 1
+VERSION = 2
 SAVE_EVERY = 1.0  # seconds
 
 
@@ -74,6 +75,11 @@ def _stored_shards(path: Source, job: object) -> dict[str, object]:
     require_format(document, FORMAT, VERSION, str(path))
     if document.get("job") != job or not isinstance(document.get("shards"), dict):
         raise InputError(f"{path} is the checkpoint of another run; name a new file")
+    try:
+        for version in range(document["version"], VERSION):
+            CHECKPOINT_STEPS[version](document)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        raise InputError(f"the checkpoint {path} is damaged; name a new file") from None
     return dict(document["shards"])
 
 

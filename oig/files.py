@@ -74,7 +74,7 @@ def require_format(document: Any, form: str, version: int, name: str) -> None:
     """Refuse stored data of another kind, or from a later release."""
     if not isinstance(document, dict) or document.get("format") != form:
         raise InputError(f"{name} is not an {form} file")
-    if document.get("version") != version:
+    if type(document.get("version")) is not int or not 1 <= document["version"] <= version:
         raise InputError(f"{name} has format version {document.get('version')!r}; upgrade oig")
 
 

@@ -13,9 +13,9 @@ from threadpoolctl import threadpool_limits
 
 from oig.checkpoints import open_checkpoint
 from oig.files import Source
+from oig_solvers.deadline import Unfinished
 from oig_solvers.limits import InputError, extra
 from oig_solvers.progress import stage
-from oig_solvers.solution import Unfinished
 
 if TYPE_CHECKING:
     from distributed import Client, Future

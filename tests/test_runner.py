@@ -1,6 +1,7 @@
 import json
 import logging
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -99,11 +100,27 @@ def test_a_run_that_did_nothing_leaves_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_the_stored_checkpoint_resumes(tmp_path):
-    (copy := tmp_path / "c.json").write_bytes((STORED / "checkpoint-1.json").read_bytes())
-    assert oig.verify("lemma20", all_classes=3, checkpoint=copy) == oig.verify(
-        "lemma20", all_classes=3
-    )
+STORED_JOBS = {
+    "checkpoint-1.json": "verify lemma20 --all-classes 3",
+    "checkpoint-1-simulated.json": "verify theorem3 --all-classes 1 --trials 2",
+    "checkpoint-1-search.json": "search --points 3 --where 'vc == 1 or vc == 2' --maximize density",
+    "checkpoint-1-pac.json": "pac thresholds:3 --epsilon 0.5 --delta 0.5 --trials 2",
+    "checkpoint-2.json": "verify lemma20 --all-classes 3",
+}
+
+
+@pytest.mark.parametrize("name", STORED_JOBS)
+def test_stored_checkpoints_resume_whole(run, name):
+    stored, words = (STORED / name).read_bytes(), [*shlex.split(STORED_JOBS[name]), "--json"]
+    Path("c.json").write_bytes(stored)
+    assert run(*words, "--checkpoint=c.json") == run(*words)
+    assert Path("c.json").read_bytes() == stored  # so nothing was computed again
+
+
+def test_a_stored_result_of_a_misread_expression_is_computed_again(run):
+    Path("c.json").write_bytes((STORED / "checkpoint-1-misread.json").read_bytes())
+    found = run("search --points 3 --checkpoint c.json --json --maximize", "density/(vc or 1)")
+    assert found["best"] == "3/4"
 
 
 def local_cluster(folder, workers, **options):

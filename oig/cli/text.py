@@ -1,8 +1,10 @@
 """The pieces that the commands' text is made of."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
 from oig.classes.hypotheses import HypothesisClass
+from oig.cli.console import legible
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.reals import Number, Real, readable
 from oig_solvers.limits import counted, extent
@@ -33,7 +35,8 @@ def show(value: Number) -> str:
 
 def columns(rows: Iterable[Sequence[object]]) -> list[str]:
     """Rows of cells, aligned. A row's last cell may run on."""
-    cells = [[str(cell) for cell in row] for row in rows]
+    encoding = sys.__stdout__.encoding if sys.__stdout__ else "utf-8"
+    cells = [[legible(str(cell), encoding) for cell in row] for row in rows]
     widths = [
         max((len(row[j]) for row in cells if j < len(row) - 1), default=0)
         for j in range(max(map(len, cells)))

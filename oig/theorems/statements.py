@@ -11,6 +11,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
+
 from oig.arguments import door
 from oig.reals import Number, as_real
 from oig.theorems.batch import Batch
@@ -51,7 +53,10 @@ class Comparison:
         for side in ("left", "right", "trivial", "ratio"):
             value = getattr(self, side)
             if value is not None or side in ("left", "right"):
-                normal[side] = as_real(value, f"the {side} side of {self.claim}")
+                normal[side] = as_real(
+                    value[()] if isinstance(value, np.ndarray) else value,
+                    f"the {side} side of {self.claim}",
+                )
         vars(self).update(normal)
 
     @property
