@@ -150,7 +150,9 @@ def as_real(value: object, what: str) -> Number:
     if not isinstance(value, Float):
         return exact
     sure = np.finfo(type(value)).precision - _UNSURE_DIGITS
-    if exact != Fraction(str(value)) or significant_digits(value) <= sure:
+    is_count = exact.denominator == 1 and abs(exact) < 2 ** np.finfo(type(value)).nmant
+    is_short = exact != Fraction(str(value)) or significant_digits(value) <= sure
+    if is_count or is_short:
         return exact
     error = abs(exact) / 10**sure
     return Real(exact - error, exact + error)

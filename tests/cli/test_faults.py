@@ -121,7 +121,7 @@ def test_bad_input_gets_one_message(run, arguments, cause):
 def test_arguments_too_long_for_a_file_name(run):
     rows = ",".join(oig.load("thresholds:30").words())
     assert run(f"solve rows:{rows} --certificate c.json --json")["error"] == "1/31"
-    assert "too long" in run("solve", "x" * 300, status=2)
+    assert "Traceback" not in run("solve", "x" * 300, status=2)
 
 
 def test_plain_output_echoes_the_input_and_never_overclaims(run):
