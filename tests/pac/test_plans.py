@@ -70,8 +70,29 @@ def test_a_plan_meets_its_inequality_and_no_smaller_one_does(aggregate, epsilon,
     plan = oig.plan(epsilon, delta, rate, aggregate)
     assert (plan.epsilon, plan.delta) == (F(str(epsilon)), F(str(delta)))
     assert plan.examples == plan.n + plan.k - 1 + plan.validation
+    assert plan.algorithm == (1 if aggregate in ("median", "mean") else 2)
     assert guarantee(plan, rate) <= epsilon
     assert best_guarantee(aggregate, rate, delta, plan.examples - 1) > epsilon
+
+
+@pytest.mark.parametrize("aggregate", AGGREGATES)
+@pytest.mark.parametrize("rate", [perfect, slow, oig.proven_rate(oig.load("thresholds:3"))])
+def test_a_plan_is_sound_for_an_epsilon_that_the_last_one_only_just_missed(aggregate, rate):
+    """Whole sizes leave some slack, which would hide a small error in the inequality."""
+    epsilon = 0.4
+    for _ in range(3):
+        reached = guarantee(oig.plan(epsilon, 0.1, rate, aggregate), rate)
+        assert reached <= epsilon
+        epsilon = float(reached) * (1 - 1e-11)
+
+
+def test_a_rate_may_stay_level():
+    def level(m):
+        return np.maximum(1 / m, 1e-5)
+
+    plan = oig.plan(2e-4, 0.05, level)
+    assert plan.examples > 100_000
+    assert guarantee(plan, level) <= 2e-4
 
 
 @pytest.mark.parametrize("aggregate", AGGREGATES)
@@ -120,7 +141,7 @@ def test_epsilon_and_delta_lie_strictly_between_zero_and_one(outside):
 
 
 @pytest.mark.parametrize("rate", [fast, slow, perfect])
-@pytest.mark.parametrize(("epsilon", "delta"), [(0.13, 0.03), (0.25, 0.4), (0.9, 0.7)])
+@pytest.mark.parametrize(("epsilon", "delta"), [(0.13, 0.03), (0.25, 0.4), (0.81, 0.67)])
 def test_the_papers_sizes(epsilon, delta, rate):
     def first_size_within(error):
         return next(m for m in count(1) if rate(m) <= error)
@@ -150,6 +171,7 @@ def test_the_papers_sizes(epsilon, delta, rate):
 def test_the_proven_rates(name, size, mistakes):
     """VC/m for two labels and ⌊log2 |H|⌋/m for more; √(ln|H| / 2m) if agnostic."""
     H = oig.load(name)
+    assert oig.proven_rate(H).formula.endswith(f"= {mistakes}/m")
     for m in (1, 7, 1000):
         assert oig.proven_rate(H)(m) == pytest.approx(mistakes / m)
         assert oig.proven_rate(H, True)(m) == pytest.approx(math.sqrt(math.log(size) / (2 * m)))

@@ -184,14 +184,15 @@ def heavy(edges, credit, loss):
         heavy(40, 0, 100),
         heavy(1, 1000, 1),
         heavy(1, 0, 1000),
+        replace(heavy(1, 0, 1), vertices=50, credits=None),
     ],
 )
 def test_no_bound_wraps_when_everything_falls_on_one_vertex(instance):
     for bits in [*range(23, 33), *range(50, 65)]:
         q = (1 << bits) - 1
         shares = [[q, 0]] * len(instance.edges)
-        found = judged(instance, shares, [q, q], q=q)
-        assert found.lower == least_mean_load(instance, [1, 1])
+        found = judged(instance, shares, [q] * instance.vertices, q=q)
+        assert found.lower == least_mean_load(instance, [1] * instance.vertices)
         assert found.upper == largest_load(instance, shares, q)
 
 
@@ -318,7 +319,7 @@ def test_evidence_of_the_wrong_form_is_refused(instance, false):
 
 
 @pytest.mark.parametrize(
-    "rows", ["000", "000,001", "000,011,101", "000,111", "0*,*1", "00,01,10,11"]
+    "rows", ["000", "000,001", "000,011,101", "000,111", "0*,*1", "000,001,010,100,011,101,110"]
 )
 def test_a_cube_is_certified_at_its_largest_density_and_at_the_ceiling(rows):
     H = oig.load(f"rows:{rows}")

@@ -9,6 +9,7 @@ from itertools import combinations, product
 import pytest
 
 import oig
+from oig.pac.lecture import Risks
 from tests import brute
 
 
@@ -209,27 +210,33 @@ def laplace(counts, point):
     return {0: F(zeros + 1, zeros + ones + 2), 1: F(ones + 1, zeros + ones + 2)}
 
 
-@pytest.mark.parametrize("n", [1, 2])
-def test_lemma22(n):
-    H = oig.load("thresholds:2")
+def cautious(counts, point):
+    """Predicts 1 only where it has seen a 1."""
+    seen = int(counts[point, 1] > 0)
+    return {0: F(1 - seen), 1: F(seen)}
+
+
+@pytest.mark.parametrize(("learner", "n"), [(laplace, 1), (laplace, 2), (cautious, 2)])
+def test_lemma22(learner, n):
+    H = oig.load("thresholds:3")
 
     def subsampling(counts, point):
         kept = combinations(counts.elements(), n - 1)
-        laws = [laplace(Counter(examples), point) for examples in kept]
+        laws = [learner(Counter(examples), point) for examples in kept]
         return {y: sum(law[y] for law in laws) / len(laws) for y in H.labels}
 
     expected = []
     for agnostic in (False, True):
         wrapped = worst_error(H, subsampling, n + 1, agnostic)
-        expected.append((wrapped, worst_error(H, laplace, n, agnostic)))
+        expected.append((wrapped, worst_error(H, learner, n, agnostic)))
         expected.append((optimal_error(H, n + 1, agnostic), optimal_error(H, n, agnostic)))
-    result = verified("lemma22", H, learner=laplace, n=n)
+    result = verified("lemma22", H, learner=learner, n=n)
     assert (sides(result), result.verdict) == (expected, "holds")
     by_default = [right for _, right in sides(verified("lemma22", H, n=n))]
     assert by_default == [expected[1][1]] * 2 + [expected[3][1]] * 2
 
 
-@pytest.mark.parametrize("rows", ["0,1", "00,01", "10,00", "0,1,2", "02,12"])
+@pytest.mark.parametrize("rows", ["0,1", "00,01", "10,00", "0,1,2", "02,12", "0,1,2,3,4,5"])
 def test_the_best_deterministic_agnostic_learner(rows):
     H = oig.load(f"rows:{rows}")
     result = verified("deterministic-agnostic", H)
@@ -245,7 +252,7 @@ def test_the_best_deterministic_agnostic_learner(rows):
     tables = product(H.labels, repeat=len(trains))
     learners = (dict(zip(trains, table, strict=True)) for table in tables)
     best = min(max(excess(answers, sample) for sample in samples) for answers in learners)
-    assert n > 1
+    assert n > 1 or len(H.labels) > 3
     assert (sides(result), result.verdict) == ([(F(1, 2), best)], "holds")
 
 
@@ -333,6 +340,21 @@ def test_the_forward_and_backward_means(n):
     assert sides(verified("backward-identity", STEPS, **options)) == [(backward, backward)]
 
 
+class Overcharged(oig.Learner):
+    """Predicts 0, but is scored 1/10 for a true 0."""
+
+    def law(self, train, test):
+        return (F(1), F(0))
+
+    def payments(self, task, train, test):
+        return (F(1, 10), F(1))
+
+
+def test_an_identity_fails_even_if_it_holds_where_its_sides_are_largest():
+    result = verified("backward-identity", POINT, learner=Overcharged(oig.erm(POINT).task), n=1)
+    assert (sides(result), result.verdict) == ([(0, F(1, 10))], "fails")
+
+
 @pytest.mark.parametrize(
     ("H", "vc", "n", "delta"),
     [
@@ -357,6 +379,7 @@ def test_the_realizable_tails(name, H, vc, n, delta):
     result = verified(name, H, learner=erratic, distribution=data, n=n, delta=delta)
     [(left, right)] = sides(result)
     assert left > 0
+    assert f"n = {n}, k = {k}; assuming the rate" in result.checks[0].note
     assert (float(left), right) == (tail(law, threshold, name != "lemma11"), near(bound))
     assert (result.holds, result.vacuous) == (left <= right, False)
 
@@ -436,6 +459,23 @@ def test_lemma15(n, k, delta):
 def test_the_realizable_statements_refuse_a_noisy_distribution():
     with pytest.raises(oig.InputError, match="realizable"):
         verified("lemma12", POINT, distribution=oig.Distribution(POINT, NOISY))
+
+
+@pytest.mark.parametrize("rows", ["00", "11", "0*"])
+def test_a_lone_hypothesis_is_learnt_without_a_mistake(rows):
+    result = verified("claim14", oig.load(f"rows:{rows}"), n=3, delta=0.5)
+    assert (sides(result), result.verdict) == ([(0, F(1, 4))], "holds")
+
+
+def test_a_class_that_is_nowhere_defined_is_refused():
+    with pytest.raises(oig.InputError, match="defined on the sample"):
+        verified("lemma15", oig.load("rows:*1,*0"), sample=["x1"])
+
+
+@pytest.mark.parametrize("size", ["n", "k", "trials"])
+def test_a_size_of_zero_is_refused_and_not_read_as_the_default(size):
+    with pytest.raises(oig.InputError, match="at least 1"):
+        verified("lemma15", POINT, **{size: 0})
 
 
 # The two theorems
@@ -554,6 +594,12 @@ def test_a_simulated_chance_is_near_the_true_one():
     result = verified("hoeffding", POINT, distribution=data, n=m, epsilon=epsilon, trials=40)
     assert float(sides(result)[0][0]) == pytest.approx(1 - within, abs=0.03)
     assert result.verdict != "fails"
+    assert result.vacuous  # 2 exp(-1/2) is over 1
+
+
+@pytest.mark.parametrize("name", ["lemma21", "erm-realizable", "hoeffding"])
+def test_the_default_sizes_give_a_bound_that_says_something(name):
+    assert not verified(name, POINT).vacuous
 
 
 @pytest.mark.parametrize("epsilon", [F(1, 6), F(19, 100)])
@@ -563,6 +609,15 @@ def test_a_representative_sample_never_misleads_erm(epsilon):
     data = oig.Distribution(POINT, NOISY)
     result = verified("representative", POINT, distribution=data, n=10, epsilon=epsilon)
     assert (sides(result), result.verdict) == ([(0, 0)], "holds")
+
+
+def test_every_representative_sample_is_examined(monkeypatch):
+    """If ERM always failed, the chance shown would be that of an ε/2-representative sample."""
+    monkeypatch.setattr(Risks, "erm_fails", lambda *_: lambda vectors: vectors.any(axis=1))
+    m, epsilon, data = 10, F(2, 5), oig.Distribution(STEPS, SKEWED)
+    chance = 1 - chance_of(SKEWED, m, strays(predictors(STEPS), SKEWED, epsilon / 2))
+    result = verified("representative", STEPS, distribution=data, n=m, epsilon=epsilon)
+    assert (sides(result), result.verdict) == ([(chance, 0)], "fails")
 
 
 @pytest.mark.parametrize(
