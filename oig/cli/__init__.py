@@ -15,7 +15,7 @@ from oig.version import __version__
 # Each command's module loads only when it is run.
 _COMMANDS = {
     "solve": "solve",
-    "check": "solve",
+    "check": "check",
     "info": "theorems",
     "verify": "theorems",
     "search": "theorems",
