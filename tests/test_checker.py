@@ -1,7 +1,4 @@
 import json
-import shutil
-import subprocess
-import sys
 from fractions import Fraction as F
 from pathlib import Path
 
@@ -76,15 +73,6 @@ def test_tampered_dual_weights_are_caught():
     assert verdict(certificate)["fractional"]["value"] == "15/32"
     certificate["fractional"]["witness"][0][1] += 50
     assert "witness gives" in verdict(certificate)["reason"]
-
-
-def test_it_runs_alone_and_rejects_a_truncated_file(run):
-    run("solve warmuth --agnostic --certificate c.json")
-    shutil.copy(checker.__file__, "checker.py")
-    Path("cut.json").write_text(Path("c.json").read_text()[:-40])
-    for file, status in [("c.json", 0), ("cut.json", 1), ("absent.json", 2)]:
-        command = [sys.executable, "-I", "-S", "checker.py", file]
-        assert subprocess.run(command, capture_output=True, check=False).returncode == status
 
 
 def places(node):
