@@ -88,7 +88,8 @@ class Study:
     def premise(self) -> str:
         """What a failure may refute instead of the statement."""
         given = self.settings.learner is not None
-        return f"; assuming the rate {self.rate.formula} of {self.learner.name}" * given
+        formula = self.rate.formula if self.task.agnostic or self.rate.scale else "1/m"
+        return f"; assuming the rate {formula} of {self.learner.name}" * given
 
     def error(self, m: int) -> Number:
         """The proven rate at m, exactly."""
@@ -118,7 +119,8 @@ class Study:
         process = self.process
         sizes = f"n = {process.n}, k = {process.k}{self.premise}"
         found = bounded(claim, process.tail(threshold, strict, **signs), bound, sizes)
-        reachable = threshold < process.k * max(1, sum(sign > 0 for sign in signs.values()))
+        most = process.k * max(1, sum(sign > 0 for sign in signs.values()))
+        reachable = threshold < most if strict else threshold <= most
         return [found if reachable else replace(found, trivial=0)]
 
     def on_counts(self, claim: str, m: int, event: Event, bound: Number) -> list[Comparison]:

@@ -95,8 +95,8 @@ def test_pseudometrics():
     assert oig.Loss.over([0, 1], lambda a, b: 0.1 * (a > b))(1, 0) == F(1, 10)
 
 
-def hard():
-    H = oig.HypothesisClass(brute.random_rows(1, 5, [0, 1, 2], 30))
+def hard(points=5):
+    H = oig.HypothesisClass(brute.random_rows(1, points, [0, 1, 2], 30))
     return oig.agnostic_graph(H, loss=lambda a, b: [0, 37, 101][abs(a - b)] + 3 * (a > b))
 
 
@@ -109,7 +109,7 @@ def test_time_limit_keeps_proved_bounds():
 
 
 def test_ctrl_c_stops_cpsat_and_python_lives_on():
-    graph = hard()
+    graph = hard(7)
     oig.orient(graph, True)
     threading.Timer(1, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):

@@ -66,6 +66,7 @@ def test_a_half_saved_cache_does_not_bring_back_old_code(folder):
 
 
 def test_kernels_compile_where_nothing_is_writable(folder):
+    pytest.importorskip("numba", minversion="0.62")
     # With a list of locators that finds no directory, numba acts as on a read-only install.
     assert probe(folder, NUMBA_CACHE_LOCATOR_CLASSES="IPythonCacheLocator") == "11 False"
     assert not list(folder.rglob("*.nbi"))
