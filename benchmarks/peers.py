@@ -5,7 +5,7 @@ from ortools.graph.python.max_flow import SimpleMaxFlow
 from scipy import sparse
 from scipy.sparse.csgraph import maximum_flow
 
-from oig_solvers.push.paths import _greedy
+from oig_solvers.engines.push.paths import _greedy
 
 
 def heiorient(edges, algorithm):

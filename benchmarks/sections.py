@@ -20,11 +20,12 @@ import oig
 from benchmarks import peers
 from benchmarks.timing import at_most, command, duration, heading, mean, row, timed, times
 from oig.bench.suites import GENERATORS, SUITES
+from oig.census.sources import Census
 from oig.graphs.plain import PlainGraph
-from oig.theorems.census import Census
-from oig.theorems.quantities import agnostic_problems
-from oig_solvers import jit, lp
-from oig_solvers.registry import solve
+from oig.measures.quantities import agnostic_problems
+from oig_solvers.engines import lp
+from oig_solvers.engines.registry import solve
+from oig_solvers.support import jit
 
 CLASSES = ["ball:40,4", "intervals:60,2", "intervals:30,3", "random:20,524288,1"]
 PATIENCE = 30  # seconds that a peer gets

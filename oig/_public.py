@@ -1,6 +1,7 @@
 """Everything that `import oig` offers."""
 
 from oig.bench.runs import benchmark
+from oig.census.search import search
 from oig.classes.families import load
 from oig.classes.geometry import halfspaces, stumps
 from oig.classes.hypotheses import HypothesisClass
@@ -19,9 +20,10 @@ from oig.learners.function import learner_from
 from oig.learners.optimal import optimal_learner
 from oig.learners.scoring import score
 from oig.learners.tables import load_table, lookup_table
+from oig.measures.info import info
 from oig.pac.distributions import Distribution
 from oig.pac.experiment import pac_experiment
-from oig.pac.lecture import (
+from oig.pac.finite_classes import (
     erm_failure,
     erm_sample_sizes,
     hoeffding_bound,
@@ -31,13 +33,10 @@ from oig.pac.lecture import (
 from oig.pac.plans import Plan, paper_plan, plan, plan_for, proven_rate
 from oig.pac.reductions import algorithm1, algorithm2
 from oig.plots import draw, plot_experiment, plot_profile, plot_rates, plot_scaling
-from oig.theorems.info import info
-from oig.theorems.search import search
 from oig.theorems.statements import Comparison, statement
 from oig.theorems.verify import verify
-from oig_solvers.deadline import Unfinished
-from oig_solvers.limits import InputError, LimitError
-from oig_solvers.solution import InvalidEvidence, Solution
+from oig_solvers.model.solution import Solution
+from oig_solvers.support.errors import InputError, InvalidEvidence, LimitError, Unfinished
 
 __all__ = [
     "Comparison",

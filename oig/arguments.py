@@ -16,8 +16,8 @@ from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin
 import numpy as np
 
 from oig.exact import as_number, meant_by
-from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -8,19 +8,11 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from oig.files import (
-    Source,
-    hidden_beside,
-    parse_json,
-    read_text,
-    real_path,
-    require_format,
-    require_writable,
-    write_json,
-)
+from oig.io.output import hidden_beside, real_path, require_writable, write_json
+from oig.io.text import Source, parse_json, read_text, require_format
 from oig.migrations import CHECKPOINT_STEPS
 from oig.signals import unwinding_on_signals
-from oig_solvers.limits import InputError
+from oig_solvers.support.errors import InputError
 
 FORMAT = "oig-checkpoint"
 VERSION = 2

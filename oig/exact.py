@@ -9,7 +9,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from oig_solvers.limits import InputError
+from oig_solvers.support.errors import InputError
 
 Rational = int | float | Fraction | str
 """A number as a user may give it: `0.1`, `"1/10"` and `Fraction(1, 10)` are the same."""

@@ -1,12 +1,12 @@
 """Users' text in LaTeX and HTML, where it must stay text, and reports in notebooks."""
 
-import html
 import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from oig_solvers.limits import InputError
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.text import html_table
 
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi o pi rho varsigma "
@@ -28,16 +28,6 @@ def latex(text: object) -> str:
         return c if " " <= c <= "~" or accented or c in "ßæøÆØ" else f"{{[U+{ord(c):04X}]}}"
 
     return "".join(map(character, str(text)))
-
-
-def html_table(records: Sequence[Mapping[str, object]], caption: str, most: int = 30) -> str:
-    def row(tag: str, cells: Any) -> str:
-        return f"<tr>{''.join(f'<{tag}>{html.escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
-
-    head = row("th", records[0]) if records else ""
-    body = "".join(row("td", record.values()) for record in records[:most])
-    more = row("td", ["…"]) if len(records) > most else ""
-    return f"<table><caption>{html.escape(caption)}</caption>{head}{body}{more}</table>"
 
 
 class Tabular(ABC):

@@ -11,8 +11,8 @@ from typing import Union
 import numpy as np
 
 from oig.exact import Float, number, significant_digits
-from oig_solvers.limits import InputError
-from oig_solvers.solution import brief, rounded
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.text import brief, rounded
 
 Number = Union[int, Fraction, "Real"]
 

@@ -12,10 +12,9 @@ from typing import TYPE_CHECKING, TypeVar, cast
 from threadpoolctl import threadpool_limits
 
 from oig.checkpoints import open_checkpoint
-from oig.files import Source
-from oig_solvers.deadline import Unfinished
-from oig_solvers.limits import InputError, extra
-from oig_solvers.progress import stage
+from oig.io.text import Source
+from oig_solvers.support.errors import InputError, Unfinished, extra
+from oig_solvers.support.progress import stage
 
 if TYPE_CHECKING:
     from distributed import Client, Future

@@ -12,7 +12,7 @@ import pytest
 
 import oig
 from oig.theorems.statements import STATEMENTS
-from oig_solvers.registry import ENGINES
+from oig_solvers.engines.registry import ENGINES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 import oig
 from oig.exact import meant_by
-from oig_solvers.registry import ENGINES
+from oig_solvers.engines.registry import ENGINES
 
 H = oig.load("thresholds:3")
 COIN = oig.load("constants:1")

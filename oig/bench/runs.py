@@ -19,12 +19,14 @@ from oig.arguments import door
 from oig.bench.suites import GENERATORS, SUITES
 from oig.bench.watch import watch
 from oig.bench.worker import build
-from oig.files import Source, suffix_of, write_csv, write_json
+from oig.io.output import suffix_of, write_csv, write_json
+from oig.io.text import Source
 from oig.markup import Tabular
 from oig.version import __version__
-from oig_solvers.limits import InputError, require, require_memory
-from oig_solvers.progress import track
-from oig_solvers.registry import lookup
+from oig_solvers.engines.registry import lookup
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require, require_memory
+from oig_solvers.support.progress import track
 
 MAX_EDGES = 200_000_000
 

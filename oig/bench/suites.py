@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from oig_solvers.arrays import Array
+from oig_solvers.support.arrays import Array
 
 Generator = Callable[[int, np.random.Generator], Array | str]
 """It returns an array of edges, or `realizable:CLASS` or `agnostic:CLASS`."""

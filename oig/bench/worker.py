@@ -14,12 +14,11 @@ from oig.classes.families import load
 from oig.graphs.oneinclusion import agnostic_graph, realizable_graph
 from oig.graphs.orient import engine_named
 from oig.graphs.reading import read_graph
-from oig_solvers import jit
-from oig_solvers.cube import Cube
-from oig_solvers.limits import InputError
-from oig_solvers.problem import Problem
-from oig_solvers.registry import solve
-from oig_solvers.solution import InvalidEvidence
+from oig_solvers.engines.cube import Cube
+from oig_solvers.engines.registry import solve
+from oig_solvers.model.problem import Problem
+from oig_solvers.support import jit
+from oig_solvers.support.errors import InputError, InvalidEvidence
 
 SETTINGS = {"realizable": realizable_graph, "agnostic": agnostic_graph}
 

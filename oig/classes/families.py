@@ -10,9 +10,9 @@ import numpy as np
 
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass, blank
-from oig.files import Source
-from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError, LimitError, inapplicable
+from oig.io.text import Source
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError, LimitError, inapplicable
 
 
 def thresholds(m: int) -> Array:

@@ -12,10 +12,11 @@ from oig.arguments import cells, door, is_frame, plain
 from oig.classes.hypotheses import HypothesisClass, blank
 from oig.classes.rows import sorted_rows
 from oig.exact import as_number, number
-from oig.files import Table, read_table
-from oig_solvers.arrays import widen
-from oig_solvers.limits import InputError, require
-from oig_solvers.progress import track
+from oig.io.tables import Table, read_table
+from oig_solvers.support.arrays import widen
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require
+from oig_solvers.support.progress import track
 
 MAX_HALFSPACES = 5_000_000
 _NOT_COORDINATES = {"point", "name", "id", "index", "", "unnamed: 0", "label", "weight"}

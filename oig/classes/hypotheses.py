@@ -11,7 +11,8 @@ from typing import Any, Self
 import numpy as np
 
 from oig.arguments import cells, door, is_frame, plain, whole
-from oig.classes.labels import (
+from oig.classes.rows import distinct
+from oig.labels import (
     NAME_HEADINGS,
     STAR,
     UNDEFINED,
@@ -22,10 +23,11 @@ from oig.classes.labels import (
     point_name,
     word,
 )
-from oig.classes.rows import distinct
-from oig.markup import Tabular, html_table
-from oig_solvers.arrays import Array, holding
-from oig_solvers.limits import InputError, counted, require, require_memory, unknown
+from oig.markup import Tabular
+from oig_solvers.support.arrays import Array, holding
+from oig_solvers.support.errors import InputError, unknown
+from oig_solvers.support.limits import require, require_memory
+from oig_solvers.support.text import counted, html_table
 
 MAX_CELLS = 4_000_000_000
 _MAX_NOTED = 5

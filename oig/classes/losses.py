@@ -13,11 +13,13 @@ from typing import Any
 import numpy as np
 
 from oig.arguments import cells, door, is_frame, plain
-from oig.classes.labels import Label, normalise
 from oig.exact import number
-from oig.files import Source, Table, read_table
-from oig_solvers.arrays import Array, widen
-from oig_solvers.limits import InputError, require, unknown
+from oig.io.tables import Table, read_table
+from oig.io.text import Source
+from oig.labels import Label, normalise
+from oig_solvers.support.arrays import Array, widen
+from oig_solvers.support.errors import InputError, unknown
+from oig_solvers.support.limits import require
 
 MAX_LABELS = 2000
 

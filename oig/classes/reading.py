@@ -9,10 +9,11 @@ from string import ascii_letters
 from typing import Any
 
 from oig.classes.hypotheses import HypothesisClass, under_keys
-from oig.classes.labels import NAME_HEADINGS, STAR, Label, declared, normalise
 from oig.exact import as_number
-from oig.files import Source, Table, name_of, parse_json, parse_table, read_array, read_text
-from oig_solvers.limits import InputError, inapplicable
+from oig.io.tables import Table, parse_table
+from oig.io.text import Source, name_of, parse_json, read_array, read_text
+from oig.labels import NAME_HEADINGS, STAR, Label, declared, normalise
+from oig_solvers.support.errors import InputError, inapplicable
 
 _NOT_A_TABLE = (
     "sets or bit masks are not a table; in Python, use HypothesisClass.from_sets or from_masks"

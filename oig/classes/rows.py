@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oig_solvers.arrays import Array
+from oig_solvers.support.arrays import Array
 
 
 class Packed(NamedTuple):

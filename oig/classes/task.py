@@ -11,11 +11,12 @@ import numpy as np
 
 from oig.arguments import flag, is_frame, is_series, items, plain, whole
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import declared, point_name
 from oig.classes.losses import MAX_LABELS, Loss, LossLike
 from oig.exact import number
-from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError, require
+from oig.labels import declared, point_name
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require
 
 SampleLike = str | Iterable[object] | Mapping[Any, int] | None
 Sample = dict[int, int]

@@ -11,7 +11,7 @@ from oig.cli.common import IMAGE, OUTPUT, Report, command, tidily
 from oig.cli.options import PLOT, SEED, refuse
 from oig.cli.text import columns
 from oig.exact import number
-from oig.files import suffix_of
+from oig.io.output import suffix_of
 
 _HEADING = "instance edges engine status value gap median spread peak start-up"
 

@@ -11,9 +11,9 @@ import click
 from oig.checker import KINDS, TooCostly, check
 from oig.cli.common import FAILED, Report, command
 from oig.cli.text import show
-from oig.files import name_of, read_bytes
-from oig_solvers.limits import LimitError, about, extent
-from oig_solvers.solution import brief
+from oig.io.text import name_of, read_bytes
+from oig_solvers.support.errors import LimitError
+from oig_solvers.support.text import about, brief, extent
 
 _MOST_ITEMS = 8  # of a list that is shown whole
 _LONGEST = 24  # characters of a name or a loss that is shown whole

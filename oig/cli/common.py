@@ -17,11 +17,9 @@ from oig.cli import status
 from oig.cli.display import progress_display
 from oig.cli.status import FAILED as FAILED
 from oig.cli.status import STOPPED as STOPPED
-from oig.files import real_path, require_writable, suffix_of
+from oig.io.output import real_path, require_writable, suffix_of
 from oig.signals import Signalled, unwinding_on_signals
-from oig_solvers.deadline import Unfinished
-from oig_solvers.limits import InputError, extra
-from oig_solvers.solution import InvalidEvidence
+from oig_solvers.support.errors import InputError, InvalidEvidence, Unfinished, extra
 
 Decorator = Callable[[Callable[..., Any]], Any]
 

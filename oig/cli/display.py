@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import TextIO
 
 from oig.cli.console import legible
-from oig_solvers import progress
+from oig_solvers.support import progress
 
 # Seconds before the first line, and between lines. A log keeps them all, so it gets fewer.
 _TERMINAL_DELAY = 1.0

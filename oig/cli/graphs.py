@@ -9,7 +9,6 @@ from oig.cli.common import OUTPUT, Report, command, tidily
 from oig.cli.options import CLASS, SAMPLE, TASK, read_class, read_task, refuse
 from oig.cli.solve import ENGINE, SOLVER_TIME, both, evidence_of, status_of, value_of
 from oig.cli.text import columns, describe, describe_graph
-from oig.files import suffix_of
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.reading import read_graph
 from oig.graphs.writing import (
@@ -19,7 +18,8 @@ from oig.graphs.writing import (
     write_graph,
     write_orientation,
 )
-from oig_solvers.limits import extent
+from oig.io.output import suffix_of
+from oig_solvers.support.text import extent
 
 FRACTIONAL = click.option("--fractional", is_flag=True, help="The randomized orientation instead.")
 TIMED = ("lp", "cpsat")  # any other engine that ends with bounds is a heuristic, and is done

@@ -15,8 +15,9 @@ from oig.learners.export import export, writer_for
 from oig.learners.named import LEARNERS, as_learner, in_order
 from oig.learners.scoring import score_on
 from oig.learners.tables import load_table, table_size, tabulate
-from oig_solvers.deadline import Deadline, within
-from oig_solvers.limits import InputError, require
+from oig_solvers.support.deadline import Deadline, within
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require
 
 N = click.option("--n", type=int, required=True, help="Sample size, counting the test point.")
 DETERMINISTIC = click.option(

@@ -11,7 +11,7 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
 from oig.cli.common import IMAGE, OUTPUT, together
 from oig.exact import number
-from oig_solvers.limits import inapplicable
+from oig_solvers.support.errors import inapplicable
 
 READING = together(
     click.option("--labels", metavar="A,B,…", help="The label set. By default, the labels seen."),

@@ -22,10 +22,10 @@ from oig.pac.experiment import (
     require_fitting,
     run_trials,
 )
-from oig.pac.lecture import erm_sample_sizes, true_sample_size
+from oig.pac.finite_classes import erm_sample_sizes, true_sample_size
 from oig.pac.plans import ALGORITHM, Plan, ProvenRate, optimal_order, paper_plan, proven_rate
-from oig_solvers.deadline import Deadline, within
-from oig_solvers.limits import InputError, LimitError
+from oig_solvers.support.deadline import Deadline, within
+from oig_solvers.support.errors import InputError, LimitError
 
 _AGGREGATES = {
     "median": "the median of the prefix predictors",

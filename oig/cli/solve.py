@@ -12,9 +12,10 @@ from oig.cli.text import columns, describe, describe_graph, show
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import FORMULA, engine_named, orient
 from oig.graphs.plain import PlainGraph
-from oig_solvers.deadline import Deadline
-from oig_solvers.registry import ENGINES, lookup
-from oig_solvers.solution import Solution, brief
+from oig_solvers.engines.registry import ENGINES, lookup
+from oig_solvers.model.solution import Solution
+from oig_solvers.support.deadline import Deadline
+from oig_solvers.support.text import brief
 
 ENGINE = click.option(
     "--engine",

@@ -7,7 +7,7 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.cli.console import legible
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.reals import Number, Real, readable
-from oig_solvers.limits import counted, extent
+from oig_solvers.support.text import counted, extent
 
 
 def describe(hypotheses: HypothesisClass) -> tuple[str, str]:

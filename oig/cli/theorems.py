@@ -8,14 +8,14 @@ from typing import Any
 
 import click
 
+from oig.census.expressions import FUNCTIONS, NAMES
+from oig.census.search import Search, search
 from oig.cli.common import FAILED, Report, command, tidily, together
 from oig.cli.options import CLASS, LONG_RUN, ORDER, READING, SAMPLE, SEED, read_class, refuse
 from oig.cli.text import columns, describe, show
+from oig.measures.info import info
 from oig.pac.distributions import Distribution
-from oig.theorems.expressions import FUNCTIONS, NAMES
-from oig.theorems.info import info
 from oig.theorems.results import Result, Verification
-from oig.theorems.search import Search, search
 from oig.theorems.statements import STATEMENTS
 from oig.theorems.verify import verify
 

@@ -8,10 +8,12 @@ from typing import Any
 import numpy as np
 
 from oig.arguments import door
-from oig.files import Source, write_json
 from oig.graphs.oneinclusion import OneInclusionGraph
-from oig_solvers.limits import InputError, require
-from oig_solvers.solution import Orientation, Solution
+from oig.io.output import write_json
+from oig.io.text import Source
+from oig_solvers.model.solution import Orientation, Solution
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require
 
 FORMAT, VERSION = "oig-certificate", 1
 MAX_EDGES = 10_000_000

@@ -8,8 +8,8 @@ from functools import lru_cache
 import numpy as np
 
 from oig.classes.rows import sorted_rows
-from oig_solvers.arrays import Array, holding, widen
-from oig_solvers.limits import require, require_memory
+from oig_solvers.support.arrays import Array, holding, widen
+from oig_solvers.support.limits import require, require_memory
 
 MAX_COPIES = 100_000
 

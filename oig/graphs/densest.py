@@ -5,11 +5,12 @@ from typing import Any
 
 from oig.arguments import door
 from oig.graphs.orient import as_graph
-from oig_solvers import exhaustive
-from oig_solvers.bounds import density
-from oig_solvers.exhaustive.plan import MAX_VERTICES
-from oig_solvers.limits import InputError, require
-from oig_solvers.solution import Witness
+from oig_solvers.engines import exhaustive
+from oig_solvers.engines.exhaustive.plan import MAX_VERTICES
+from oig_solvers.model.bounds import density
+from oig_solvers.model.solution import Witness
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require
 
 
 @door

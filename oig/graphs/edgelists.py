@@ -9,15 +9,10 @@ from functools import cache
 import numpy as np
 
 from oig.exact import as_number
-from oig.files import (
-    Source,
-    Table,
-    name_of,
-    parse_table,
-    read_text,
-)
 from oig.graphs.plain import PlainGraph
-from oig_solvers.limits import InputError
+from oig.io.tables import Table, parse_table
+from oig.io.text import Source, name_of, read_text
+from oig_solvers.support.errors import InputError
 
 _ENDS = [
     re.compile(rf"({words}|(node|vertex|id)\W?_?{number})(\W?_?(id|name|node))?", re.IGNORECASE)

@@ -7,11 +7,11 @@ stable counting sort on column i turns that order into the one for column i - 1.
 import numpy as np
 
 from oig.classes.rows import Packed
-from oig_solvers.arrays import Array
-from oig_solvers.jit import kernel
-from oig_solvers.limits import require, require_memory
-from oig_solvers.problem import MAX_INDEX
-from oig_solvers.progress import track
+from oig_solvers.model.problem import MAX_INDEX
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.jit import kernel
+from oig_solvers.support.limits import require, require_memory
+from oig_solvers.support.progress import track
 
 
 def find_edges(rows: Packed, wanted: Array) -> tuple[Array, Array, Array]:

@@ -11,9 +11,9 @@ import numpy as np
 from oig.classes.rows import sorted_rows
 from oig.classes.task import Sample, Task
 from oig.graphs.credits import least_loss
-from oig_solvers.arrays import Array, widen
-from oig_solvers.limits import require, require_memory
-from oig_solvers.problem import MAX_INDEX, Problem
+from oig_solvers.model.problem import MAX_INDEX, Problem
+from oig_solvers.support.arrays import Array, widen
+from oig_solvers.support.limits import require, require_memory
 
 Examples = tuple[tuple[int, int, int], ...]
 """A labelled multiset: (point, label, copies), sorted."""

@@ -9,17 +9,18 @@ import numpy as np
 
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import Label
 from oig.classes.losses import LossLike
 from oig.classes.rows import Packed, distinct, sorted_rows
 from oig.classes.task import Sample, SampleLike, Task, read_sample
 from oig.graphs.credits import MAX_COPIES, least_loss
 from oig.graphs.edges import find_edges
-from oig.markup import html_table
-from oig_solvers.arrays import Array
-from oig_solvers.cube import Cube
-from oig_solvers.limits import InputError, about, counted, extent, require, require_memory
-from oig_solvers.problem import Problem, lines
+from oig.labels import Label
+from oig_solvers.engines.cube import Cube
+from oig_solvers.model.problem import Problem, lines
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require, require_memory
+from oig_solvers.support.text import about, counted, extent, html_table
 
 
 class OneInclusionGraph:

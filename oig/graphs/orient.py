@@ -6,16 +6,16 @@ from fractions import Fraction
 from typing import Any
 
 from oig.arguments import door
-from oig.files import load_function
 from oig.graphs.credits import cube_value
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.plain import PlainGraph
-from oig_solvers import registry
-from oig_solvers.arrays import Array
-from oig_solvers.deadline import Deadline
-from oig_solvers.limits import InputError
-from oig_solvers.registry import solve
-from oig_solvers.solution import Solution
+from oig.io.code import load_function
+from oig_solvers.engines import registry
+from oig_solvers.engines.registry import solve
+from oig_solvers.model.solution import Solution
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.deadline import Deadline
+from oig_solvers.support.errors import InputError
 
 FORMULA = "formula"
 _CHEAP = 22  # slots up to which orienting the cube is too quick to avoid

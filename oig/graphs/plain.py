@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from oig.markup import html_table
-from oig_solvers.arrays import Array
-from oig_solvers.jit import kernel
-from oig_solvers.limits import InputError, extent, require
-from oig_solvers.problem import MAX_INDEX, Problem
+from oig_solvers.model.problem import MAX_INDEX, Problem
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.jit import kernel
+from oig_solvers.support.limits import require
+from oig_solvers.support.text import extent, html_table
 
 
 @dataclass(frozen=True, repr=False)

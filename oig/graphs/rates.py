@@ -20,14 +20,16 @@ from oig.graphs.credits import MAX_COPIES, cube_value
 from oig.graphs.multisets import Quotient, count_multisets
 from oig.graphs.oneinclusion import realizable
 from oig.markup import Tabular
-from oig_solvers import deadline
-from oig_solvers.arrays import Array
-from oig_solvers.deadline import Deadline, Unfinished, within
-from oig_solvers.limits import InputError, require
-from oig_solvers.problem import Problem
-from oig_solvers.progress import track
-from oig_solvers.registry import solve
-from oig_solvers.solution import Solution, Status, brief
+from oig_solvers.engines.registry import solve
+from oig_solvers.model.problem import Problem
+from oig_solvers.model.solution import Solution, Status
+from oig_solvers.support import deadline
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.deadline import Deadline, within
+from oig_solvers.support.errors import InputError, Unfinished
+from oig_solvers.support.limits import require
+from oig_solvers.support.progress import track
+from oig_solvers.support.text import brief
 
 MAX_SIZES = 10_000
 MAX_SETS = 3_000_000  # sets of points, and also agnostic graphs

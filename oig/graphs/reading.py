@@ -10,16 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from oig.arguments import door
-from oig.files import (
-    Source,
-    read_array,
-    read_bytes,
-    read_text,
-)
 from oig.graphs.edgelists import read_edge_list
 from oig.graphs.plain import PlainGraph
-from oig_solvers.limits import InputError, inapplicable, require, require_memory
-from oig_solvers.problem import MAX_INDEX
+from oig.io.text import Source, read_array, read_bytes, read_text
+from oig_solvers.model.problem import MAX_INDEX
+from oig_solvers.support.errors import InputError, inapplicable
+from oig_solvers.support.limits import require, require_memory
 
 
 @door

@@ -8,19 +8,15 @@ from typing import Any
 import numpy as np
 
 from oig.arguments import door
-from oig.classes.labels import word
-from oig.files import (
-    Source,
-    suffix_of,
-    write_csv,
-    write_json,
-    writing,
-)
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph
-from oig_solvers.limits import InputError, require
-from oig_solvers.problem import Problem
-from oig_solvers.solution import Solution
+from oig.io.output import suffix_of, write_csv, write_json, writing
+from oig.io.text import Source
+from oig.labels import word
+from oig_solvers.model.problem import Problem
+from oig_solvers.model.solution import Solution
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require
 
 GRAPH_SUFFIXES = (".edges", ".graph", ".mtx", ".g6", ".graphml", ".hgr")
 ORIENTATION_SUFFIXES = (".csv", ".edges", ".txt", ".json")

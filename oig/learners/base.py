@@ -15,11 +15,12 @@ import numpy as np
 
 from oig.arguments import Seed, cells, door, is_frame, is_series, items, whole
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import Label, word
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
-from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError, require_memory
+from oig.labels import Label, word
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require_memory
 
 Law = tuple[Fraction, ...]
 """The probability that each label is predicted, or is on the list."""

@@ -14,8 +14,9 @@ from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
 from oig.learners.base import Law, Learner, counts_of
-from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError, require, unknown
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError, unknown
+from oig_solvers.support.limits import require
 
 MAX_SUBSAMPLES = 200_000
 TIES = ("first", "random", "worst")

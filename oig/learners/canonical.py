@@ -13,8 +13,8 @@ from oig.graphs.credits import count_credits
 from oig.graphs.multisets import Examples, with_test
 from oig.learners.base import Law, Learner
 from oig.learners.memory import Memory
-from oig_solvers.arrays import INT64, Array
-from oig_solvers.limits import require
+from oig_solvers.support.arrays import INT64, Array
+from oig_solvers.support.limits import require
 
 MAX_STEPS = 1_000_000_000  # of the exact transform in 64 bits; a thirtieth of it in big integers
 

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from itertools import chain
 
 from oig.arguments import door
-from oig.files import Source, suffix_of, write_csv, writing
+from oig.io.output import suffix_of, write_csv, writing
+from oig.io.text import Source
 from oig.learners.tables import LookupTable
 from oig.markup import latex
-from oig_solvers.limits import require
+from oig_solvers.support.limits import require
 
 MAX_LATEX_ROWS = 20_000
 _PAGE = 40  # rows

@@ -18,13 +18,14 @@ import numpy as np
 
 from oig.arguments import door, is_series, items, plain
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import Label, normalise
 from oig.classes.task import Task
 from oig.exact import Float, number
 from oig.graphs.multisets import Examples
+from oig.labels import Label, normalise
 from oig.learners.base import Law, Learner, certain, draw, examples_of, pairs_of
-from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError, inapplicable, require, unknown
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError, inapplicable, unknown
+from oig_solvers.support.limits import require
 
 ORDERS = ("sorted", "random")
 MAX_ORDERS = 100_000  # that one exact law averages over

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from oig_solvers.arrays import Array
+from oig_solvers.support.arrays import Array
 
 T = TypeVar("T")
 

@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any, TypeVar
 
 from oig.classes.task import Task
-from oig.files import load_function
+from oig.io.code import load_function
 from oig.learners.base import Learner
 from oig.learners.baselines import ERM, Hedge
 from oig.learners.function import Function, Ordered
 from oig.learners.optimal import optimal
-from oig_solvers.limits import InputError, inapplicable, unknown
+from oig_solvers.support.errors import InputError, inapplicable, unknown
 
 LearnerLike = Learner | Ordered | Callable[..., Any] | str
 Chosen = TypeVar("Chosen", bound=LearnerLike | None)

@@ -21,9 +21,9 @@ from oig.learners.base import Law, Learner, certain, draw, examples_of
 from oig.learners.baselines import ERM
 from oig.learners.canonical import Canonical
 from oig.learners.memory import Memory
-from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError
-from oig_solvers.solution import Orientation, Solution
+from oig_solvers.model.solution import Orientation, Solution
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError
 
 _UNREALIZABLE = "no hypothesis fits the training examples; an agnostic learner takes any labels"
 

@@ -9,19 +9,20 @@ from itertools import combinations
 
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import Label
 from oig.classes.losses import LossLike
 from oig.classes.rows import sorted_rows
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples, count_multisets, labelled, samples, without
 from oig.graphs.rates import RateSearch
+from oig.labels import Label
 from oig.learners.base import Learner, pairs_of
 from oig.learners.named import LearnerLike, as_learner, in_order
 from oig.markup import Tabular
-from oig_solvers.deadline import Deadline, within
-from oig_solvers.limits import InputError, require
-from oig_solvers.progress import track
-from oig_solvers.solution import brief
+from oig_solvers.support.deadline import Deadline, within
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require
+from oig_solvers.support.progress import track
+from oig_solvers.support.text import brief
 
 MAX_SAMPLES = 20_000_000
 MAX_SLOTS = 2000

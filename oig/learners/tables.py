@@ -10,15 +10,17 @@ from typing import Any
 from oig.arguments import door, whole
 from oig.classes.task import Task
 from oig.exact import number
-from oig.files import Source, name_of, parse_json, read_text, require_format, write_json
 from oig.graphs.multisets import Examples, count_multisets, labelled, samples
+from oig.io.output import write_json
+from oig.io.text import Source, name_of, parse_json, read_text, require_format
 from oig.learners.base import Law, Learner, pairs_of
 from oig.learners.function import read_law
 from oig.learners.scoring import count_labelled, worst_case
 from oig.markup import Tabular
-from oig_solvers.deadline import Deadline, within
-from oig_solvers.limits import InputError, require, require_memory
-from oig_solvers.progress import track
+from oig_solvers.support.deadline import Deadline, within
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require, require_memory
+from oig_solvers.support.progress import track
 
 FORMAT, VERSION = "oig-table", 1
 MAX_ENTRIES = 10_000_000

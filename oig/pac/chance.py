@@ -11,8 +11,8 @@ import numpy as np
 from oig.graphs.multisets import count_multisets
 from oig.pac.distributions import Distribution
 from oig.pac.plans import MAX_EXAMPLES
-from oig_solvers.arrays import Array
-from oig_solvers.limits import require
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.limits import require
 
 MAX_VECTORS = 2_000_000
 _CHUNK = 1 << 20  # numbers

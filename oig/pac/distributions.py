@@ -12,15 +12,16 @@ import numpy as np
 from oig.arguments import Seed, door, is_series, items, plain
 from oig.classes.geometry import point_column
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.labels import STAR, UNDEFINED, Label, normalise, point_name
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.exact import Rational, number
-from oig.files import Source, read_table
+from oig.io.tables import read_table
+from oig.io.text import Source
+from oig.labels import STAR, UNDEFINED, Label, normalise, point_name
 from oig.learners.base import Predictor, Train, read_examples
 from oig.markup import Tabular
-from oig_solvers.arrays import Array, magnitude, widen
-from oig_solvers.limits import InputError
+from oig_solvers.support.arrays import Array, magnitude, widen
+from oig_solvers.support.errors import InputError
 
 Target = int | str | Sequence[object] | Mapping[Any, object] | Callable[[str], object]
 """A labelling: a row's number, `first`, `middle` or `last`, a word, labels, or a map to labels."""

@@ -12,7 +12,7 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.exact import Rational
-from oig.files import Source
+from oig.io.text import Source
 from oig.learners.base import Learner, Predictor
 from oig.learners.baselines import ERM, Hedge
 from oig.learners.canonical import Canonical
@@ -24,9 +24,10 @@ from oig.pac.distributions import Distribution, Target
 from oig.pac.plans import ALGORITHM, Plan, RateFunction, plan, plan_for, proven_rate
 from oig.pac.reductions import reduce, require_reducible, tally
 from oig.runner import run_shards
-from oig_solvers import deadline
-from oig_solvers.deadline import Deadline, within
-from oig_solvers.limits import InputError, require, require_memory, unknown
+from oig_solvers.support import deadline
+from oig_solvers.support.deadline import Deadline, within
+from oig_solvers.support.errors import InputError, unknown
+from oig_solvers.support.limits import require, require_memory
 
 MAX_TRIALS = 1_000_000
 METHODS = {

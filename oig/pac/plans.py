@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from oig.arguments import door
-from oig.classes.dimensions import Splits
 from oig.classes.hypotheses import HypothesisClass
 from oig.exact import Rational, probability
-from oig_solvers.arrays import Array
-from oig_solvers.limits import InputError, LimitError, require, unknown
+from oig.measures.dimensions import Splits
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError, LimitError, unknown
+from oig_solvers.support.limits import require
 
 RateFunction = Callable[[int], Any]
 """m ↦ a bound on a learner's leave-one-out error on every sample of m slots. It must not rise."""

@@ -21,8 +21,8 @@ from oig.pac.chance import Chance, count_vectors, likelihoods
 from oig.pac.distributions import Distribution
 from oig.pac.reductions import prefixes
 from oig.reals import Number
-from oig_solvers.arrays import Array, widen
-from oig_solvers.limits import require
+from oig_solvers.support.arrays import Array, widen
+from oig_solvers.support.limits import require
 
 TERMS = (
     "risk",  # of the predictor

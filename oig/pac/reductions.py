@@ -13,9 +13,9 @@ from oig.exact import Rational
 from oig.learners.base import Learner, Predictor, Train, read_examples
 from oig.pac.distributions import MeanPredictor, best_response
 from oig.pac.plans import ALGORITHM, Plan, RateFunction, plan
-from oig_solvers import deadline
-from oig_solvers.arrays import Array, widen
-from oig_solvers.limits import InputError
+from oig_solvers.support import deadline
+from oig_solvers.support.arrays import Array, widen
+from oig_solvers.support.errors import InputError
 
 _CHUNK = 1 << 16  # numbers in one batch of prefixes
 

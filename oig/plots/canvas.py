@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from oig.files import Source, suffix_of, writing
-from oig_solvers.limits import extra
+from oig.io.output import suffix_of, writing
+from oig.io.text import Source
+from oig_solvers.support.errors import extra
 
 IMAGES = (".svg", ".png", ".pdf")
 # Okabe and Ito's palette.

@@ -7,8 +7,8 @@ import numpy as np
 
 from oig.arguments import door
 from oig.bench.runs import Benchmark
-from oig.files import Source
 from oig.graphs.rates import Rates
+from oig.io.text import Source
 from oig.pac.experiment import Experiment
 from oig.pac.plans import proven_rate
 from oig.plots.canvas import (

@@ -6,15 +6,17 @@ from typing import Any
 import numpy as np
 
 from oig.arguments import door
-from oig.files import Source, suffix_of, writing
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph, orient
+from oig.io.output import suffix_of, writing
+from oig.io.text import Source
 from oig.markup import latex
 from oig.plots.canvas import BLUE, CREAM, GREY, IMAGES, INK, RED, Picture, picture
 from oig.plots.scene import LINE, Node, Scene, compose
-from oig_solvers.arrays import Array
-from oig_solvers.deadline import Deadline
-from oig_solvers.limits import extra, require
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.deadline import Deadline
+from oig_solvers.support.errors import extra
+from oig_solvers.support.limits import require
 
 MAX_VERTICES, MAX_EDGES, MAX_SLOTS = 256, 1024, 64
 _PAGE = np.array([4.6, 6.8])  # inches that a TikZ picture may fill

@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from oig.classes.labels import word
 from oig.graphs.oneinclusion import OneInclusionGraph
-from oig_solvers.arrays import Array
-from oig_solvers.bounds import loads
-from oig_solvers.problem import Problem
-from oig_solvers.solution import Solution, brief
+from oig.labels import word
+from oig_solvers.model.bounds import loads
+from oig_solvers.model.problem import Problem
+from oig_solvers.model.solution import Solution
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.text import brief
 
 LETTER, LINE = 0.078, 0.16  # of 9-point monospace
 # The step along each slot, last slot first: a square, a cube, then cubes side by side.

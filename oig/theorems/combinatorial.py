@@ -3,8 +3,8 @@
 import math
 from fractions import Fraction
 
+from oig.measures.quantities import sauer_bound
 from oig.reals import Number, enclose, log, sqrt
-from oig.theorems.quantities import sauer_bound
 from oig.theorems.statements import Comparison, statement
 
 

@@ -1,6 +1,5 @@
 """One statement on one batch, as JSON data; and the merging of such parts into a result."""
 
-import shlex
 import sys
 from dataclasses import asdict
 from fractions import Fraction
@@ -8,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from oig.classes.task import write_sample
+from oig.census.instances import instance
+from oig.census.verdicts import verdict_of
+from oig.measures.batch import QUANTITIES, Batch
 from oig.reals import Number, enclose, readable
-from oig.theorems.batch import QUANTITIES, Batch
-from oig.theorems.results import Check, Result, verdict_of
+from oig.theorems.results import Check, Result
 from oig.theorems.statements import Comparison, Statement
-from oig_solvers.limits import unknown
+from oig_solvers.support.errors import unknown
 
-_MAX_LISTED = 4096  # rows of an instance that a result writes out
 _LARGEST = Fraction(sys.float_info.max)
 
 
@@ -76,21 +75,6 @@ def _check(c: Comparison, batch: Batch, i: int) -> Check:
     reading = f"{readable(c.left)} {c.sign} {readable(c.right)}"
     sides = str(c.left), str(c.right), str(c.slack)
     return Check(c.claim, c.holds, c.fails, c.vacuous, *sides, reading, c.note, *instance(batch, i))
-
-
-def instance(batch: Batch, i: int) -> tuple[list[str], str]:
-    """A class's rows, and the arguments that give it to `oig solve`."""
-    if batch.sizes[i] > _MAX_LISTED:
-        return [], ""
-    found = batch.hypotheses(i)
-    rows, unnamed = found.words(), found.like(found.table, None)
-    # A space keeps the long label of a lone point from being read as a word.
-    words = ["rows:" + ",".join(row + " " * (len(row) > len(found.points) == 1) for row in rows)]
-    if found.labels != (0, 1):
-        words.append(f"--labels={','.join(map(str, found.labels))}")
-    if batch.universe.n > len(found.points):
-        words += ["--sample", write_sample(unnamed, batch.universe.copies)]
-    return rows, shlex.join(words)
 
 
 def merge(statement: Statement, parts: list[dict[str, Any]], exhaustive: bool) -> Result:

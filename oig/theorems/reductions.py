@@ -11,7 +11,7 @@ import numpy as np
 from oig.graphs.multisets import Examples
 from oig.learners.base import Predictor
 from oig.learners.scoring import leave_one_out
-from oig.pac.lecture import Risks
+from oig.pac.finite_classes import Risks
 from oig.reals import Number, exp, log, sqrt
 from oig.theorems.statements import Comparison
 from oig.theorems.study import PREFIXES, SIMULATION, Study, by_distribution

@@ -2,18 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
+from oig.census.verdicts import Verdict
 from oig.markup import Tabular
-
-Verdict = Literal["holds", "fails", "unrefuted"]
-
-
-def verdict_of(failures: int, exhaustive: bool) -> Verdict:
-    """Only a proof holds. A sample or a simulation that finds nothing leaves a claim unrefuted."""
-    if failures:
-        return "fails"
-    return "holds" if exhaustive else "unrefuted"
 
 
 @dataclass(frozen=True)

@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from oig.arguments import door
+from oig.measures.batch import Batch
 from oig.reals import Number, as_real
-from oig.theorems.batch import Batch
-from oig_solvers.limits import InputError, unknown
+from oig_solvers.support.errors import InputError, unknown
 
 _TESTS: dict[str, Callable[[Number, Number], bool]] = {
     "≤": operator.le,

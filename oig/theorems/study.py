@@ -16,16 +16,17 @@ from oig.classes.task import Task
 from oig.graphs.multisets import Examples
 from oig.learners.base import Learner
 from oig.learners.named import LearnerLike, as_learner
+from oig.measures.batch import Batch, Column, Inapplicable, quantity
+from oig.measures.quantities import each
 from oig.pac.chance import Chance, Event, chance
 from oig.pac.distributions import Distribution
 from oig.pac.experiment import default_distribution, default_learner, run_trials
 from oig.pac.plans import paper_plan, proven_rate
 from oig.pac.process import MAX_SIMULATED, Process
 from oig.reals import Number, log, sqrt
-from oig.theorems.batch import Batch, Column, Inapplicable, quantity
-from oig.theorems.quantities import each
 from oig.theorems.statements import Claim, Comparison, statement
-from oig_solvers.limits import InputError, require
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.limits import require
 
 MAX_ENUMERATED = 100_000
 _CONFIDENCE = 0.999

@@ -5,11 +5,11 @@ from fractions import Fraction
 
 import numpy as np
 
-from oig.classes.labels import word
-from oig.theorems.batch import Batch, Column, quantity
-from oig.theorems.quantities import agnostic_problems, orient_all, require_binary
-from oig_solvers.arrays import Array
-from oig_solvers.limits import require
+from oig.labels import word
+from oig.measures.batch import Batch, Column, quantity
+from oig.measures.quantities import agnostic_problems, orient_all, require_binary
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.limits import require
 
 MAX_SLOTS = 10
 _ALL_SUBSETS = 4  # slots up to which every subset is tried

@@ -12,11 +12,11 @@ from oig.graphs.rates import RateSearch
 from oig.learners.baselines import Subsampled
 from oig.learners.optimal import optimal
 from oig.learners.scoring import count_labelled, worst_case
-from oig.theorems.batch import Batch, Column, Inapplicable, quantity
-from oig.theorems.quantities import each
+from oig.measures.batch import Batch, Column, Inapplicable, quantity
+from oig.measures.quantities import each
 from oig.theorems.statements import Comparison, statement
 from oig.theorems.study import MAX_ENUMERATED, Study
-from oig_solvers.limits import require
+from oig_solvers.support.limits import require
 
 
 @statement("lemma22", reads=("learner", "n"), most_classes=30)

@@ -6,21 +6,21 @@ from functools import partial
 from typing import Any
 
 from oig.arguments import door
+from oig.census.sources import Census
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import SampleLike, read_sample
 from oig.exact import Rational, probability
-from oig.files import Source
+from oig.io.text import Source
 from oig.learners.named import LearnerLike, in_order, is_built_in, require_resumable
+from oig.measures.batch import Batch, Inapplicable
 from oig.pac.distributions import Distribution
 from oig.runner import run_shards
-from oig.theorems.batch import Batch, Inapplicable
-from oig.theorems.census import Census
 from oig.theorems.judge import judge, merge
 from oig.theorems.results import Verification
 from oig.theorems.statements import STATEMENTS, Statement
 from oig.theorems.study import Settings
-from oig_solvers.limits import InputError, LimitError, inapplicable, unknown
-from oig_solvers.progress import track
+from oig_solvers.support.errors import InputError, LimitError, inapplicable, unknown
+from oig_solvers.support.progress import track
 
 
 @door

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import oig
 from oig import checker
-from oig.classes.labels import normalise
+from oig.labels import normalise
 from tests.checker.documents import changed, claim, no_edge, one_edge, stored_table, with_matrix
 from tests.test_checker import places, verdict
 

@@ -15,10 +15,10 @@ import pytest
 
 import oig
 import oig_solvers
-from oig import files
 from oig.cli import cli
 from oig.cli.console import legible
-from oig_solvers.limits import extra
+from oig.io import output as files
+from oig_solvers.support.errors import extra
 from tests.processes import messages, python
 
 OIG = [sys.executable, "-m", "oig"]
@@ -161,7 +161,7 @@ def test_a_failed_or_killed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(ZeroDivisionError):
         files.write_json(path, {"items": (1 / x for x in (1, 0))})
     assert [p.name for p in tmp_path.iterdir()] == ["old"]
-    script = f"import os, oig.files as f\nwith f.writing({str(path)!r}) as out:\n"
+    script = f"import os, oig.io.output as f\nwith f.writing({str(path)!r}) as out:\n"
     script += " out.write('new'); out.flush(); os.kill(os.getpid(), 9)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == -9
     assert path.read_text() == "old"
@@ -275,9 +275,9 @@ def test_a_signal_during_a_write_leaves_only_the_old_file(tmp_path, stop):
     path = tmp_path / "old"
     path.write_text("old")
     done = python(f"""
-        import signal, oig.files
+        import signal, oig.io.output
         signal.signal({stop:d}, signal.SIG_DFL)
-        with oig.files.writing({str(path)!r}) as file:
+        with oig.io.output.writing({str(path)!r}) as file:
             file.write("new")
             signal.raise_signal({stop:d})
     """)

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import oig
-from oig_solvers import cpsat
+from oig_solvers.engines import cpsat
 from tests import brute
 
 ROWS = "rows:00,01,02,11,12,22,10"

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import oig
-from oig_solvers import simplex
+from oig_solvers.engines.lp import simplex
 from tests import brute
 
 THREE = [0, F(1, 2), 1]

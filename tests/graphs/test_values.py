@@ -7,7 +7,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import oig
-from oig_solvers.registry import ENGINES
+from oig_solvers.engines.registry import ENGINES
 from tests import brute
 
 KNOWN = [

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import oig
-from oig_solvers.problem import Problem
-from oig_solvers.registry import certify
-from oig_solvers.solution import Evidence, Orientation
+from oig_solvers.engines.registry import certify
+from oig_solvers.model.problem import Problem
+from oig_solvers.model.solution import Evidence, Orientation
 from tests import brute
 
 

@@ -10,17 +10,19 @@ import pytest
 import oig
 from oig.classes.task import Task
 from oig.graphs.multisets import Quotient
-from oig_solvers import exhaustive, jit
-from oig_solvers.bounds import density
-from oig_solvers.cube import Cube
-from oig_solvers.cube.cover import cover
-from oig_solvers.cube.planes import orient
-from oig_solvers.maxflow import max_flow
-from oig_solvers.network import _in_phases
-from oig_solvers.problem import Problem, hypergraph
-from oig_solvers.push import paths
-from oig_solvers.registry import ENGINES, certify, solve
-from oig_solvers.solution import Evidence, InvalidEvidence, Orientation
+from oig_solvers.engines import exhaustive
+from oig_solvers.engines.cube import Cube
+from oig_solvers.engines.cube.cover import cover
+from oig_solvers.engines.cube.planes import orient
+from oig_solvers.engines.flow.maxflow import max_flow
+from oig_solvers.engines.flow.network import _in_phases
+from oig_solvers.engines.push import paths
+from oig_solvers.engines.registry import ENGINES, certify, solve
+from oig_solvers.model.bounds import density
+from oig_solvers.model.problem import Problem, hypergraph
+from oig_solvers.model.solution import Evidence, Orientation
+from oig_solvers.support import jit
+from oig_solvers.support.errors import InvalidEvidence
 from tests import brute
 
 
@@ -176,5 +178,5 @@ def test_a_quotient_with_huge_orbits_stays_a_flow():
 def test_tiles_do_not_change_the_orientation(monkeypatch):
     cube = oig.agnostic_graph(oig.load("random:10,30,1")).problem
     whole = orient(cube)
-    monkeypatch.setattr("oig_solvers.cube.planes._TILE", 4)
+    monkeypatch.setattr("oig_solvers.engines.cube.planes._TILE", 4)
     assert (orient(cube).pays == whole.pays).all()

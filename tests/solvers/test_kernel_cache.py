@@ -3,7 +3,7 @@ import pytest
 from tests.processes import python
 
 KERNEL = """
-from oig_solvers.jit import kernel
+from oig_solvers.support.jit import kernel
 
 @kernel
 def shifted(values):

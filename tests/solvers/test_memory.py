@@ -3,8 +3,9 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from oig_solvers import memory
-from oig_solvers.limits import LimitError, require_memory
+from oig_solvers.support import memory
+from oig_solvers.support.errors import LimitError
+from oig_solvers.support.limits import require_memory
 
 MIB = 2**20
 MACHINE = 900

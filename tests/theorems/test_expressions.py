@@ -8,8 +8,8 @@ from fractions import Fraction as F
 import pytest
 
 import oig
+from oig.census.expressions import Expression
 from oig.reals import enclose
-from oig.theorems.expressions import Expression
 
 PYTHON = {"min": min, "max": max, "abs": abs, "floor": math.floor, "ceil": math.ceil, "F": F}
 VALUES = [{"n": 3, "vc": 0, "density": F(3, 4)}, {"n": 2, "vc": 2, "density": F(0)}]

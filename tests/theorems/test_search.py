@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oig
-from oig.theorems.expressions import Expression
+from oig.census.expressions import Expression
 
 
 def test_the_smallest_counterexample(run):

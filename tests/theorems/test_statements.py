@@ -9,7 +9,7 @@ from itertools import combinations, product
 import pytest
 
 import oig
-from oig.pac.lecture import Risks
+from oig.pac.finite_classes import Risks
 from tests import brute
 
 

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import oig
-from oig.pac.lecture import Risks
+from oig.census.sources import Census
+from oig.measures.batch import QUANTITIES, Batch
+from oig.measures.quantities import mapped
+from oig.pac.finite_classes import Risks
 from oig.pac.process import Process
 from oig.reals import exp, log, log2, sqrt
 from oig.theorems import reductions, transductive
-from oig.theorems.batch import QUANTITIES, Batch
-from oig.theorems.census import Census
-from oig.theorems.quantities import mapped
 from oig.theorems.statements import STATEMENTS
 from tests import brute
 

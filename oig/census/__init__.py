@@ -1,0 +1,1 @@
+"""Sources of many classes, and the search through them."""

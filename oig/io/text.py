@@ -1,0 +1,66 @@
+"""Reading a file's bytes, text, JSON or array."""
+
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from oig_solvers.support.arrays import Array
+from oig_solvers.support.errors import InputError, LimitError
+from oig_solvers.support.limits import require_memory
+
+Source = str | os.PathLike[str]
+
+
+def name_of(source: Source) -> str:
+    return "standard input" if source == "-" else str(source)
+
+
+def read_bytes(source: Source, growth: int = 1) -> bytes:
+    """A file, or standard input for `-`. Once parsed, it takes `growth` times its size."""
+    if source == "-":
+        return sys.stdin.buffer.read()
+    try:
+        require_memory(growth * Path(source).stat().st_size, f"reading {source}")
+        return Path(source).read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {source}: {error.strerror}") from None
+
+
+def read_text(source: Source) -> str:
+    try:
+        return read_bytes(source, growth=16).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise InputError(f"{name_of(source)} is not UTF-8 text; save it as UTF-8") from None
+
+
+def parse_json(text: str, name: str) -> Any:
+    """Decimals stay strings, so that they stay exact."""
+    try:
+        return json.loads(text, parse_float=str)
+    except RecursionError:
+        raise LimitError(f"{name} is nested too deeply") from None
+    except ValueError as error:
+        raise InputError(f"{name} is not valid JSON: {error}") from None
+
+
+def require_format(document: Any, form: str, version: int, name: str) -> None:
+    """Refuse stored data of another kind, or from a later release."""
+    if not isinstance(document, dict) or document.get("format") != form:
+        raise InputError(f"{name} is not an {form} file")
+    if type(document.get("version")) is not int or not 1 <= document["version"] <= version:
+        raise InputError(f"{name} has format version {document.get('version')!r}; upgrade oig")
+
+
+def read_array(source: Source) -> Array:
+    try:
+        array = np.load(source, mmap_mode="r", allow_pickle=False)
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"cannot read {source} as a plain numpy array: {error}") from None
+    if not isinstance(array, np.ndarray) or not array.ndim:
+        raise InputError(f"{source} does not hold one table")
+    require_memory(24 * array.size, f"reading {source}")
+    return array

@@ -1,0 +1,65 @@
+"""The one reading of numbers and labels."""
+
+import numbers
+import re
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from oig.arguments import plain
+from oig.exact import as_number
+from oig_solvers.support.errors import InputError
+
+Label = int | Fraction | str
+
+STAR = "*"  # marks an undefined label
+UNDEFINED = -1  # its code in a table
+
+NAME_HEADINGS = {"", "#", "name", "id", "index", "hypothesis", "concept", "row", "unnamed: 0"}
+_MISSING = {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "nat", "none", "null", "inf", "-inf", "--"}
+
+
+def normalise(value: object) -> Label:
+    """The label that `value` means: `1`, `"1"`, `"+1"`, `1.0` and `True` are all 1."""
+    if not isinstance(value, str | numbers.Number | np.generic):
+        raise InputError(f"{value!r} is not a label; {STAR} marks an undefined one")
+    text = str(value).strip()
+    exact = as_number(text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else value)
+    if exact is not None:
+        return exact.numerator if exact.denominator == 1 else exact
+    if text.lower() in _MISSING or re.fullmatch(r"#[A-Z/0]+[!?]?", text):
+        what = f"the missing value {text!r}" if text else "an empty cell"
+        raise InputError(f"{what} is not a label; {STAR} marks an undefined one")
+    return text
+
+
+def label_set(seen: Iterable[Label]) -> tuple[Label, ...]:
+    """The labels of a table that shows these: numbers in order, then text."""
+    labels = set(seen) - {STAR}
+    if labels <= {0, 1}:
+        return (0, 1)
+    if labels == {-1}:
+        return (-1, 1)
+    return tuple(sorted(labels, key=lambda label: (isinstance(label, str), label)))
+
+
+def declared(labels: Iterable[object]) -> tuple[Label, ...]:
+    """A label set as the user named it."""
+    named = tuple(map(normalise, labels.split(",") if isinstance(labels, str) else labels))
+    if not named or len(set(named)) < len(named) or STAR in named:
+        raise InputError(f"the labels must be distinct, at least one, and not {STAR}")
+    return named
+
+
+def point_name(point: object) -> str:
+    """Points are known by their text, which must not depend on whose numbers they hold."""
+    if isinstance(point, tuple):
+        return str(tuple(map(plain, point)))
+    return str(point)
+
+
+def word(labels: Sequence[Label]) -> str:
+    """A labelling for display: run together where each label is one character."""
+    texts = [str(label) for label in labels]
+    return ("" if all(len(text) == 1 for text in texts) else " ").join(texts)

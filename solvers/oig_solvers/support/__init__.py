@@ -1,0 +1,1 @@
+"""What every part leans on: errors, limits, time, progress, arrays and kernels."""

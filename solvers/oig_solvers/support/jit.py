@@ -1,0 +1,70 @@
+"""Kernels: written once, interpreted while that is quicker than waiting for numba.
+
+A kernel must give the same result both ways, so its values have to fit the types of its arrays.
+It may call `inline` functions. numba's cache sees edits to the kernel's own file only, so delete
+the `__pycache__` folders after changing one that other files import.
+"""
+
+import math
+import threading
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import Generic, ParamSpec, TypeVar, cast
+
+import numpy as np
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., object])
+
+SMALL = 30_000  # elements in the largest array; up to here the interpreter beats numba's start
+PATIENCE = 0.5  # seconds that one kernel may spend interpreted before it is compiled after all
+
+_unregistered: list[Callable[..., object]] = []
+_lock = threading.Lock()
+
+
+def inline(function: F) -> F:
+    """Mark a function that kernels call."""
+    _unregistered.append(function)
+    return function
+
+
+class kernel(Generic[P, R]):
+    """Runs a function in the interpreter on small arrays, and compiled from the first large one."""
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self._function = function
+        self._spent = 0.0  # seconds in the interpreter; infinite once compiled
+
+    def __call__(self, *arguments: P.args, **named: P.kwargs) -> R:
+        if self._worth_compiling(arguments):
+            return self.compiled(*arguments, **named)
+        start = time.perf_counter()
+        result = self._function(*arguments, **named)
+        self._spent += time.perf_counter() - start
+        return result
+
+    def _worth_compiling(self, arguments: tuple[object, ...]) -> bool:
+        arrays = [argument for argument in arguments if isinstance(argument, np.ndarray)]
+        if any(array.dtype.hasobject for array in arrays):
+            return False  # Python integers cannot be compiled
+        return self._spent > PATIENCE or any(array.size > SMALL for array in arrays)
+
+    @cached_property
+    def compiled(self) -> Callable[P, R]:
+        """For a caller that knows of much work on small arrays."""
+        with _lock:
+            import numba.extending
+
+            from oig_solvers.support.kernel_cache import cache_on_disk
+
+            register = numba.extending.register_jitable(forceinline=True, _nrt=False)
+            while _unregistered:
+                register(_unregistered.pop())
+        self._spent = math.inf
+        # Kernels allocate nothing, so they can do without reference counts.
+        dispatcher = numba.njit(self._function, nogil=True, error_model="numpy", _nrt=False)
+        cache_on_disk(dispatcher, self._function)
+        return cast(Callable[P, R], dispatcher)
