@@ -23,8 +23,9 @@ from oig.bench.suites import GENERATORS, SUITES
 from oig.census.sources import Census
 from oig.graphs.plain import PlainGraph
 from oig.measures.quantities import agnostic_problems
-from oig_solvers.engines import lp
+from oig_solvers.engines.lp import glop
 from oig_solvers.engines.registry import solve
+from oig_solvers.model.options import Objective, Options
 from oig_solvers.support import jit
 
 CLASSES = ["ball:40,4", "intervals:60,2", "intervals:30,3", "random:20,524288,1"]
@@ -66,7 +67,9 @@ def cube():
             ours, value = timed(lambda H=H: _certified(oig.orient(oig.agnostic_graph(H))), 9)
             cube = oig.agnostic_graph(H).problem
             budget = cube.credits.astype(int) + int(value)
-            theirs, met = timed(peers.ortools_flow(cube.explicit.members.reshape(-1, 2), budget), 1)
+            theirs, met = timed(
+                peers.ortools_flow(cube.hypergraph.members.reshape(-1, 2), budget), 1
+            )
             assert met
             ratios.append(theirs / ours)
             yield row(
@@ -117,9 +120,12 @@ def integral():
 
 
 def _versus_maxflow(name, problem, ratios):
-    ours, value = timed(lambda: _certified(solve(replace(problem), True, "push")), 3)
+    ours, value = timed(
+        lambda: _certified(solve(replace(problem), Options(Objective.FRACTIONAL, "push"))), 3
+    )
     theirs, found = at_most(
-        2 * PATIENCE, lambda: _certified(solve(replace(problem), True, "maxflow"))
+        2 * PATIENCE,
+        lambda: _certified(solve(replace(problem), Options(Objective.FRACTIONAL, "maxflow"))),
     )
     assert found in (value, None)
     ratios[name] = theirs / ours
@@ -254,8 +260,10 @@ def losses():
         H = _three_labels(n, seed=seed, labels=[0, Fraction(1, 2), 1])
         for loss in ("absolute", "squared"):
             graph = oig.agnostic_graph(H, loss=loss)
-            ours = timed(lambda g=graph: _certified(solve(replace(g.problem), True)))[0]
-            theirs = timed(lambda g=graph: lp.relax(g.problem))[0]
+            ours = timed(
+                lambda g=graph: _certified(solve(replace(g.problem), Options(Objective.FRACTIONAL)))
+            )[0]
+            theirs = timed(lambda g=graph: glop.relax(g.problem))[0]
             status = oig.orient(graph, time_limit=10).status
             yield row(n, loss, duration(ours), duration(theirs), times(ours / theirs), status)
 

@@ -44,7 +44,8 @@ def test_page(page, run):
     for name in set(STATEMENTS) - known:
         del STATEMENTS[name]
     for name in set(ENGINES) - engines:
-        del ENGINES[name]
+        if not ENGINES[name].is_built_in:
+            del ENGINES[name]
     for target in re.findall(r"\]\((?!http)([^)#]+)", page.read_text()):
         assert (page.parent / target).exists(), target
 

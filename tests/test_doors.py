@@ -197,7 +197,7 @@ def outcome(function, bound):
 @pytest.mark.parametrize("name", CALLS)
 def test_stand_ins_change_nothing(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setitem(ENGINES, "mine", ENGINES["peeling"])
+    monkeypatch.setitem(ENGINES, "mine", None)
     del ENGINES["mine"]
     function = attrgetter(name)(oig)
     arguments, named = CALLS[name]()

@@ -101,7 +101,7 @@ def benchmark(
     engines = [engines] if isinstance(engines, str) else engines
     names = list(engines or ["push", "maxflow", "peeling"][: 3 - fractional])
     for name in names:
-        if name != "auto" and ".py:" not in name and not isinstance(lookup(name).run, str):
+        if name != "auto" and ".py:" not in name and not lookup(name).is_built_in:
             raise InputError(f"runs have their own processes, so give {name!r} as FILE.py:FUNCTION")
     versions = {"oig": __version__, "python": platform.python_version()}
     versions |= {name: version(name) for name in ("numpy", "numba", "ortools", "networkx")}

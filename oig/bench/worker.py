@@ -14,9 +14,11 @@ from oig.classes.families import load
 from oig.graphs.oneinclusion import agnostic_graph, realizable_graph
 from oig.graphs.orient import engine_named
 from oig.graphs.reading import read_graph
-from oig_solvers.engines.cube import Cube
 from oig_solvers.engines.registry import solve
-from oig_solvers.model.problem import Problem
+from oig_solvers.model.cube import Cube
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.options import Objective, Options
+from oig_solvers.model.solution import Problem
 from oig_solvers.support import jit
 from oig_solvers.support.errors import InputError, InvalidEvidence
 
@@ -28,12 +30,12 @@ def build(source: str) -> Any:
     return SETTINGS[setting](load(name)) if setting in SETTINGS else read_graph(source)
 
 
-def _small(problem: Problem | Cube) -> Problem | Cube:
+def _small(problem: Problem) -> Problem:
     """A little problem of the same kind, to compile on before the clock starts."""
     if isinstance(problem, Cube):
         return agnostic_graph(load("random:8,9,0")).problem
     edges = np.random.default_rng(0).integers(40, size=(150, 2)).astype(np.uint32)
-    return Problem(40, edges[edges[:, 0] != edges[:, 1]].ravel())
+    return Hypergraph(40, edges[edges[:, 0] != edges[:, 1]].ravel())
 
 
 def _peak() -> int:
@@ -51,12 +53,13 @@ def main(source: str, engine: str, fractional: bool, repeat: int, log: str) -> N
     try:
         start, jit.SMALL = time.perf_counter(), 0
         problem, name = build(source).problem, engine_named(engine)
+        options = Options(Objective.of(fractional), name, repeatable=False)
         if name == engine:  # a user's engine may not expect any other input
-            solve(_small(problem), fractional, name)
+            solve(_small(problem), options)
         report(startup=time.perf_counter() - start)
         for _ in range(repeat + 1):
             fresh, start = replace(problem), time.perf_counter()  # without what a run has cached
-            solution = solve(fresh, fractional, name)
+            solution = solve(fresh, options)
             report(seconds=time.perf_counter() - start, peak_mib=_peak(), **solution.summary())
             del solution
     except InputError as error:

@@ -122,7 +122,7 @@ def load(
 
         return read_class(source, labels, header, row_names, transpose)
     if row_names is not None:
-        raise inapplicable("row-names", f"{name} is no table of hypotheses")
+        raise inapplicable("row_names", f"{name} is no table of hypotheses")
     if header is not None and name not in _OVER_POINTS:
         raise inapplicable("header", f"{name} is no file")
     if in_place:

@@ -17,6 +17,8 @@ from oig.exact import number
 from oig.io.tables import Table, read_table
 from oig.io.text import Source
 from oig.labels import Label, normalise
+from oig_solvers.model.game import Game
+from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Array, widen
 from oig_solvers.support.errors import InputError, unknown
 from oig_solvers.support.limits import require
@@ -90,6 +92,10 @@ class Loss:
         """The matrix, counted in `unit`."""
         whole = np.array([[int(loss / self.unit) for loss in row] for row in self.matrix], object)
         return widen(whole, int(whole.max()) << 24)  # room to add up a sample
+
+    def game(self, graph: Hypergraph, labels: Array) -> Game:
+        """A graph under this loss. `labels` gives the true one at each of its places."""
+        return graph.under_loss(labels, self.units, self.unit, self.labels)
 
     @property
     def is_zero_one(self) -> bool:

@@ -41,7 +41,7 @@ def read_class(
     points = None
     if suffix == ".npy":
         if header or row_names:
-            raise inapplicable("header" if header else "row-names", "an array holds no names")
+            raise inapplicable("header" if header else "row_names", "an array holds no names")
         rows = read_array(source)
     elif _is_json(text := read_text(source), suffix):
         rows, points, known = _json(text, name, known)

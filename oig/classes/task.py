@@ -81,12 +81,6 @@ class Task:
                 f"{user} needs a loss in [0, 1], but this one reaches {largest}; rescale it"
             )
 
-    def rules(self) -> dict[str, Any]:
-        """The arguments that give a `Problem` this task's loss."""
-        if self.loss is None:
-            return {"list_size": self.list_size}
-        return {"loss": self.loss.units, "unit": self.unit, "label_names": self.hypotheses.labels}
-
     def to_json(self) -> dict[str, Any]:
         texts = np.array([*map(str, self.hypotheses.labels), "*"], object)
         loss = self.loss and [list(map(str, row)) for row in self.loss.matrix]

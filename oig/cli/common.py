@@ -19,7 +19,7 @@ from oig.cli.status import FAILED as FAILED
 from oig.cli.status import STOPPED as STOPPED
 from oig.io.output import real_path, require_writable, suffix_of
 from oig.signals import Signalled, unwinding_on_signals
-from oig_solvers.support.errors import InputError, InvalidEvidence, Unfinished, extra
+from oig_solvers.support.errors import InputError, InvalidEvidence, Unfinished, extra, spelling
 
 Decorator = Callable[[Callable[..., Any]], Any]
 
@@ -29,6 +29,7 @@ CLASS_HELP = (
     "CLASS is a file (.txt, .csv, .json, .npy), - for standard input, rows:001,011,…, "
     f"stumps:FILE, halfspaces:FILE, or a family: {' '.join(map(usage, FAMILIES))}."
 )
+_OPTION_FOR = {"distribution": "data", "hypotheses": "class"}
 _JSON = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 
 
@@ -54,7 +55,8 @@ def command(name: str, *options: Decorator, epilog: str | None = CLASS_HELP) -> 
         def run(as_json: bool, **arguments: object) -> None:
             with _reporting_failure(name, as_json):
                 _check_outputs(click.get_current_context())
-                with progress_display(), redirect_stdout(sys.stderr):  # users' functions may print
+                # Users' functions may print.
+                with progress_display(), spelling(_as_option), redirect_stdout(sys.stderr):
                     report = function(**arguments)
                     text = report.text(as_json)
             click.echo(text)
@@ -64,6 +66,14 @@ def command(name: str, *options: Decorator, epilog: str | None = CLASS_HELP) -> 
         return click.command(name, epilog=epilog)(with_options)
 
     return decorate
+
+
+def _as_option(name: str, value: object) -> str:
+    """A keyword of the library as the command's option."""
+    word = _OPTION_FOR.get(name, name).replace("_", "-")
+    if value is None or value is True:
+        return f"--{word}"
+    return f"--no-{word}" if value is False else f"--{word} {value}"
 
 
 def together(*options: Decorator) -> Decorator:

@@ -11,7 +11,7 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
 from oig.cli.common import IMAGE, OUTPUT, together
 from oig.exact import number
-from oig_solvers.support.errors import inapplicable
+from oig_solvers.support.errors import InputError
 
 READING = together(
     click.option("--labels", metavar="A,B,…", help="The label set. By default, the labels seen."),
@@ -62,7 +62,7 @@ def refuse(reason: str, *names: str) -> None:
     for parameter in context.command.params:
         name = parameter.name or ""
         if name in names and context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
-            raise inapplicable(parameter.opts[-1], reason)
+            raise InputError(f"{parameter.opts[-1]} does not apply here: {reason}")
 
 
 def read_class(source: str, labels: str | None, **reading: Any) -> HypothesisClass:

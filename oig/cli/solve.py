@@ -12,7 +12,8 @@ from oig.cli.text import columns, describe, describe_graph, show
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import FORMULA, engine_named, orient
 from oig.graphs.plain import PlainGraph
-from oig_solvers.engines.registry import ENGINES, lookup
+from oig_solvers.engines.registry import lookup
+from oig_solvers.model.options import Objective
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.deadline import Deadline
 from oig_solvers.support.text import brief
@@ -21,7 +22,7 @@ ENGINE = click.option(
     "--engine",
     default="auto",
     metavar="E",
-    help=f"auto (the default), {', '.join(ENGINES)}, or FILE.py:FUNCTION.",
+    help="auto (the default), another such as push, maxflow or lp, or FILE.py:FUNCTION.",
 )
 SOLVER_TIME = click.option(
     "--time-limit",
@@ -95,9 +96,9 @@ def both(
     """The fractional and the integral optimum. `auto` takes the one that `engine` does not give."""
     deadline, solutions, engine = Deadline.after(time_limit), [], engine_named(engine)
     if engine not in ("auto", FORMULA):
-        lookup(engine).require(engine, graph.problem)
+        lookup(engine).require(graph.problem)
     for fractional in (True, False):
-        able = engine in ("auto", FORMULA) or lookup(engine).gives(fractional)
+        able = engine in ("auto", FORMULA) or Objective.of(fractional) in lookup(engine).gives
         left = _CPSAT_SECONDS if time_limit is None and not fractional else deadline.left
         solutions.append(orient(graph, fractional, engine if able else "auto", time_limit=left))
     return solutions

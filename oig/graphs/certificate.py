@@ -11,7 +11,8 @@ from oig.arguments import door
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.io.output import write_json
 from oig.io.text import Source
-from oig_solvers.model.solution import Orientation, Solution
+from oig_solvers.model.evidence import Listed, Orientation
+from oig_solvers.model.solution import Solution
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
 
@@ -41,7 +42,7 @@ def write_certificate(path: Source, graph: OneInclusionGraph, *solutions: Soluti
         if solution.orientation is None or solution.witness is None:
             raise InputError("a value from the formula has no evidence; use another engine")
         orientation, weights = solution.orientation.explicit(), solution.witness.weights
-        if orientation.problem is not graph.explicit:
+        if orientation.problem not in (graph.problem, graph.hypergraph):
             raise InputError("the solution is of another graph")
         document["fractional" if solution.fractional else "integral"] = {
             **solution.summary(),
@@ -51,16 +52,19 @@ def write_certificate(path: Source, graph: OneInclusionGraph, *solutions: Soluti
     write_json(path, document)
 
 
-def predictions(graph: OneInclusionGraph, orientation: Orientation) -> Iterator[list[Any]]:
+def predictions(graph: OneInclusionGraph, orientation: Orientation[Listed]) -> Iterator[list[Any]]:
     """For each edge: its slot, its first member, and the probability of each label."""
-    problem, slots = orientation.problem, graph.slots
-    if problem.loss is None:
+    problem, slots = graph.hypergraph, graph.slots
+    if graph.task.loss is None:
         options = graph.codes(problem.members.astype(np.int64), slots[problem.edge_of])
     else:
         options = np.tile(np.arange(graph.task.k), problem.edges)
     names = [str(label) for label in graph.task.hypotheses.labels]
     labels, shares = options.tolist(), orientation.shares.tolist()
-    bounds, firsts = problem.option_bounds.tolist(), problem.members[problem.bounds[:-1]].tolist()
+    bounds, firsts = (
+        orientation.problem.option_starts.tolist(),
+        problem.members[problem.option_starts[:-1]].tolist(),
+    )
     text = cache(lambda share: str(Fraction(share, orientation.denominator)))
     for e, slot in enumerate(slots.tolist()):
         places = range(bounds[e], bounds[e + 1])

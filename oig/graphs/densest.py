@@ -7,8 +7,8 @@ from oig.arguments import door
 from oig.graphs.orient import as_graph
 from oig_solvers.engines import exhaustive
 from oig_solvers.engines.exhaustive.plan import MAX_VERTICES
-from oig_solvers.model.bounds import density
-from oig_solvers.model.solution import Witness
+from oig_solvers.model.evidence import Witness
+from oig_solvers.model.game import Game
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
 
@@ -26,8 +26,8 @@ def densest_subset(graph: Any) -> tuple[Fraction, Witness]:
     """
     graph = as_graph(graph)
     require(graph.vertices, MAX_VERTICES, "vertices in an exhaustive search")
-    problem = graph.explicit
-    if not problem.is_plain:
+    problem = graph.hypergraph
+    if isinstance(graph.problem, Game):
         raise InputError("subsets decide the optimum under the 0-1 loss only")
-    subset = exhaustive.densest(problem, problem.credit[:, None])[0][:, 0]
-    return density(problem, subset), Witness(subset, problem.names)
+    subset = exhaustive.densest(problem, problem.credits[:, None])[0][:, 0]
+    return problem.lower_bound(subset), Witness(subset, problem.names)

@@ -7,7 +7,7 @@ stable counting sort on column i turns that order into the one for column i - 1.
 import numpy as np
 
 from oig.classes.rows import Packed
-from oig_solvers.model.problem import MAX_INDEX
+from oig_solvers.model.incidence import MAX_INDEX
 from oig_solvers.support.arrays import Array
 from oig_solvers.support.jit import kernel
 from oig_solvers.support.limits import require, require_memory

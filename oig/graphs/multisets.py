@@ -11,7 +11,9 @@ import numpy as np
 from oig.classes.rows import sorted_rows
 from oig.classes.task import Sample, Task
 from oig.graphs.credits import least_loss
-from oig_solvers.model.problem import MAX_INDEX, Problem
+from oig_solvers.model.evidence import Listed
+from oig_solvers.model.hypergraph import Hypergraph, Weights
+from oig_solvers.model.incidence import MAX_INDEX
 from oig_solvers.support.arrays import Array, widen
 from oig_solvers.support.limits import require, require_memory
 
@@ -86,12 +88,12 @@ class Quotient:
         ways = (np.array(list(splits(copies, self.task.k))) for copies in self.sample.values())
         return least_loss(rows, [self.task.costs @ way.T for way in ways]).ravel()
 
-    def problem(self) -> Problem:
+    def problem(self) -> Listed:
         k, n = self.task.k, sum(self.sample.values())
         ends = k * len(self.sample) * self.vertices
         require_memory(100 * ends, "the quotient graph")
         require(ends, MAX_INDEX, "ends of edges")
-        members, copies, orbits = [], [], widen(np.ones(1, int), k**n)
+        members, copies, orbits = [], [], widen(np.ones(1, int), n * k**n)
         for j, count in enumerate(self.sample.values()):
             after = np.array(list(splits(count - 1, k)))[:, None] + np.eye(k, dtype=int)
             index = np.array(
@@ -107,16 +109,21 @@ class Quotient:
             ]
             orbits = np.multiply.outer(orbits, np.array(orders, orbits.dtype)).ravel()
         flat, repeats = np.concatenate(members).astype(np.uint32), n > len(self.sample)
-        return Problem(
+        weights = None
+        if repeats:
+            first_copies = np.concatenate(copies)[::k]
+            weights = Weights(orbits[flat[::k]] * first_copies, orbits)
+        graph = Hypergraph(
             self.vertices,
             flat,
             np.arange(0, len(flat) + 1, k),
             self.credits,
-            labels=np.tile(np.arange(k), len(flat) // k),
-            copies=np.concatenate(copies) if repeats else None,
-            orbits=orbits if repeats else None,
-            **self.task.rules(),
+            self.task.list_size,
+            weights,
         )
+        if self.task.loss is None:
+            return graph
+        return self.task.loss.game(graph, np.tile(np.arange(k), graph.edges))
 
     def edge(self, train: Examples, test: int) -> int:
         """The number of an edge in `problem`. Its options are the labels, in order."""

@@ -1,9 +1,9 @@
 """The one-inclusion graph of a class on a sample."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -15,117 +15,215 @@ from oig.classes.task import Sample, SampleLike, Task, read_sample
 from oig.graphs.credits import MAX_COPIES, least_loss
 from oig.graphs.edges import find_edges
 from oig.labels import Label
-from oig_solvers.engines.cube import Cube
-from oig_solvers.model.problem import Problem, lines
-from oig_solvers.support.arrays import Array
+from oig_solvers.model.cube import Cube
+from oig_solvers.model.evidence import AnyOrientation, Evidence, Listed
+from oig_solvers.model.game import Names
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.incidence import grid_lines
+from oig_solvers.model.solution import Problem
+from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.text import about, counted, extent, html_table
 
+Labelling = tuple[Label, ...]
+
+_BYTES_A_PLACE = 90  # that solving a listed agnostic graph takes
+_NETWORKX_BYTES = 600  # for each label of each edge
+
+
+class Realizable(NamedTuple):
+    """The one-inclusion graph on a table's distinct rows, which are its vertices in their order."""
+
+    hypergraph: Hypergraph
+    problem: Listed  # under the task's loss
+    columns: Integers  # along which each edge runs
+
+
+def realizable(
+    task: Task, table: Integers, rows: Packed, once: Flags, names: Names | None = None
+) -> Realizable:
+    """The graph on the distinct `rows` of `table`, with edges along the columns seen `once`."""
+    members, starts, columns = find_edges(rows, once)
+    are_pairs = len(members) == 2 * len(columns)
+    graph = Hypergraph(
+        vertices=len(rows.first),
+        members=members,
+        starts=None if are_pairs else starts.astype(np.int64),
+        list_size=task.list_size,
+        names=names,
+    )
+    if task.loss is None:
+        return Realizable(graph, graph, columns)
+    labels = table[rows.first[members], columns[graph.edge_of]]
+    return Realizable(graph, task.loss.game(graph, labels), columns)
+
 
 class OneInclusionGraph:
-    """Vertices are labellings of the slots, in lexicographic order. An edge is a maximal set of
-    two or more that agree outside one slot. Copies of a point take consecutive slots.
+    """The graph that a transductive learner orients.
 
-    The realizable graph has the class's labellings. The agnostic one has all, each with the least
-    loss of a hypothesis as its credit, and is built only when it is needed.
+    Vertices are labellings of the slots, in lexicographic order. An edge is a maximal set of two
+    or more that agree outside one slot. Copies of a point take consecutive slots. The realizable
+    graph has the class's labellings. The agnostic one has all, each with the least loss of a
+    hypothesis as its credit, and is built only when it is needed.
+
+    `realizable_graph` and `agnostic_graph` make one, and `orient` solves it.
+
+    Attributes
+    ----------
+    n : int
+        The number of slots.
+    vertices, edges : int
+        Their numbers.
+    sample : list of str
+        The point in each slot.
+    dropped : int
+        The hypotheses that are no realizable vertex, being undefined somewhere on the sample.
+
+    Examples
+    --------
+    >>> import oig
+    >>> graph = oig.agnostic_graph(oig.load("thresholds:2"), "x1,x2:2")
+    >>> graph.sample, graph.vertices, graph.edges
+    (['x1', 'x2', 'x2'], 8, 12)
     """
 
     def __init__(self, task: Task, sample: Sample) -> None:
-        self.task, self.copies, self.n = task, sample, sum(sample.values())
-        whole = list(sample) == list(range(len(task.hypotheses.points)))
-        self.table = task.hypotheses.table if whole else task.hypotheses.table[:, list(sample)]
-        self.dropped = 0  # hypotheses that are no vertex, being undefined somewhere on the sample
+        hypotheses = task.hypotheses
+        is_whole = list(sample) == list(range(len(hypotheses.points)))
+        self.task = task
+        self.copies = sample
+        self.n = sum(sample.values())
+        self.table = hypotheses.table if is_whole else hypotheses.table[:, list(sample)]
+        self.dropped = 0
+        self.relaxation: Evidence[AnyOrientation] | None = None  # `orient` keeps a game's here
         if task.agnostic:
             require(self.n, MAX_COPIES, "slots in an agnostic sample")
             self.vertices: int = task.k**self.n
             self.edges: int = self.n * self.vertices // task.k if task.k > 1 else 0
             return
-        if task.hypotheses.is_partial:
-            self.table, whole = self.table[(self.table >= 0).all(axis=1)], False
-            self.dropped = len(task.hypotheses) - len(self.table)
+
+        if hypotheses.is_partial:
+            self.table = self.table[(self.table >= 0).all(axis=1)]
+            self.dropped = len(hypotheses) - len(self.table)
             if not len(self.table):
                 raise InputError("no hypothesis is defined on the whole sample")
-        self._rows = task.hypotheses.packed if whole else distinct(self.table)
+        is_unchanged = self.table is hypotheses.table
+        self._rows = hypotheses.packed if is_unchanged else distinct(self.table)
         once = np.array(list(sample.values())) == 1
-        self.problem, self._column = realizable(task, self.table, self._rows, once, self._names)
-        self.vertices, self.edges = self.problem.vertices, self.problem.edges
+        self._realizable = realizable(task, self.table, self._rows, once, _Labellings(self))
+        self.vertices = self._realizable.hypergraph.vertices
+        self.edges = self._realizable.hypergraph.edges
 
     @cached_property
-    def problem(self) -> Problem | Cube:
+    def problem(self) -> Problem:
         """What the engines solve."""
-        task, n = self.task, self.n
-        require_memory(self.memory, f"the agnostic graph, with {about(self.vertices)} vertices,")
-        rows = np.repeat(sorted_rows(self.table), list(self.copies.values()), axis=1)
-        credits = least_loss(rows, [task.costs] * n).ravel()
-        if task.is_cube:
-            return Cube(credits, self._names)
-        members = lines(task.k, n if task.k > 1 else 0)
-        return Problem(
-            self.vertices,
-            members,
-            None if task.k == 2 else np.arange(0, len(members) + 1, task.k),
-            credits,
-            labels=np.tile(np.arange(task.k), self.edges) if task.loss else None,
-            names=self._names,
-            **task.rules(),
+        if not self.task.agnostic:
+            return self._realizable.problem
+        if self.task.is_cube:
+            return Cube(self._credits(), _Labellings(self))
+        if self.task.loss is None:
+            return self.hypergraph
+        labels = np.tile(np.arange(self.task.k), self.edges)
+        return self.task.loss.game(self.hypergraph, labels)
+
+    @cached_property
+    def hypergraph(self) -> Hypergraph:
+        """The edges with their members, and the credits in the task's units."""
+        if not self.task.agnostic:
+            return self._realizable.hypergraph
+        if self.task.is_cube and isinstance(self.problem, Cube):
+            return self.problem.hypergraph
+        k = self.task.k
+        credits = self._credits()  # first, since it refuses a graph that is too large
+        members = grid_lines(k, self.n if k > 1 else 0)
+        return Hypergraph(
+            vertices=self.vertices,
+            members=members,
+            starts=None if k == 2 else np.arange(0, len(members) + 1, k),
+            credits=credits,
+            list_size=self.task.list_size,
+            names=_Labellings(self),
         )
 
-    @property
-    def memory(self) -> int:
-        """Roughly the bytes that solving the agnostic graph takes."""
-        return self.vertices * (self.n // 4 + 4 if self.task.is_cube else 90 * self.n)
-
-    @property
-    def explicit(self) -> Problem:
-        """The problem with its edges listed."""
-        return self.problem.explicit if isinstance(self.problem, Cube) else self.problem
+    def _credits(self) -> Integers:
+        """Each agnostic vertex's."""
+        # A cube takes two bits an end of an edge, and a few bytes a vertex.
+        each = self.n // 4 + 4 if self.task.is_cube else _BYTES_A_PLACE * self.n
+        what = f"the agnostic graph, with {about(self.vertices)} vertices,"
+        require_memory(each * self.vertices, what)
+        rows = np.repeat(sorted_rows(self.table), list(self.copies.values()), axis=1)
+        return least_loss(rows, [self.task.costs] * self.n).ravel()
 
     @property
     def sample(self) -> list[str]:
         """The point in each slot."""
-        return [self.task.hypotheses.points[x] for x, c in self.copies.items() for _ in range(c)]
+        points = self.task.hypotheses.points
+        return [points[x] for x, copies in self.copies.items() for _ in range(copies)]
 
     @property
     def has_repeats(self) -> bool:
+        """Whether a point takes several slots."""
         return self.n > len(self.copies)
 
     @property
-    def slots(self) -> Array:
+    def slots(self) -> Integers:
         """The slot along which each edge runs."""
         if self.task.agnostic:
             return np.repeat(np.arange(self.n), self.edges // self.n)
-        return np.asarray(np.cumsum(list(self.copies.values()))[self._column] - 1)
-
-    def codes(self, vertices: Array, slots: Array) -> Array:
-        """The label, as an index, of each of these vertices in each of these slots."""
-        if self.task.agnostic:
-            return np.asarray(vertices // self.task.k ** (self.n - 1 - slots) % self.task.k)
-        column = np.searchsorted(np.cumsum(list(self.copies.values())), slots, side="right")
-        return np.asarray(self.table[self._rows.first[vertices], column])
-
-    def labelling(self, vertex: int) -> tuple[Label, ...]:
-        return tuple(self.task.hypotheses.named(self.codes(np.array(vertex), np.arange(self.n))))
+        return self._slots_up_to[self._realizable.columns] - 1
 
     @property
-    def _names(self) -> Sequence[tuple[Label, ...]]:
-        return _Lazy(self.labelling, self)
+    def _slots_up_to(self) -> Integers:
+        """For each point of the sample, the slots that it and those before it take."""
+        return np.cumsum(list(self.copies.values()))
+
+    def codes(self, vertices: Integers, slots: Integers) -> Integers:
+        """The label, as an index, of each of these vertices in each of these slots."""
+        if self.task.agnostic:
+            k = self.task.k
+            return np.asarray(vertices // k ** (self.n - 1 - slots) % k)
+        columns = np.searchsorted(self._slots_up_to, slots, side="right")
+        return np.asarray(self.table[self._rows.first[vertices], columns])
+
+    def labelling(self, vertex: int) -> Labelling:
+        """A vertex's label in each slot."""
+        codes = self.codes(np.array(vertex), np.arange(self.n))
+        return tuple(self.task.hypotheses.named(codes))
 
     def to_networkx(self) -> Any:
-        """Nodes are labellings, with their `credit`; edges carry their `slot` and `point`.
+        """The graph for networkx. A hyperedge becomes a clique.
 
-        A hyperedge becomes a clique, and all its pairs carry the same `edge` number.
+        Returns
+        -------
+        networkx.Graph
+            Nodes are labellings, with their `credit`. Edges carry their `slot`, their `point` and
+            an `edge` number, which all the pairs of a hyperedge share.
+
+        Raises
+        ------
+        LimitError
+            If it would not fit in memory.
+
+        Examples
+        --------
+        >>> import oig
+        >>> graph = oig.realizable_graph(oig.load("thresholds:2")).to_networkx()
+        >>> graph.edges[(0, 0), (0, 1)]["point"]
+        'x2'
         """
         import networkx as nx
 
-        require_memory(600 * self.edges * self.task.k + 8 * self.n * self.vertices, "networkx")
-        problem, sample, graph = self.explicit, self.sample, nx.Graph()
-        names, graph.graph["plain"] = list(self._names), problem.is_bare
-        for name, credit in zip(names, problem.credit.tolist(), strict=True):
+        size = _NETWORKX_BYTES * self.edges * self.task.k + 8 * self.n * self.vertices
+        require_memory(size, "networkx")
+        hypergraph = self.hypergraph
+        names = list(_Labellings(self))
+        sample = self.sample
+        graph = nx.Graph(plain=hypergraph.is_ordinary and self.task.loss is None)
+        for name, credit in zip(names, hypergraph.credits.tolist(), strict=True):
             graph.add_node(name, credit=credit * self.task.unit)
-        edges = np.split(problem.members, problem.bounds[1:-1])
-        for e, (slot, members) in enumerate(zip(self.slots.tolist(), edges, strict=False)):
-            pairs = combinations((names[v] for v in members), 2)
+        for e, slot in enumerate(self.slots.tolist()):
+            pairs = combinations((names[v] for v in hypergraph.members_of(e)), 2)
             graph.add_edges_from(pairs, slot=slot, point=sample[slot], edge=e)
         return graph
 
@@ -137,34 +235,34 @@ class OneInclusionGraph:
         return f"<OneInclusionGraph: {self}>"
 
     def _repr_html_(self) -> str:
-        facts = {"class": self.task.hypotheses, "setting": self.task, "n": self.n}
-        sizes = {"vertices": about(self.vertices), "edges": about(self.edges)}
-        return html_table([{**facts, **sizes}], "One-inclusion graph")
+        record = {
+            "class": self.task.hypotheses,
+            "setting": self.task,
+            "n": self.n,
+            "vertices": about(self.vertices),
+            "edges": about(self.edges),
+        }
+        return html_table([record], "One-inclusion graph")
 
 
-class _Lazy(Sequence[Any]):
-    """The vertices' names, made on demand."""
+class _Labellings(Sequence[Labelling]):
+    """A graph's vertices by name, made on demand."""
 
-    def __init__(self, name: Callable[[int], object], graph: OneInclusionGraph) -> None:
-        self._name, self._graph = name, graph
+    def __init__(self, graph: OneInclusionGraph) -> None:
+        self._graph = graph
 
     def __len__(self) -> int:
         return self._graph.vertices
 
-    def __getitem__(self, vertex: Any) -> Any:
-        return self._name(range(len(self))[vertex])
-
-
-def realizable(
-    task: Task, table: Array, rows: Packed, once: Array, names: Sequence[Any] | None = None
-) -> tuple[Problem, Array]:
-    """The problem on these rows, with edges along the columns seen `once`; each edge's column."""
-    members, starts, column = find_edges(rows, once)
-    pairs = len(members) == 2 * len(column)
-    bounds = None if pairs else starts.astype(np.int64)
-    labels = table[rows.first[members], np.repeat(column, np.diff(starts))] if task.loss else None
-    problem = Problem(len(rows.first), members, bounds, labels=labels, names=names, **task.rules())
-    return problem, column
+    @overload
+    def __getitem__(self, index: int) -> Labelling: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Labelling]: ...
+    def __getitem__(self, index: int | slice) -> Labelling | list[Labelling]:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self._graph.labelling(vertex) for vertex in chosen]
+        return self._graph.labelling(chosen)
 
 
 @door
@@ -175,10 +273,37 @@ def realizable_graph(
     loss: LossLike = "zero-one",
     list_size: int = 1,
 ) -> OneInclusionGraph:
-    """The graph on the class's own labellings of `sample`, by default every point once.
+    """The one-inclusion graph on the class's own labellings of a sample.
 
-    A repeated point has no edges, since its other copies give its label away.
+    A repeated point has no edges, since its other copies give its label away. A hypothesis that is
+    undefined somewhere on the sample is dropped.
 
+    Parameters
+    ----------
+    hypotheses : HypothesisClass
+        The class.
+    sample : list, mapping or str, optional
+        Points, a mapping from points to their copies, or text such as `"x1,x2:3"`. By default,
+        every point once.
+    loss : str, path, matrix or function, default "zero-one"
+        As for `Loss.over`.
+    list_size : int, default 1
+        The labels in one prediction. Lists go with the 0-1 loss only.
+
+    Returns
+    -------
+    OneInclusionGraph
+        For `orient`.
+
+    Raises
+    ------
+    InputError
+        If a point is unknown, or no hypothesis is defined on the whole sample.
+    LimitError
+        If the graph would not fit in memory.
+
+    Examples
+    --------
     >>> import oig
     >>> oig.realizable_graph(oig.load("thresholds:3"), ["x1", "x2", "x2"])
     <OneInclusionGraph: realizable, n = 3: 3 vertices, 1 edge>
@@ -195,6 +320,42 @@ def agnostic_graph(
     loss: LossLike = "zero-one",
     list_size: int = 1,
 ) -> OneInclusionGraph:
-    """The graph on all labellings of `sample`, each credited with its distance to the class."""
+    """The graph on all labellings of a sample, each credited with its distance to the class.
+
+    Its optimum is the best learner's worst *excess* over the best hypothesis. An unused label of
+    the class changes it, and an undefined one counts as the largest loss.
+
+    Parameters
+    ----------
+    hypotheses : HypothesisClass
+        The class.
+    sample : list, mapping or str, optional
+        Points, a mapping from points to their copies, or text such as `"x1,x2:3"`. By default,
+        every point once.
+    loss : str, path, matrix or function, default "zero-one"
+        As for `Loss.over`.
+    list_size : int, default 1
+        The labels in one prediction. Lists go with the 0-1 loss only.
+
+    Returns
+    -------
+    OneInclusionGraph
+        For `orient`. Nothing is built before then.
+
+    Raises
+    ------
+    InputError
+        If a point is unknown.
+    LimitError
+        Past 100,000 slots.
+
+    Examples
+    --------
+    One hypothesis needs no learning, so the excess is 0:
+
+    >>> import oig
+    >>> oig.orient(oig.agnostic_graph(oig.HypothesisClass(["010"])), fractional=True).value
+    Fraction(0, 1)
+    """
     task = Task(hypotheses, True, loss, list_size)
     return OneInclusionGraph(task, read_sample(hypotheses, sample))

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from oig_solvers.model.problem import MAX_INDEX, Problem
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.incidence import MAX_INDEX
 from oig_solvers.support.arrays import Array
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.jit import kernel
@@ -19,7 +20,7 @@ from oig_solvers.support.text import extent, html_table
 class PlainGraph:
     """A graph without loops, and how many loops and repeats were dropped in reading it."""
 
-    problem: Problem
+    problem: Hypergraph
     loops: int = 0
     repeats: int = 0
     weighted: bool = False  # whether the file had weights, which are ignored
@@ -33,7 +34,7 @@ class PlainGraph:
         return self.problem.edges
 
     @property
-    def explicit(self) -> Problem:
+    def hypergraph(self) -> Hypergraph:
         return self.problem
 
     @staticmethod
@@ -66,7 +67,7 @@ class PlainGraph:
         if loops:
             members = members.reshape(-1, 2)[members[0::2] != members[1::2]].ravel()
         vertices = len(names) if names else int(high) + 1
-        return PlainGraph(Problem(vertices, members, names=names or None), int(loops))
+        return PlainGraph(Hypergraph(vertices, members, names=names or None), int(loops))
 
     @staticmethod
     def from_ids(ends: Array) -> "PlainGraph":

@@ -21,7 +21,8 @@ from oig.graphs.multisets import Quotient, count_multisets
 from oig.graphs.oneinclusion import realizable
 from oig.markup import Tabular
 from oig_solvers.engines.registry import solve
-from oig_solvers.model.problem import Problem
+from oig_solvers.model.evidence import Listed
+from oig_solvers.model.options import Objective, Options
 from oig_solvers.model.solution import Solution, Status
 from oig_solvers.support import deadline
 from oig_solvers.support.arrays import Array
@@ -121,9 +122,9 @@ def require_deterministic(task: Task) -> None:
         )
 
 
-def optimum(problem: Problem, fractional: bool) -> Solution:
+def optimum(problem: Listed, fractional: bool) -> Solution:
     """A solution that is the same in every run, and whose bounds meet."""
-    solution = solve(problem, fractional, deadline=deadline.current())
+    solution = solve(problem, Options(Objective.of(fractional), deadline=deadline.current()))
     if solution.status == "bounded":
         lower, upper = brief(solution.lower), brief(solution.upper)
         cause = (
@@ -197,7 +198,7 @@ class RateSearch:
             shown.setdefault(self._table(points).tobytes(), points)
         return [points for table, points in shown.items() if table]
 
-    def _solved(self, problem: Problem) -> Optimum:
+    def _solved(self, problem: Listed) -> Optimum:
         solution = optimum(problem, not self.deterministic)
         return Optimum(solution.value, solution.status == "certified")
 
@@ -249,7 +250,7 @@ class RateSearch:
         if self.task.hypotheses.is_partial:
             table = table[(table >= 0).all(axis=1)]
         once = np.array([False] * digits.shape[1] + [True] * (size - 1) + [not repeating])
-        return self._solved(realizable(self.task, table, distinct(table), once)[0])
+        return self._solved(realizable(self.task, table, distinct(table), once).problem)
 
 
 @door

@@ -13,7 +13,7 @@ from oig.arguments import door
 from oig.graphs.edgelists import read_edge_list
 from oig.graphs.plain import PlainGraph
 from oig.io.text import Source, read_array, read_bytes, read_text
-from oig_solvers.model.problem import MAX_INDEX
+from oig_solvers.model.incidence import MAX_INDEX
 from oig_solvers.support.errors import InputError, inapplicable
 from oig_solvers.support.limits import require, require_memory
 

@@ -13,7 +13,7 @@ from oig.graphs.orient import as_graph
 from oig.io.output import suffix_of, write_csv, write_json, writing
 from oig.io.text import Source
 from oig.labels import word
-from oig_solvers.model.problem import Problem
+from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
@@ -33,7 +33,7 @@ def write_graph(graph: Any, path: Source) -> None:
     graph = as_graph(graph)
     if isinstance(graph, OneInclusionGraph) and graph.task.agnostic:
         raise InputError("graph files have no place for credits, so the graph must be realizable")
-    problem = graph.explicit
+    problem = graph.hypergraph
     if problem.starts is not None and suffix != ".hgr":
         raise InputError("the graph has edges with more than two members; write it as .hgr")
     with writing(path, "wb" if suffix in (".g6", ".graphml") else "w") as file:
@@ -57,8 +57,13 @@ def write_graph(graph: Any, path: Source) -> None:
             file.writelines(f"{line}\n" for line in _lines(problem, suffix))
 
 
-def _lines(problem: Problem, suffix: str) -> Iterator[str]:
-    n, m, members, bounds = problem.vertices, problem.edges, problem.members + 1, problem.bounds
+def _lines(problem: Hypergraph, suffix: str) -> Iterator[str]:
+    n, m, members, bounds = (
+        problem.vertices,
+        problem.edges,
+        problem.members + 1,
+        problem.option_starts,
+    )
     if suffix == ".graph":
         order = np.argsort(members, kind="stable")
         members, bounds = members[order ^ 1], np.append(0, np.cumsum(problem.degrees))
@@ -77,9 +82,10 @@ def _lines(problem: Problem, suffix: str) -> Iterator[str]:
 def arcs(solution: Solution) -> Iterator[Sequence[Any]]:
     """A plain graph's edges as (tail, head); if fractional, with the chance of that direction."""
     orientation = None if solution.orientation is None else solution.orientation.explicit()
-    if orientation is None or not orientation.problem.is_graph:
+    problem = None if orientation is None else orientation.problem
+    if orientation is None or not isinstance(problem, Hypergraph) or not problem.is_graph:
         raise InputError("only the orientation of a graph is a list of arcs; write a certificate")
-    problem, q = orientation.problem, orientation.denominator
+    q = orientation.denominator
     shares, pairs = orientation.shares.reshape(-1, 2), problem.members.reshape(-1, 2)
     ends = np.where(shares[:, :1] > shares[:, 1:], pairs[:, ::-1], pairs)
     name = (problem.names or range(problem.vertices)).__getitem__

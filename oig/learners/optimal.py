@@ -21,7 +21,9 @@ from oig.learners.base import Law, Learner, certain, draw, examples_of
 from oig.learners.baselines import ERM
 from oig.learners.canonical import Canonical
 from oig.learners.memory import Memory
-from oig_solvers.model.solution import Orientation, Solution
+from oig_solvers.model.evidence import Listed, Orientation
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.solution import Solution
 from oig_solvers.support.arrays import Array
 from oig_solvers.support.errors import InputError
 
@@ -71,7 +73,7 @@ class Realizable(Learner):
             bitsets(column == np.arange(task.k)[:, None]) for column in task.hypotheses.table.T
         ]
         self._defined = [sum(rows) for rows in self._rows]
-        self._graphs = Memory[tuple[Array, Array, Orientation]]()
+        self._graphs = Memory[tuple[Array, Array, Hypergraph, Orientation[Listed]]]()
 
     def law(self, train: Examples, test: int) -> Law:
         fitting, kept = (1 << len(self.task.hypotheses)) - 1, self._defined[test]
@@ -87,27 +89,31 @@ class Realizable(Learner):
         known = {x: y for x, y, _ in train if kept & self._rows[x][y] != kept} | {test: labels[0]}
         points = sorted(known)
         table = self.task.hypotheses.table
-        rows, along, orientation = self._graphs.by_table(
+        rows, along, graph, orientation = self._graphs.by_table(
             (kept, *points),
             lambda: (sorted_rows(table[members_of(kept)][:, points]), (len(points),)),
             self._solve,
         )
-        problem, column = orientation.problem, points.index(test)
+        column = points.index(test)
         vertex = (rows == [known[x] for x in points]).all(axis=1).argmax()
-        edge = problem.edge_of[((problem.members == vertex) & (along == column)).argmax()]
-        first, last = problem.option_bounds[edge : edge + 2]
-        options = labels if problem.loss is None else range(self.task.k)
+        edge = graph.edge_of[((graph.members == vertex) & (along == column)).argmax()]
+        first, last = orientation.problem.option_starts[edge : edge + 2]
+        options = labels if self.task.loss is None else range(self.task.k)
         shares = dict(zip(options, orientation.shares[first:last].tolist(), strict=True))
         return tuple(
             Fraction(shares.get(y, 0), orientation.denominator) for y in range(self.task.k)
         )
 
-    def _solve(self, rows: Array, _: object) -> tuple[tuple[Array, Array, Orientation], int]:
-        problem, column = realizable(self.task, rows, distinct(rows), np.ones(rows.shape[1], bool))
+    def _solve(
+        self, rows: Array, _: object
+    ) -> tuple[tuple[Array, Array, Hypergraph, Orientation[Listed]], int]:
+        graph, problem, column = realizable(
+            self.task, rows, distinct(rows), np.ones(rows.shape[1], bool)
+        )
         solution = optimum(problem, self._fractional)
         self.is_claimed |= solution.status == "claimed"
-        solved = rows, column[problem.edge_of], _oriented(solution)
-        return solved, 8 * len(problem.members) + 200
+        solved = rows, column[graph.edge_of], graph, _oriented(solution)
+        return solved, 8 * len(graph.members) + 200
 
     def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
         fitting = self._mistakes(counts) == 0
@@ -130,7 +136,7 @@ class Agnostic(Learner):
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self._graphs = Memory[Orientation]()
+        self._graphs = Memory[Orientation[Listed]]()
 
     def law(self, train: Examples, test: int) -> Law:
         k, graph = self.task.k, Quotient(self.task, sample := with_test(train, test))
@@ -143,7 +149,7 @@ class Agnostic(Learner):
         return tuple(Fraction(share, orientation.denominator) for share in shares.tolist())
 
 
-def _oriented(solution: Solution) -> Orientation:
+def _oriented(solution: Solution) -> Orientation[Listed]:
     orientation = solution.orientation
     assert orientation is not None
     return orientation.explicit()

@@ -12,7 +12,7 @@ from oig.classes.rows import sorted_rows
 from oig.classes.task import Sample, Task
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.measures.dimensions import Splits
-from oig_solvers.model.problem import Problem
+from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Array
 from oig_solvers.support.errors import InputError
 
@@ -51,15 +51,15 @@ class Universe:
         return sum(self.copies.values())
 
     @cached_property
-    def graph(self) -> Problem:
+    def graph(self) -> Hypergraph:
         """The realizable graph. Its vertices are the rows that are defined everywhere."""
         if (self.hypotheses.table < 0).any(axis=1).all():
             raise Inapplicable("no hypothesis is defined on the whole sample")
-        return OneInclusionGraph(Task(self.hypotheses), self.copies).explicit
+        return OneInclusionGraph(Task(self.hypotheses), self.copies).hypergraph
 
     @cached_property
-    def agnostic_graph(self) -> Problem:
-        return OneInclusionGraph(Task(self.hypotheses, True), self.copies).explicit
+    def agnostic_graph(self) -> Hypergraph:
+        return OneInclusionGraph(Task(self.hypotheses, True), self.copies).hypergraph
 
     @cached_property
     def splits(self) -> Splits:

@@ -16,9 +16,9 @@ from oig.measures.dimensions import Splits, pseudo_cube
 from oig_solvers.engines import exhaustive
 from oig_solvers.engines.exhaustive.plan import plan
 from oig_solvers.engines.registry import solve
-from oig_solvers.model import bounds
-from oig_solvers.model.problem import Problem
-from oig_solvers.model.solution import Orientation
+from oig_solvers.model.evidence import Listed, Orientation
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.options import Objective, Options
 from oig_solvers.support.arrays import Array, holding, offsets
 from oig_solvers.support.errors import LimitError
 from oig_solvers.support.limits import require, require_memory
@@ -141,14 +141,14 @@ def _live(batch: Batch) -> Array:
     """For each member of each edge, whether the class has both it and another member."""
     graph = batch.universe.graph
     inside = _present(batch)[graph.members]
-    counts = np.add.reduceat(inside, graph.bounds[:-1], axis=0, dtype=np.int16)
+    counts = np.add.reduceat(inside, graph.option_starts[:-1], axis=0, dtype=np.int16)
     return np.asarray(inside & (counts > 1)[graph.edge_of])
 
 
 @quantity
 def edges(batch: Batch) -> Column:
     return integers(
-        np.logical_or.reduceat(_live(batch), batch.universe.graph.bounds[:-1]).sum(axis=0)
+        np.logical_or.reduceat(_live(batch), batch.universe.graph.option_starts[:-1]).sum(axis=0)
     )
 
 
@@ -161,13 +161,13 @@ def min_degree(batch: Batch) -> Column:
     return integers(degrees.min(axis=0))
 
 
-def _realizable(batch: Batch) -> tuple[Problem, Array, Array]:
+def _realizable(batch: Batch) -> tuple[Hypergraph, Array, Array]:
     """A row that a class lacks gets so much credit that it never matters."""
     graph, present = batch.universe.graph, _present(batch)
     return graph, np.where(present, 0, graph.degrees[:, None] + 1), present
 
 
-def agnostic_problems(batch: Batch) -> tuple[Problem, Array, None]:
+def agnostic_problems(batch: Batch) -> tuple[Hypergraph, Array, None]:
     """The agnostic graph, and each class's credits on it."""
     universe = batch.universe
     task, slots = Task(universe.hypotheses), universe.n
@@ -190,7 +190,7 @@ def _handicap(batch: Batch) -> Array:
     return np.multiply(~batch.member, batch.universe.n + 1, dtype=holding(batch.universe.n + 1))
 
 
-def _densest(graph: Problem, credits: Array, start: Array | None) -> Column:
+def _densest(graph: Hypergraph, credits: Array, start: Array | None) -> Column:
     """The largest density, with no closed form: over all subsets if that fits, else by min cut."""
     try:
         fits = graph.vertices <= 512 and plan(graph).cells <= _EXHAUSTIVE_CELLS
@@ -199,7 +199,10 @@ def _densest(graph: Problem, credits: Array, start: Array | None) -> Column:
     if fits:
         subsets, totals = exhaustive.densest(graph, credits, start)
         return ratios(totals, subsets.sum(axis=0), "exhaustive")
-    values = [solve(union(graph, column[:, None]), True).lower for column in credits.T]
+    values = [
+        solve(union(graph, column[:, None]), Options(Objective.FRACTIONAL)).lower
+        for column in credits.T
+    ]
     return Column(np.arange(len(values)), values, "min cut")
 
 
@@ -268,17 +271,17 @@ def rademacher(batch: Batch) -> Column:
     return mapped(totals, lambda total: Fraction(total, universe.n << universe.n))
 
 
-def union(graph: Problem, credits: Array) -> Problem:
+def union(graph: Hypergraph, credits: Array) -> Hypergraph:
     """One copy of the graph for each column of credits, side by side."""
     copies = credits.shape[1]
     members = (graph.members + graph.vertices * np.arange(copies, dtype=np.uint32)[:, None]).ravel()
     starts = None if graph.starts is None else offsets(np.tile(graph.sizes, copies))
-    return Problem(graph.vertices * copies, members, starts, credits.T.ravel())
+    return Hypergraph(graph.vertices * copies, members, starts, credits.T.ravel())
 
 
 def orient_all(
-    graph: Problem, credits: Array, alike: Column, fractional: bool
-) -> list[tuple[Array, Orientation]]:
+    graph: Hypergraph, credits: Array, alike: Column, fractional: bool
+) -> list[tuple[Array, Orientation[Listed]]]:
     """Optimal orientations of all the classes, with those of one density solved side by side."""
     found, step = [], max(1, _UNION_ENDS // (len(graph.members) + 1))
     groups = mapped(alike, Fraction if fractional else math.ceil)
@@ -286,7 +289,9 @@ def orient_all(
     for key in np.unique(keys):
         lanes = np.flatnonzero(keys == key)
         for part in np.split(lanes, range(step, len(lanes), step)):
-            orientation = solve(union(graph, credits[:, part]), fractional).orientation
+            orientation = solve(
+                union(graph, credits[:, part]), Options(Objective.of(fractional))
+            ).orientation
             assert orientation is not None
             found.append((part, orientation.explicit()))
     return found
@@ -299,7 +304,7 @@ def _largest_loads(batch: Batch, problems: Any, alike: str) -> Column:
     for fractional in (True, False):
         tops, bottoms = np.zeros((2, len(batch)), object)
         for lanes, orientation in orient_all(graph, credits, batch[alike], fractional):
-            tops[lanes] = bounds.loads(orientation).reshape(len(lanes), -1).max(axis=1).tolist()
+            tops[lanes] = orientation.loads().reshape(len(lanes), -1).max(axis=1).tolist()
             bottoms[lanes] = orientation.denominator
         columns.append(ratios(tops, bottoms))
     a, b = columns

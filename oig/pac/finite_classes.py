@@ -79,8 +79,8 @@ class Risks:
     def strays(self, epsilon: Fraction, rows: slice = slice(None)) -> Event:
         """The sample is not ε-representative for these hypotheses."""
         limit = math.floor(epsilon * self._scale)
-        return lambda vectors: (abs(self.training(vectors) - self.true)[:, rows] > limit).any(
-            axis=1
+        return lambda vectors: np.asarray(
+            (abs(self.training(vectors) - self.true)[:, rows] > limit).any(axis=1)
         )
 
 

@@ -10,8 +10,7 @@ import numpy as np
 
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.labels import word
-from oig_solvers.model.bounds import loads
-from oig_solvers.model.problem import Problem
+from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.arrays import Array
 from oig_solvers.support.text import brief
@@ -59,34 +58,40 @@ def compose(graph: Any, solution: Solution, densest: Solution) -> Scene:
     assert solution.orientation is not None
     assert densest.witness is not None
     orientation, labelled = solution.orientation.explicit(), isinstance(graph, OneInclusionGraph)
-    problem, q = orientation.problem, orientation.denominator
+    problem, q = graph.hypergraph, orientation.denominator
+    has_loss = labelled and graph.task.loss is not None
+    has_credits = labelled and graph.task.agnostic
+    unit = graph.task.unit if labelled else 1
     names = [
         word(name) if isinstance(name, tuple) and labelled else str(name)
         for name in problem.names or range(problem.vertices)
     ]
-    credits = [credit * problem.unit for credit in problem.credit.tolist()]
+    credits = [credit * unit for credit in problem.credits.tolist()]
     paid = [
-        Fraction(load, q) * problem.unit + c
-        for load, c in zip(loads(orientation).tolist(), credits, strict=True)
+        Fraction(load, q) * orientation.problem.unit + c
+        for load, c in zip(orientation.loads().tolist(), credits, strict=True)
     ]
-    kind = "out" if problem.loss is None else "loss"
+    kind = "out" if not has_loss else "loss"
     notes = [
-        f"{kind} {_short(p)}" if problem.credits is None else f"{_short(p)} − {c}"
+        f"{kind} {_short(p)}" if not has_credits else f"{_short(p)} − {c}"
         for p, c in zip(paid, credits, strict=True)
     ]
 
     links, hubs = list[Link](), list[str]()
-    edges = np.split(problem.members, problem.bounds[1:-1])
+    edges = np.split(problem.members, problem.option_starts[1:-1])
     for members, (_, heads), shares in zip(
-        edges, orientation, np.split(orientation.shares, problem.option_bounds[1:-1]), strict=False
+        edges,
+        orientation,
+        np.split(orientation.shares, orientation.problem.option_starts[1:-1]),
+        strict=False,
     ):
         chances = [Fraction(share, q) for share in shares.tolist()]
-        if len(members) == 2 and problem.loss is None and problem.list_size == 1:
+        if len(members) == 2 and not has_loss and problem.list_size == 1:
             (_, tail), (chance, head) = sorted(zip(chances, members.tolist(), strict=True))
             links.append(Link(tail, head, 2 * chance > 1, _short(chance) * (chance < 1)))
             continue
         hub = problem.vertices + len(hubs)
-        if problem.loss is None:
+        if not has_loss:
             hubs.append("")
             links += [
                 Link(hub, v, p > 0, _short(p) * (0 < p < 1))
@@ -110,13 +115,13 @@ def compose(graph: Any, solution: Solution, densest: Solution) -> Scene:
     elif solution.status == "claimed":
         value = f"{value}, claimed by CP-SAT"
     caption = [f"{'Fractional' if solution.fractional else 'Integral'} optimum {value}."]
-    shaded = "a densest subset, of density" if problem.loss is None else "the witness of the bound"
+    shaded = "a densest subset, of density" if not has_loss else "the witness of the bound"
     caption[0] += f" Shaded: {shaded} {brief(densest.lower)}."
-    if problem.credits is not None:
+    if has_credits:
         caption.append(
-            f"Under each labelling: {'out-degree' if problem.loss is None else 'loss'} − credit."
+            f"Under each labelling: {'out-degree' if not has_loss else 'loss'} − credit."
         )
-    if problem.loss is None:
+    if not has_loss:
         caption.append(
             "Arrows point at the head"
             + ", with its probability" * solution.fractional
@@ -132,7 +137,7 @@ def _short(value: Fraction) -> str:
     return str(value) if len(str(value)) <= 7 else f"≈{float(value):.2f}"
 
 
-def _project(graph: OneInclusionGraph, problem: Problem) -> Array | None:
+def _project(graph: OneInclusionGraph, problem: Hypergraph) -> Array | None:
     """One direction a slot, so that parallel edges look parallel; None if vertices collide."""
     slots = (
         np.cumsum(list(graph.copies.values())) - 1

@@ -49,7 +49,7 @@ def deterministic_error(batch: Batch) -> Column:
             return None
         n = max(n for n in range(1, 7) if n == 1 or k ** min(count_multisets(k, n - 1), 64) <= 5000)
         problem = Quotient(Task(found, True), {int(disputed[0]): n}).problem()
-        base, vertex, option, cost = problem.linear
+        base, (vertex, option, cost) = problem.game.base, problem.game.costs
         learners = np.indices((k,) * problem.edges).reshape(problem.edges, -1)  # one a column
         paid = cost[:, None] * (learners[option // k] == option[:, None] % k)
         loads = base[:, None] + (np.arange(problem.vertices)[:, None] == vertex) @ paid

@@ -1,4 +1,4 @@
 """Orientation engines on plain arrays. Nothing here knows about learning.
 
-Build a `problem.Problem` or a `cube.Cube` and hand it to `registry.solve`.
+Build a `Hypergraph`, a `Cube` or a `Game` from `model`, and hand it to `engines.registry.solve`.
 """

@@ -82,7 +82,7 @@ def test_exact_pivots_reach_the_optimum_from_a_poor_basis(seed):
     game = np.random.default_rng(seed).integers(9, size=(4, 5))
     columns = [dict(enumerate([*map(int, column), 1])) for column in game.T + 1]
     columns += [dict.fromkeys(range(4), -1), *({r: 1} for r in range(4))]
-    *_, (x, y) = simplex.solutions(columns, {4: 1}, 5, {5, 7, 8, 9, 14})
+    *_, (x, y) = simplex.solutions(simplex.Program(columns, {4: 1}, 5), {5, 7, 8, 9, 14})
     p, w = np.array([x.get(j, 0) for j in range(5)]), np.array([-y[r] for r in range(4)])
     assert (sum(p), sum(w), min(*p, *w) >= 0) == (1, 1, True)
     assert max((game + 1) @ p) == x[5] == min(w @ (game + 1))

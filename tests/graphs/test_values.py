@@ -7,7 +7,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import oig
-from oig_solvers.engines.registry import ENGINES
+from oig_solvers.engines.registry import find
+from oig_solvers.model.options import Objective
 from tests import brute
 
 KNOWN = [
@@ -31,8 +32,10 @@ EXACT = ["push", "cube", "maxflow", "cpsat", "lp", "networkx", "path-reversal"]
 def assert_every_engine_gives(graph, expected):
     for name in ["auto", *EXACT]:
         for fractional in (True, False):
-            engine = ENGINES.get(name)
-            if engine and not (engine.accepts(graph.problem) and engine.gives(fractional)):
+            engine = find(name)
+            if engine and not (
+                engine.accepts(graph.problem) and Objective.of(fractional) in engine.gives
+            ):
                 continue
             solution = oig.orient(graph, fractional, name)
             assert solution.status == "certified", name

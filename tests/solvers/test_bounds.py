@@ -4,16 +4,18 @@ import math
 import random
 from dataclasses import dataclass, replace
 from fractions import Fraction as F
-from itertools import accumulate, combinations, product
+from itertools import combinations, product
 
 import numpy as np
 import pytest
 
 import oig
-from oig_solvers.engines.registry import certify
-from oig_solvers.model.problem import Problem
-from oig_solvers.model.solution import Evidence, Orientation
+from oig_solvers.model.evidence import Evidence, Orientation
+from oig_solvers.model.game import Costs, Game
+from oig_solvers.model.options import Objective
+from oig_solvers.model.solution import certify
 from tests import brute
+from tests.solvers.problems import hypergraph
 
 
 @dataclass(frozen=True)
@@ -45,29 +47,41 @@ def flat(rows):
 
 
 def problem_of(instance):
-    sizes = [len(edge) for edge in instance.edges]
-    return Problem(
-        vertices=instance.vertices,
-        members=flat(instance.edges).astype(np.uint32),
-        starts=None if set(sizes) == {2} else np.array([0, *accumulate(sizes)]),
-        credits=array(instance.credits),
-        list_size=instance.list_size,
-        loss=array(instance.loss),
-        labels=flat(instance.labels),
-        copies=flat(instance.copies),
-        unit=instance.unit,
+    """A hypergraph or its game. Copies and units of the 0-1 loss are written as a game directly."""
+    graph = hypergraph(
+        instance.vertices, instance.edges, array(instance.credits), list_size=instance.list_size
     )
+    if instance.loss is not None and instance.copies is None:
+        return graph.under_loss(
+            flat(instance.labels), array(instance.loss), instance.unit, range(9)
+        )
+    if instance.copies is None and instance.unit == 1:
+        return graph
+    starts, base, entries = [0], [-c for c in instance.credits or [0] * instance.vertices], []
+    for e, edge in enumerate(instance.edges):
+        options = len(instance.loss or edge)
+        unpaid = dict(payments(instance, e, [0] * options))
+        for option in range(options):
+            paid = payments(instance, e, [int(other == option) for other in range(options)])
+            entries += [(v, starts[-1] + option, amount - unpaid[v]) for v, amount in paid]
+        for v, amount in unpaid.items():
+            base[v] += amount
+        starts.append(starts[-1] + options)
+    costs = Costs(*map(np.array, zip(*entries, strict=True)))
+    return Game(np.array(starts), np.array(base), costs, instance.unit, instance.list_size)
 
 
 def judged(instance, shares, weights, *, q=1, fractional=True, claimed=None, oriented=None):
     """The solution that `shares / q` and `weights` prove. `oriented` is what the shares are for."""
     problem = problem_of(instance)
     orientation = Orientation(problem_of(oriented) if oriented else problem, flat(shares), q)
-    return certify(problem, fractional, Evidence(orientation, array(weights), claimed), "given")
+    evidence = Evidence(orientation, array(weights), claimed)
+    return certify(problem, Objective.of(fractional), evidence, "given")
 
 
 def judged_on_cube(graph, orientation, weights):
-    return certify(graph.problem, True, Evidence(orientation, np.array(weights)), "given")
+    evidence = Evidence(orientation, np.array(weights))
+    return certify(graph.problem, Objective.FRACTIONAL, evidence, "given")
 
 
 def choices(instance, e):
@@ -156,7 +170,6 @@ def test_no_bound_wraps_near_the_end_of_an_integer_type(kind):
     for bits in [*range(26, 34), *range(52, 66)] * 4:
         scale = 1 << rng.choice([0, 0, 10, 24])
         instance = random_instance(rng, kind, scale)
-        instance = replace(instance, list_size=min(instance.list_size, 2))  # no edge is smaller
         q = (1 << bits) // scale - 1
         shares = random_shares(rng, instance, q)
         weights = [rng.randint(q // 2, q) for _ in range(instance.vertices)]
@@ -334,6 +347,6 @@ def test_a_cube_takes_only_its_own_kind_of_evidence():
     graph = oig.agnostic_graph(oig.load("rows:00,01"))
     own, listed = (oig.orient(graph, True, engine).orientation for engine in ("cube", "push"))
     assert judged_on_cube(graph, own, [True] * 4).status == "certified"
-    for orientation, weights in [(own, [True, True, True, False]), (listed, [True] * 4)]:
-        with pytest.raises(oig.InvalidEvidence):
-            judged_on_cube(graph, orientation, weights)
+    assert judged_on_cube(graph, own, [True, True, True, False]).lower == F(1, 3)
+    with pytest.raises(oig.InvalidEvidence):
+        judged_on_cube(graph, listed, [True] * 4)

@@ -11,19 +11,21 @@ import oig
 from oig.classes.task import Task
 from oig.graphs.multisets import Quotient
 from oig_solvers.engines import exhaustive
-from oig_solvers.engines.cube import Cube
 from oig_solvers.engines.cube.cover import cover
 from oig_solvers.engines.cube.planes import orient
 from oig_solvers.engines.flow.maxflow import max_flow
-from oig_solvers.engines.flow.network import _in_phases
+from oig_solvers.engines.flow.network import Arcs, in_phases
 from oig_solvers.engines.push import paths
-from oig_solvers.engines.registry import ENGINES, certify, solve
-from oig_solvers.model.bounds import density
-from oig_solvers.model.problem import Problem, hypergraph
-from oig_solvers.model.solution import Evidence, Orientation
+from oig_solvers.engines.registry import ENGINES
+from oig_solvers.model.cube import Cube
+from oig_solvers.model.evidence import Evidence, Orientation
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.options import Objective
+from oig_solvers.model.solution import certify
 from oig_solvers.support import jit
 from oig_solvers.support.errors import InvalidEvidence
 from tests import brute
+from tests.solvers.problems import hypergraph, solve
 
 
 def random_problem(seed, vertices):
@@ -33,7 +35,7 @@ def random_problem(seed, vertices):
     members = [rng.choice(vertices, size, replace=False, p=weight / weight.sum()) for size in sizes]
     credits = rng.integers(3, size=vertices) if seed % 2 else None
     size = 1 + (seed % 7 == 0)
-    return hypergraph(vertices, np.concatenate(members), sizes, credits=credits, list_size=size)
+    return hypergraph(vertices, members, credits=credits, list_size=size)
 
 
 @pytest.fixture(params=["compiled", "interpreted"])
@@ -92,16 +94,23 @@ def test_cube_orientations_survive_the_general_check(n):
         for fractional in (True, False):
             solution = solve(cube, fractional)
             evidence = Evidence(solution.orientation.explicit(), np.ones(2**n, bool))
-            assert certify(cube.explicit, fractional, evidence, "").value == solution.value
+            assert (
+                certify(cube.hypergraph, Objective.of(fractional), evidence, "").value
+                == solution.value
+            )
 
 
 def test_false_evidence_is_never_certified():
-    path = Problem(3, np.array([0, 1, 1, 2], np.uint32))
+    path = Hypergraph(3, np.array([0, 1, 1, 2], np.uint32))
     whole = np.ones(3, bool)
     for shares in ([1, 1, 0, 1], [2, -1, 0, 1], [0, 1]):
         with pytest.raises(InvalidEvidence):
-            certify(path, False, Evidence(Orientation(path, np.array(shares)), whole), "")
-    poor = certify(path, False, Evidence(Orientation(path, np.array([1, 0, 0, 1])), whole), "")
+            certify(
+                path, Objective.INTEGRAL, Evidence(Orientation(path, np.array(shares)), whole), ""
+            )
+    poor = certify(
+        path, Objective.INTEGRAL, Evidence(Orientation(path, np.array([1, 0, 0, 1])), whole), ""
+    )
     assert (poor.status, poor.lower, poor.upper) == ("bounded", 1, 2)
 
     cube = Cube(np.bitwise_count(np.arange(128)).astype(np.int8))
@@ -115,7 +124,7 @@ def test_false_evidence_is_never_certified():
 
 def test_a_users_engine_is_validated(monkeypatch):
     for name in ("first", "wrong", "exact"):
-        monkeypatch.setitem(ENGINES, name, ENGINES["peeling"])
+        monkeypatch.setitem(ENGINES, name, None)
         del ENGINES[name]
     oig.register_engine("first", lambda n, edges: edges[:, 0])
     oig.register_engine("wrong", lambda n, edges: np.zeros(len(edges), int))
@@ -133,7 +142,7 @@ def test_a_users_engine_is_validated(monkeypatch):
 @pytest.mark.parametrize(("n", "k"), [(1, 2), (2, 2), (3, 2), (4, 2), (2, 3)])
 def test_exhaustive_against_literal_enumeration(n, k):
     rng = np.random.default_rng(n)
-    problem = oig.agnostic_graph(oig.HypothesisClass([[0] * n], labels=range(k))).explicit
+    problem = oig.agnostic_graph(oig.HypothesisClass([[0] * n], labels=range(k))).hypergraph
     credits = rng.integers(4, size=(k**n, 3 if n == 4 else 12))
     subsets, totals = exhaustive.densest(problem, credits)
     for column, subset, total in zip(credits.T, subsets.T, totals, strict=True):
@@ -147,8 +156,8 @@ def test_exhaustive_against_literal_enumeration(n, k):
 @pytest.mark.parametrize("seed", range(14))
 def test_exhaustive_against_flows(seed):
     problem = random_problem(seed, 16)
-    subsets, _ = exhaustive.densest(problem, problem.credit[:, None])
-    assert density(problem, subsets[:, 0]) == solve(problem, True, "maxflow").value
+    subsets, _ = exhaustive.densest(problem, problem.credits[:, None])
+    assert problem.lower_bound(subsets[:, 0]) == solve(problem, True, "maxflow").value
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -159,7 +168,7 @@ def test_flows_past_64_bits(seed):
     capacities = [rng.getrandbits(rng.choice([3, 90, 200])) for _ in network.edges]
     nx.set_edge_attributes(network, dict(zip(network.edges, capacities, strict=True)), "capacity")
     tails, heads = np.array(network.edges).T
-    flow, reached = _in_phases(max_flow, tails, heads, np.array(capacities, object), 0, 8)
+    flow, reached = in_phases(max_flow, Arcs(tails, heads, np.array(capacities, object)), 0, 8)
     net = [flow[tails == v].sum() - flow[heads == v].sum() for v in range(9)]
     value = nx.maximum_flow_value(network, 0, 8)
     assert net == [value, *[0] * 7, -value]

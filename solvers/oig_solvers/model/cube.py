@@ -1,27 +1,46 @@
-"""The cube itself, and what its two kinds of orientation have in common."""
+"""The binary cube with credits, which needs no list of edges."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
-from oig_solvers.model.problem import Problem, lines
-from oig_solvers.model.solution import Edge, Orientation
-from oig_solvers.support.arrays import Array
+from oig_solvers.model.evidence import Edge, Orientation, Oriented, edges_as_html
+from oig_solvers.model.game import Game, Names
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.incidence import grid_lines
+from oig_solvers.support.arrays import Flags, Integers
+from oig_solvers.support.text import html_table
+
+_SUMMED_AT_ONCE = 256  # credits of 8 bits, so that their sum fits 16
+_SHOWN_UP_TO = 16  # axes; to show any edge, all are listed
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cube:
     """All n-bit numbers, joined where they differ in one bit. Axis 0 is the highest bit.
 
-    Neighbours' credits differ by at most 1, which makes the whole cube its densest subset.
+    Its engine needs neighbours' credits to differ by at most 1, as distances to a class do. The
+    whole cube is then its densest subset. Other credits can make it fail, but never mislead.
     """
 
-    credits: Array
-    names: Sequence[Hashable] | None = None
+    credits: Integers  # int8, one a vertex
+    names: Names | None = None
+
+    unit: ClassVar[Fraction] = Fraction(1)
+
+    def __post_init__(self) -> None:
+        if self.credits.dtype != np.int8 or self.credits.ndim != 1:
+            raise ValueError("a cube's credits are one int8 a vertex")
+        if self.vertices.bit_count() != 1:
+            raise ValueError("a cube has 2^n vertices")
+
+    def __repr__(self) -> str:
+        return f"<Cube on {self.n} axes>"
 
     @property
     def vertices(self) -> int:
@@ -36,46 +55,69 @@ class Cube:
         return self.n * self.vertices // 2
 
     @property
-    def whole(self) -> Array:
+    def whole(self) -> Flags:
         """The subset of all vertices, in no memory."""
         return np.broadcast_to(True, self.vertices)
 
     @cached_property
     def density(self) -> Fraction:
         """The whole cube's."""
-        rows = self.credits.reshape(-1, min(self.vertices, 256))
+        rows = self.credits.reshape(-1, min(self.vertices, _SUMMED_AT_ONCE))
         total = int(rows.sum(axis=1, dtype=np.int16).sum())  # narrow sums are several times faster
         return Fraction(self.edges - total, self.vertices)
 
+    def lower_bound(self, witness: Integers | Flags) -> Fraction:
+        """As for a `Hypergraph`. Only the whole cube needs no list of edges."""
+        if witness.dtype == bool and witness.shape == self.credits.shape and witness.all():
+            return self.density
+        return self.hypergraph.lower_bound(witness)
+
     @cached_property
-    def explicit(self) -> Problem:
+    def hypergraph(self) -> Hypergraph:
         """The same problem with its edges listed, axis by axis."""
-        return Problem(self.vertices, lines(2, self.n), credits=self.credits, names=self.names)
+        members = grid_lines(2, self.n)
+        return Hypergraph(self.vertices, members, credits=self.credits, names=self.names)
+
+    @property
+    def game(self) -> Game:
+        return self.hypergraph.game
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CubeOrientation(ABC):
-    cube: Cube
+    """An orientation of the cube, in far fewer numbers than it has edges."""
+
+    problem: Cube
 
     @abstractmethod
     def largest_load(self) -> Fraction:
-        """Recomputed from what is stored. Rejects a false orientation."""
+        """Recomputed from what is stored. Raises `InvalidEvidence` if that is no orientation."""
+
+    @property
+    @abstractmethod
+    def denominator(self) -> int:
+        """The share that stands for probability 1."""
 
     @abstractmethod
-    def upwards(self, axis: int) -> tuple[Array, int]:
-        """The share of the upper end of each edge along `axis`, and a denominator for all axes."""
+    def upwards(self, axis: int) -> Integers:
+        """The share of the upper end of each edge along `axis`."""
 
-    def explicit(self) -> Orientation:
-        problem = self.cube.explicit
-        shares, (q, *_) = zip(*map(self.upwards, range(self.cube.n)), strict=True)
-        upper = np.concatenate(shares)
-        return Orientation(problem, np.column_stack([q - upper, upper]).ravel(), q)
+    def explicit(self) -> Oriented:
+        graph = self.problem.hypergraph  # first, since it refuses a cube that is too large
+        upper = np.concatenate([self.upwards(axis) for axis in range(self.problem.n)])
+        shares = np.column_stack([self.denominator - upper, upper]).ravel()
+        return Orientation(graph, shares, self.denominator)
 
     def __len__(self) -> int:
-        return self.cube.edges
+        return self.problem.edges
 
     def __iter__(self) -> Iterator[Edge]:
         return iter(self.explicit())
 
     def __repr__(self) -> str:
-        return f"<Orientation of the {self.cube.n}-cube's {len(self):,} edges>"
+        return f"<Orientation of the {self.problem.n}-cube's {len(self):,} edges>"
+
+    def _repr_html_(self) -> str:
+        if self.problem.n > _SHOWN_UP_TO:
+            return html_table([], repr(self).strip("<>"))
+        return edges_as_html(self)

@@ -1,106 +1,53 @@
-"""What an engine returns, and what it becomes once its bounds are recomputed."""
+"""Bounds with their evidence, and `certify`, which alone turns evidence into bounds."""
 
-import html
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+import math
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal
 
-import numpy as np
+from oig_solvers.model.cube import Cube, CubeOrientation
+from oig_solvers.model.evidence import AnyOrientation, Evidence, Orientation, Witness
+from oig_solvers.model.game import Game
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.options import Objective
+from oig_solvers.support.errors import InvalidEvidence
+from oig_solvers.support.text import brief, html_table
 
-from oig_solvers.model.problem import Problem
-from oig_solvers.support.arrays import Array
-from oig_solvers.support.text import brief
-
+Problem = Hypergraph | Cube | Game
 Status = Literal["certified", "formula", "claimed", "bounded"]
-
-
-class Edge(NamedTuple):
-    """An oriented edge: its members, and the probability of each option that has any."""
-
-    members: tuple[Hashable, ...]
-    heads: dict[Hashable, Fraction]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Orientation:
-    """Each option's probability, as `shares / denominator`. Iterating gives its edges."""
-
-    problem: Problem
-    shares: Array
-    denominator: int = 1
-
-    def explicit(self) -> "Orientation":
-        return self
-
-    def __len__(self) -> int:
-        return self.problem.edges
-
-    def __iter__(self) -> Iterator[Edge]:
-        problem = self.problem
-        names = range(problem.vertices) if problem.names is None else problem.names
-        members, shares = problem.members.tolist(), self.shares.tolist()
-        bounds, options = problem.bounds.tolist(), problem.option_bounds.tolist()
-        for e in range(problem.edges):
-            edge = tuple(names[v] for v in members[bounds[e] : bounds[e + 1]])
-            choices = (
-                edge if problem.loss is None else problem.label_names or range(len(problem.loss))
-            )
-            heads = zip(choices, shares[options[e] : options[e + 1]], strict=True)
-            yield Edge(edge, {c: Fraction(share, self.denominator) for c, share in heads if share})
-
-    def __repr__(self) -> str:
-        return f"<Orientation of {len(self):,} edges>"
-
-
-class AnyOrientation(Protocol):
-    """An orientation, perhaps stored without its edges."""
-
-    def explicit(self) -> Orientation: ...
-    def __len__(self) -> int: ...
-    def __iter__(self) -> Iterator[Edge]: ...
-
-
-class Witness(Mapping[Hashable, int]):
-    """Integer weights on vertices, which prove a lower bound. A subset is the 0/1 case."""
-
-    def __init__(self, weights: Array, names: Sequence[Hashable] | None = None) -> None:
-        self.weights = weights
-        self._names = range(len(weights)) if names is None else names
-
-    @cached_property
-    def _named(self) -> dict[Hashable, int]:
-        return {self._names[v]: int(self.weights[v]) for v in np.flatnonzero(self.weights).tolist()}
-
-    def __getitem__(self, vertex: Hashable) -> int:
-        return self._named[vertex]
-
-    def __iter__(self) -> Iterator[Hashable]:
-        return iter(self._named)
-
-    def __len__(self) -> int:
-        return int(np.count_nonzero(self.weights))
-
-    def __repr__(self) -> str:
-        return f"<Witness on {len(self):,} of {len(self.weights):,} vertices>"
-
-
-class Evidence(NamedTuple):
-    """An engine's answer. None of it is believed until `certify` has recomputed the bounds."""
-
-    orientation: AnyOrientation
-    weights: Array
-    claimed: Fraction | None = None  # a lower bound that rests on the engine's word alone
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Solution:
     """Exact bounds on the least possible largest load, with their evidence.
 
-    `status` is `certified` when the orientation and the witness prove equal bounds, `formula` for
-    a value computed with neither, `claimed` when the lower bound is only a solver's word, and
-    `bounded` when the bounds do not meet.
+    `orient` returns it.
+
+    Attributes
+    ----------
+    lower, upper : Fraction
+        The optimum lies between them.
+    status : {"certified", "formula", "claimed", "bounded"}
+        `certified` when the orientation and the witness prove equal bounds, `formula` for a value
+        computed with neither, `claimed` when the lower bound is only a solver's word, and `bounded`
+        when the bounds do not meet.
+    engine : str
+        The engine that found the evidence.
+    fractional : bool
+        Whether edges may mix among their heads.
+    orientation : iterable of edges, or None
+        It attains `upper`. Each edge has `members`, and `heads` with their probabilities.
+    witness : mapping, or None
+        Integer weights on vertices, which prove the lower bound. For a subset they are all 1.
+
+    Examples
+    --------
+    >>> import oig
+    >>> solution = oig.orient([[0, 1], [1, 2]], fractional=True)
+    >>> solution.value, list(solution.witness)
+    (Fraction(2, 3), [0, 1, 2])
+    >>> next(iter(solution.orientation))
+    Edge(members=(0, 1), heads={0: Fraction(1, 3), 1: Fraction(2, 3)})
     """
 
     lower: Fraction
@@ -113,7 +60,7 @@ class Solution:
 
     @property
     def value(self) -> Fraction:
-        """The optimum. Raises unless the bounds meet."""
+        """The optimum. Raises `ValueError` unless the bounds meet."""
         if self.lower != self.upper:
             raise ValueError(f"the optimum is only known to lie in [{self.lower}, {self.upper}]")
         return self.upper
@@ -129,17 +76,47 @@ class Solution:
         }
 
     def __repr__(self) -> str:
-        kind = "fractional" if self.fractional else "integral"
         lower, upper = brief(self.lower), brief(self.upper)
         value = upper if self.lower == self.upper else f"in [{lower}, {upper}]"
-        return f"<Solution: {kind} optimum {value}, {self.status}>"
+        return f"<Solution: {Objective.of(self.fractional)} optimum {value}, {self.status}>"
 
     def _repr_html_(self) -> str:
-        shown = {"lower": brief(self.lower), "upper": brief(self.upper), "status": self.status}
-        shown["engine"] = self.engine
+        record = {
+            "lower": brief(self.lower),
+            "upper": brief(self.upper),
+            "status": self.status,
+            "engine": self.engine,
+        }
         if self.witness is not None:
-            shown["witness"] = repr(self.witness).strip("<>").removeprefix("Witness ")
-        rows = (
-            f"<tr><th>{key}</th><td>{html.escape(text)}</td></tr>" for key, text in shown.items()
-        )
-        return f"<table>{''.join(rows)}</table>"
+            record["witness"] = self.witness.extent
+        return html_table([record], f"The {Objective.of(self.fractional)} optimum")
+
+
+def certify(
+    problem: Problem, objective: Objective, found: Evidence[AnyOrientation], engine: str
+) -> Solution:
+    """The solution that this evidence proves. Raises `InvalidEvidence` if it is no evidence."""
+    orientation = found.orientation
+    if not isinstance(orientation, Orientation | CubeOrientation):
+        raise InvalidEvidence("the orientation is of a kind that cannot be checked")
+    if orientation.problem is not problem:
+        raise InvalidEvidence("the orientation is not of the problem that was asked")
+    upper = orientation.largest_load()
+    lower = problem.lower_bound(found.witness)
+    if objective is Objective.INTEGRAL:
+        if orientation.denominator != 1:
+            raise InvalidEvidence("the orientation is randomized, and was to be integral")
+        lower = round_up(problem, lower)
+
+    status: Status = "certified" if lower == upper else "bounded"
+    if lower < upper and found.claimed == upper:
+        lower = upper
+        status = "claimed"
+    witness = Witness(found.witness, problem.names)
+    fractional = objective is Objective.FRACTIONAL
+    return Solution(lower, upper, status, engine, fractional, orientation, witness)
+
+
+def round_up(problem: Problem, bound: Fraction) -> Fraction:
+    """The first value from `bound` on that the load of an integral orientation can take."""
+    return math.ceil(bound / problem.unit) * problem.unit

@@ -4,17 +4,21 @@ import decimal
 import html
 import math
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any
+
+HTML_ROWS = 30  # that a notebook shows of a table
+_IN_FULL = 10**12  # counts below this
+_READABLE = 10**30  # denominators below this
 
 
 def about(count: int) -> str:
     """A count for a message, however large."""
-    if count < 10**12:
+    if count < _IN_FULL:
         return f"{count:,}"
     exponent = math.log10(count)
-    return f"{min(10 ** (exponent % 1), 9.9):.1f}e{int(exponent)}"
+    mantissa = min(10 ** (exponent % 1), 9.9)
+    return f"{mantissa:.1f}e{int(exponent)}"
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
@@ -23,13 +27,13 @@ def counted(count: int, noun: str, plural: str = "") -> str:
 
 
 def extent(vertices: int, edges: int) -> str:
-    """A graph's size, for people."""
+    """A graph's size."""
     return f"{counted(vertices, 'vertex', 'vertices')}, {counted(edges, 'edge')}"
 
 
 def brief(value: Fraction) -> str:
     """The fraction itself, or a marked approximation where it is too long to read."""
-    return str(value) if value.denominator < 10**30 else f"≈{rounded(value, 12)}"
+    return str(value) if value.denominator < _READABLE else f"≈{rounded(value, 12)}"
 
 
 def rounded(value: Fraction, digits: int) -> str:
@@ -40,11 +44,15 @@ def rounded(value: Fraction, digits: int) -> str:
     return f"{context.normalize(context.divide(value.numerator, value.denominator)):g}"
 
 
-def html_table(records: Sequence[Mapping[str, object]], caption: str, most: int = 30) -> str:
-    def row(tag: str, cells: Any) -> str:
-        return f"<tr>{''.join(f'<{tag}>{html.escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
+def html_table(records: Sequence[Mapping[str, object]], caption: str, most: int = HTML_ROWS) -> str:
+    """The first `most` records under their keys, with every cell as text."""
+    rows = [_html_row("th", records[0])] if records else []
+    rows += [_html_row("td", record.values()) for record in records[:most]]
+    if len(records) > most:
+        rows.append(_html_row("td", ["…"]))
+    return f"<table><caption>{html.escape(caption)}</caption>{''.join(rows)}</table>"
 
-    head = row("th", records[0]) if records else ""
-    body = "".join(row("td", record.values()) for record in records[:most])
-    more = row("td", ["…"]) if len(records) > most else ""
-    return f"<table><caption>{html.escape(caption)}</caption>{head}{body}{more}</table>"
+
+def _html_row(tag: str, cells: Iterable[object]) -> str:
+    inner = "".join(f"<{tag}>{html.escape(str(cell))}</{tag}>" for cell in cells)
+    return f"<tr>{inner}</tr>"

@@ -1,41 +1,41 @@
 """Newton's iteration on networkx's max flow, which is exact on integers."""
 
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
 
 import networkx as nx
 import numpy as np
 
-from oig_solvers.engines.flow.network import route
-from oig_solvers.engines.flow.newton import newton
-from oig_solvers.model.problem import Problem
-from oig_solvers.model.solution import Evidence
-from oig_solvers.support.arrays import Array
-from oig_solvers.support.deadline import Deadline
+from oig_solvers.engines.flow.network import Arcs, Routed, solve_by
+from oig_solvers.engines.registry import HYPERGRAPHS, engine
+from oig_solvers.model.evidence import Evidence, Oriented
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.options import Options
 
 
-def solve(problem: Problem, fractional: bool, deadline: Deadline) -> Evidence:
-    return newton(problem, fractional, partial(route, max_flow))
+@engine("networkx", HYPERGRAPHS)
+def solve(graph: Hypergraph, options: Options) -> Evidence[Oriented]:
+    return solve_by(max_flow, graph, options)
 
 
-def max_flow(
-    tails: Array, heads: Array, capacities: Array, source: int, sink: int
-) -> tuple[Array, Callable[[], Array]]:
+def max_flow(arcs: Arcs, source: int, sink: int) -> Routed:
     """A `network.MaxFlow`. networkx takes no parallel arcs, so they are merged and split again."""
-    arcs = list(zip(tails.tolist(), heads.tolist(), capacities.tolist(), strict=True))
+    listed = list(zip(*(column.tolist() for column in arcs), strict=True))
     merged = Counter[tuple[int, int]]()
-    for u, v, capacity in arcs:
+    for u, v, capacity in listed:
         merged[u, v] += capacity
     network = nx.DiGraph((u, v, {"capacity": capacity}) for (u, v), capacity in merged.items())
     network.add_nodes_from([source, sink])
     residual = nx.flow.preflow_push(network, source, sink)
-    left = {(u, v): max(0, residual[u][v]["flow"]) for u, v in merged}
+
+    unassigned = {(u, v): max(0, residual[u][v]["flow"]) for u, v in merged}
     flows = []
-    for u, v, capacity in arcs:
-        flows.append(min(capacity, left[u, v]))
-        left[u, v] -= flows[-1]
-    unsaturated = nx.subgraph_view(
-        residual, filter_edge=lambda u, v: residual[u][v]["flow"] < residual[u][v]["capacity"]
-    )
-    return np.array(flows), lambda: np.array([source, *nx.descendants(unsaturated, source)])
+    for u, v, capacity in listed:
+        flow = min(capacity, unassigned[u, v])
+        unassigned[u, v] -= flow
+        flows.append(flow)
+
+    def has_room(u: int, v: int) -> bool:
+        return bool(residual[u][v]["flow"] < residual[u][v]["capacity"])
+
+    unsaturated = nx.subgraph_view(residual, filter_edge=has_room)
+    return Routed(np.array(flows), lambda: np.array([source, *nx.descendants(unsaturated, source)]))

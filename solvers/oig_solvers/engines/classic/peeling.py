@@ -6,14 +6,16 @@ The largest out-degree is at most twice the density of the densest subset met on
 import numpy as np
 
 from oig_solvers.engines.push.relabel import adjacency
-from oig_solvers.model.problem import Problem
-from oig_solvers.model.solution import Evidence, Orientation
+from oig_solvers.engines.registry import GRAPHS, engine
+from oig_solvers.model.evidence import Evidence, Orientation, Oriented
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.options import Objective, Options
 from oig_solvers.support.arrays import Array
-from oig_solvers.support.deadline import Deadline
 from oig_solvers.support.jit import kernel
 
 
-def solve(problem: Problem, fractional: bool, deadline: Deadline) -> Evidence:
+@engine("peeling", GRAPHS, [Objective.INTEGRAL])
+def solve(problem: Hypergraph, options: Options) -> Evidence[Oriented]:
     first, arcs, _ = adjacency(problem)
     degrees = problem.degrees.copy()
     order = np.argsort(degrees, kind="stable")

@@ -2,12 +2,12 @@
 
 from oig_solvers.engines.cube.cover import cover
 from oig_solvers.engines.cube.planes import orient
-from oig_solvers.model.cube import Cube
-from oig_solvers.model.solution import Evidence
-from oig_solvers.support.deadline import Deadline
+from oig_solvers.engines.registry import CUBES, engine
+from oig_solvers.model.cube import Cube, CubeOrientation
+from oig_solvers.model.evidence import Evidence
+from oig_solvers.model.options import Options
 
-__all__ = ["Cube", "solve"]
 
-
-def solve(cube: Cube, fractional: bool, deadline: Deadline) -> Evidence:
-    return Evidence(cover(cube) if fractional else orient(cube), cube.whole)
+@engine("cube", CUBES)
+def solve(cube: Cube, options: Options) -> Evidence[CubeOrientation]:
+    return Evidence(cover(cube) if options.fractional else orient(cube), cube.whole)

@@ -22,7 +22,7 @@ class Cover(CubeOrientation):
 
     def largest_load(self) -> Fraction:
         # From the last axis up: the largest load still to come after each prefix, scaled.
-        worst, most = -self.cube.credits, magnitude(self.cube.credits) + self.cube.n + 1
+        worst, most = -self.problem.credits, magnitude(self.problem.credits) + self.problem.n + 1
         for done, lean in enumerate(reversed(self.leans)):
             half = 1 << done
             if magnitude(lean) > half:
@@ -33,11 +33,15 @@ class Cover(CubeOrientation):
             high -= lean
             worst = np.maximum(low, high, out=low)
             worst += half
-        return Fraction(int(worst.item()), self.cube.vertices)
+        return Fraction(int(worst.item()), self.problem.vertices)
 
-    def upwards(self, axis: int) -> tuple[Array, int]:
-        q = self.cube.vertices
-        return np.repeat(q // 2 + (self.leans[axis].astype(np.int64) << axis), q >> axis + 1), q
+    @property
+    def denominator(self) -> int:
+        return self.problem.vertices
+
+    def upwards(self, axis: int) -> Array:
+        q = self.problem.vertices
+        return np.repeat(q // 2 + (self.leans[axis].astype(np.int64) << axis), q >> axis + 1)
 
 
 def cover(cube: Cube) -> Cover:

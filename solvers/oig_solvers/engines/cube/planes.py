@@ -36,8 +36,8 @@ class Planes(CubeOrientation):
     pays: Array
 
     def largest_load(self) -> Fraction:
-        everyone = _everyone(self.cube)
-        digits = np.zeros((self.cube.n.bit_length(), self.pays.shape[1]), np.uint64)
+        everyone = _everyone(self.problem)
+        digits = np.zeros((self.problem.n.bit_length(), self.pays.shape[1]), np.uint64)
         for b, plane in enumerate(self.pays):
             across = _swap(plane, b) if b < 6 else plane.reshape(-1, 2, 1 << b - 6)[:, ::-1].ravel()
             if (plane ^ across != everyone).any():
@@ -46,16 +46,20 @@ class Planes(CubeOrientation):
             for digit in digits[: (b + 1).bit_length()]:
                 digit ^= carry
                 carry = carry & ~digit
-        load = np.zeros(self.cube.vertices, np.int8)
+        load = np.zeros(self.problem.vertices, np.int8)
         for digit in digits[::-1]:
             load += load
             load += _unpack(digit, len(load))
-        load -= self.cube.credits
+        load -= self.problem.credits
         return Fraction(int(load.max()))
 
-    def upwards(self, axis: int) -> tuple[Array, int]:
-        pays = _unpack(self.pays[self.cube.n - 1 - axis], self.cube.vertices)
-        return pays.reshape(1 << axis, 2, -1)[:, 0].ravel(), 1
+    @property
+    def denominator(self) -> int:
+        return 1
+
+    def upwards(self, axis: int) -> Array:
+        pays = _unpack(self.pays[self.problem.n - 1 - axis], self.problem.vertices)
+        return pays.reshape(1 << axis, 2, -1)[:, 0].ravel()
 
 
 def orient(cube: Cube) -> Planes:

@@ -8,7 +8,7 @@ problems that differ only in their credits are solved at once, one to a lane of 
 import numpy as np
 
 from oig_solvers.engines.exhaustive.plan import plan
-from oig_solvers.model.problem import Problem
+from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Array, holding, magnitude
 from oig_solvers.support.jit import inline, kernel
 from oig_solvers.support.limits import require_memory
@@ -16,7 +16,7 @@ from oig_solvers.support.limits import require_memory
 _LANES = 128  # enough to fill vector registers, and few enough to stay in cache
 
 
-def densest(problem: Problem, credits: Array, start: Array | None = None) -> tuple[Array, Array]:
+def densest(problem: Hypergraph, credits: Array, start: Array | None = None) -> tuple[Array, Array]:
     """For each column of `credits`: a densest subset, and its edges less its credit.
 
     The search sets out from the subsets `start`, or else from the whole.
@@ -41,11 +41,11 @@ def densest(problem: Problem, credits: Array, start: Array | None = None) -> tup
     return subsets, totals
 
 
-def enclosed(problem: Problem, subsets: Array) -> Array:
+def enclosed(problem: Hypergraph, subsets: Array) -> Array:
     """Σ max(|e ∩ U| - list size, 0) for each subset U. The first axis runs over the vertices."""
     total = np.zeros(subsets.shape[1:], np.int64)
     for size in np.unique(problem.sizes).tolist():
-        places = problem.bounds[:-1][problem.sizes == size, None] + np.arange(size)
+        places = problem.option_starts[:-1][problem.sizes == size, None] + np.arange(size)
         inside = subsets[problem.members[places]].sum(axis=1, dtype=holding(size))
         total += np.maximum(inside - problem.list_size, 0).sum(axis=0, dtype=holding(places.size))
     return total

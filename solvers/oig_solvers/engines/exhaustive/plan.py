@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oig_solvers.model.problem import Problem
+from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Array
 from oig_solvers.support.limits import require
 
@@ -33,10 +33,10 @@ class _Table(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def plan(problem: Problem) -> Plan:
+def plan(problem: Hypergraph) -> Plan:
     require(problem.vertices, MAX_VERTICES, "vertices in an exhaustive search")
     members = problem.members.tolist()
-    edges = [tuple(members[a:b]) for a, b in pairwise(problem.bounds.tolist())]
+    edges = [tuple(members[a:b]) for a, b in pairwise(problem.option_starts.tolist())]
     order = _order(problem.vertices, edges)
     position = np.argsort(order).tolist()
 

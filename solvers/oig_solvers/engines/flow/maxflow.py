@@ -1,32 +1,28 @@
 """Newton's iteration on OR-Tools' max flow."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 from ortools.graph.python.max_flow import SimpleMaxFlow
 
-from oig_solvers.engines.flow.network import route
-from oig_solvers.engines.flow.newton import newton
-from oig_solvers.model.problem import Problem
-from oig_solvers.model.solution import Evidence
-from oig_solvers.support.arrays import Array
-from oig_solvers.support.deadline import Deadline
+from oig_solvers.engines.flow.network import Arcs, Routed, solve_by
+from oig_solvers.engines.registry import HYPERGRAPHS, engine
+from oig_solvers.model.evidence import Evidence, Oriented
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.options import Options
 
 
-def solve(problem: Problem, fractional: bool, deadline: Deadline) -> Evidence:
-    return newton(problem, fractional, partial(route, max_flow))
+@engine("maxflow", HYPERGRAPHS)
+def solve(graph: Hypergraph, options: Options) -> Evidence[Oriented]:
+    return solve_by(max_flow, graph, options)
 
 
-def max_flow(
-    tails: Array, heads: Array, capacities: Array, source: int, sink: int
-) -> tuple[Array, Callable[[], Array]]:
+def max_flow(arcs: Arcs, source: int, sink: int) -> Routed:
     """A `network.MaxFlow`. It holds the GIL, so Python sees Ctrl-C only when it returns."""
     network = SimpleMaxFlow()
-    arcs = network.add_arcs_with_capacity(
-        tails.astype(np.int32), heads.astype(np.int32), capacities
+    numbers = network.add_arcs_with_capacity(
+        arcs.tails.astype(np.int32), arcs.heads.astype(np.int32), arcs.capacities
     )
     network.add_arc_with_capacity(source, sink, 0)  # a node with no arc would not exist
-    if (status := network.solve(source, sink)) != network.OPTIMAL:
+    status = network.solve(source, sink)
+    if status != network.OPTIMAL:
         raise RuntimeError(f"OR-Tools' max flow ended with {status}")
-    return network.flows(arcs), lambda: np.array(network.get_source_side_min_cut())
+    return Routed(network.flows(numbers), lambda: np.array(network.get_source_side_min_cut()))

@@ -8,79 +8,98 @@ it, the failed flow already keeps the loads low enough.
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
-from oig_solvers.model.bounds import density
-from oig_solvers.model.problem import Problem, edge_count, span
-from oig_solvers.model.solution import Evidence, Orientation
-from oig_solvers.support.arrays import INT64, Array, holding
+from oig_solvers.model.evidence import Evidence, Orientation, Oriented
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.incidence import edge_count, span
+from oig_solvers.support.arrays import INT64, Flags, Indices, Integers, holding
 from oig_solvers.support.jit import kernel
 
-Flow = Callable[[Problem, Fraction, Orientation | None], tuple[Orientation, Array | None]]
-"""From a problem, a bound and perhaps a warm start: an orientation, and the cut if it fails.
 
-No vertex outside the cut is over the bound, and no load can move from the cut to the outside.
-"""
+class Attempt(NamedTuple):
+    """What a flow makes of a bound on the loads.
+
+    If it fails, `cut` is a subset that is denser than the bound. No vertex outside it is over the
+    bound, and no load can move from it to the outside.
+    """
+
+    orientation: Oriented
+    cut: Flags | None
+
+
+Flow = Callable[[Hypergraph, Fraction, Oriented | None], Attempt]
+"""From a hypergraph, a bound and perhaps a warm start."""
 
 
 def newton(
-    problem: Problem,
+    graph: Hypergraph,
     fractional: bool,
     flow: Flow,
-    guess: Array | None = None,
-    start: Orientation | None = None,
-) -> Evidence:
-    """Solve a 0-1 problem by flows, from the subset `guess` or else from the whole."""
-    subset = np.ones(problem.vertices, bool) if guess is None else guess
-    weights = subset if problem.orbits is None else subset * problem.orbits
-    bound = density(problem, weights)
+    guess: Integers | Flags | None = None,
+    start: Oriented | None = None,
+) -> Evidence[Oriented]:
+    """Solve by flows, from the subset `guess` or else from the whole."""
+    subset = np.ones(graph.vertices, bool) if guess is None else guess
+    bound = graph.lower_bound(subset)
     if not fractional:
         bound = Fraction(math.ceil(bound))
-    outer, cut = flow(problem, bound, start)
+    outer, cut = flow(graph, bound, start)
     if cut is None:
-        return Evidence(outer, weights)
-    core, origin = problem.restrict(cut)
+        return Evidence(outer, subset)
+
+    core, origin = graph.restrict(cut)
     warm = Orientation(core, outer.shares[origin], outer.denominator)
     found = newton(core, fractional, flow, start=warm)
-    inner = found.orientation.explicit()
-    # Rounding the outer shares adds under 1/q an edge to a load, so a fine q keeps it in the gap.
-    fine = int(problem.degrees.max(initial=1)) / (density(core, found.weights) - bound)
-    q = min(
-        math.lcm(inner.denominator, outer.denominator),
-        inner.denominator * math.ceil(fine / inner.denominator),
-    )
-    return lift(rescale(outer, q), cut, origin, Evidence(rescale(inner, q), found.weights))
+    inner = found.orientation
+
+    # The two parts need one denominator q. Rounding the outer shares adds under 1/q an edge to a
+    # load, so any q from `fine` on keeps those loads in the gap under the new bound.
+    gap = core.lower_bound(found.witness) - bound
+    fine = int(graph.degrees.max(initial=1)) / gap
+    exact = math.lcm(inner.denominator, outer.denominator)
+    q = min(exact, inner.denominator * math.ceil(fine / inner.denominator))
+    return lift(rescale(outer, q), cut, origin, Evidence(rescale(inner, q), found.witness))
 
 
-def lift(outer: Orientation, inside: Array, origin: Array, found: Evidence) -> Evidence:
-    """Evidence for a restricted problem, written into an orientation of the whole."""
-    outer.shares[origin] = found.orientation.explicit().shares
-    weights = np.zeros(len(inside), found.weights.dtype)
-    weights[inside] = found.weights
-    return Evidence(outer, weights)
+def lift(
+    outer: Oriented, inside: Flags, origin: Indices, found: Evidence[Oriented]
+) -> Evidence[Oriented]:
+    """Evidence for the restriction to `inside`, written into `outer`, which is changed."""
+    outer.shares[origin] = found.orientation.shares
+    subset = np.zeros(len(inside), bool)
+    subset[inside] = found.witness
+    return Evidence(outer, subset)
 
 
-def rescale(orientation: Orientation, q: int) -> Orientation:
+def rescale(orientation: Oriented, q: int) -> Oriented:
     """Nearly the same orientation over the denominator q: no share falls by 1/q or more."""
-    problem, old = orientation.problem, orientation.denominator
-    shares = np.empty(len(problem.members), np.promote_types(holding(q), np.int32))
+    graph = orientation.problem
+    old = orientation.denominator
+    shares = np.empty(len(graph.members), np.promote_types(holding(q), np.int32))
     if q % old == 0:
         np.multiply(orientation.shares, q // old, out=shares, dtype=shares.dtype)
-    elif old * q * problem.list_size <= INT64:
-        _round(problem.starts, orientation.shares, old, shares, q)
+    elif old * q * graph.list_size <= INT64:
+        _round(graph.starts, orientation.shares, old, shares, q)
     else:
-        _round(problem.starts, orientation.shares.astype(object), old, shares, q)
-    return Orientation(problem, shares, q)
+        _round(graph.starts, orientation.shares.astype(object), old, shares, q)
+    return Orientation(graph, shares, q)
 
 
 @kernel
-def _round(starts: Array | None, shares: Array, old: int, rounded: Array, q: int) -> None:
-    """Round the running totals within each edge, so that each edge's sum is kept."""
+def _round(starts: Integers | None, shares: Integers, old: int, rounded: Integers, q: int) -> None:
+    """Fill `rounded` with `shares` times q / old.
+
+    It rounds the running totals within each edge, so that each edge's sum is kept.
+    """
     for e in range(edge_count(shares, starts)):
         first, last = span(starts, e)
-        total = before = 0
-        for k in range(first, last):
-            total += int(shares[k])
+        total = 0
+        before = 0
+        for place in range(first, last):
+            total += int(shares[place])
             after = (total * q + old // 2) // old
-            rounded[k], before = after - before, after
+            rounded[place] = after - before
+            before = after

@@ -4,77 +4,101 @@ import heapq
 from collections import defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import NamedTuple
 
 from oig_solvers.support.deadline import Deadline
 
-Row = dict[int, Fraction]
+Vector = dict[int, Fraction]
+"""Only its entries that are not 0."""
+
+
+class _Step(NamedTuple):
+    """One step of the elimination."""
+
+    row: int
+    column: int
+    pivot: Fraction
+    rest: Vector  # of the pivot's row
+    multiples: Vector  # of that row, which were taken from the others
 
 
 class Factorisation:
     """Gaussian elimination that always pivots in a shortest row, in its shortest column.
 
-    The rows are consumed. If they are singular, the unknowns left without a pivot are 0.
+    The rows are consumed. If they are singular, the unknowns left without a pivot are 0. Past the
+    deadline every method raises `Unfinished`.
     """
 
-    def __init__(self, rows: dict[int, Row], deadline: Deadline) -> None:
+    def __init__(self, rows: dict[int, Vector], deadline: Deadline) -> None:
         self._deadline = deadline
-        columns: dict[int, set[int]] = defaultdict(set)
+        self._rows = rows
+        self._rows_in: dict[int, set[int]] = defaultdict(set)  # each column
         for r, row in rows.items():
             for c in row:
-                columns[c].add(r)
+                self._rows_in[c].add(r)
+
+        self._steps: list[_Step] = []
         shortest = sorted((len(row), r) for r, row in rows.items())
-        # Each step: the pivot's row, column and value, the rest of its row, the multiples taken.
-        self._steps: list[tuple[int, int, Fraction, Row, Row]] = []
         while shortest:
             length, r = heapq.heappop(shortest)
-            if not length or len(rows.get(r, ())) != length:
-                continue
-            row = rows.pop(r)
-            for c in row:
-                columns[c].remove(r)
-            pivot_column = min(row, key=lambda c: len(columns[c]))
-            pivot, multiples = row.pop(pivot_column), {}
-            for other in columns.pop(pivot_column):
-                deadline.check()
-                target = rows[other]
-                factor = multiples[other] = target.pop(pivot_column) / pivot
-                for c, value in row.items():
-                    if left := target.get(c, 0) - factor * value:
-                        target[c] = left
-                        columns[c].add(other)
-                    else:
-                        del target[c]
-                        columns[c].remove(other)
-                heapq.heappush(shortest, (len(target), other))
-            self._steps.append((r, pivot_column, pivot, row, multiples))
+            is_current = length > 0 and len(rows.get(r, ())) == length
+            if is_current:
+                step = self._eliminate(r)
+                self._steps.append(step)
+                for other in step.multiples:
+                    heapq.heappush(shortest, (len(rows[other]), other))
 
-    def solve(self, right: Mapping[int, int]) -> Row:
-        """x with A x = right."""
-        rest: dict[int, Fraction | int] = defaultdict(int, right)
-        for r, _, _, _, multiples in self._steps:
-            if rest[r]:
-                self._deadline.check()
-                for other, factor in multiples.items():
-                    rest[other] -= factor * rest[r]
-        x: Row = {}
-        for r, c, pivot, row, _ in reversed(self._steps):
+    def _eliminate(self, r: int) -> _Step:
+        """Take row r out, and clear its pivot's column from the other rows."""
+        row = self._rows.pop(r)
+        for c in row:
+            self._rows_in[c].remove(r)
+        column = min(row, key=lambda c: len(self._rows_in[c]))
+        pivot = row.pop(column)
+        multiples = {}
+        for other in self._rows_in.pop(column):
             self._deadline.check()
-            if value := rest[r] - sum(a * x[j] for j, a in row.items() if j in x):
-                x[c] = value / pivot
+            target = self._rows[other]
+            multiples[other] = factor = target.pop(column) / pivot
+            for c, value in row.items():
+                left = target.get(c, 0) - factor * value
+                if left:
+                    target[c] = left
+                    self._rows_in[c].add(other)
+                else:
+                    del target[c]
+                    self._rows_in[c].remove(other)
+        return _Step(r, column, pivot, row, multiples)
+
+    def solve(self, right: Mapping[int, int]) -> Vector:
+        """x with A x = right."""
+        left: dict[int, Fraction | int] = defaultdict(int, right)
+        for step in self._steps:
+            if left[step.row]:
+                self._deadline.check()
+                for other, factor in step.multiples.items():
+                    left[other] -= factor * left[step.row]
+        x: Vector = {}
+        for step in reversed(self._steps):
+            self._deadline.check()
+            value = left[step.row] - sum(a * x[c] for c, a in step.rest.items() if c in x)
+            if value:
+                x[step.column] = value / step.pivot
         return x
 
-    def solve_transposed(self, right: Mapping[int, int]) -> Row:
+    def solve_transposed(self, right: Mapping[int, int]) -> Vector:
         """y with y A = right."""
-        rest: dict[int, Fraction | int] = defaultdict(int, right)
-        y: Row = defaultdict(Fraction)
-        for r, c, pivot, row, _ in self._steps:
-            if rest[c]:
+        left: dict[int, Fraction | int] = defaultdict(int, right)
+        y: Vector = defaultdict(Fraction)
+        for step in self._steps:
+            if left[step.column]:
                 self._deadline.check()
-                y[r] = rest[c] / pivot
-                for j, a in row.items():
-                    rest[j] -= y[r] * a
-        for r, _, _, _, multiples in reversed(self._steps):
+                y[step.row] = value = left[step.column] / step.pivot
+                for c, a in step.rest.items():
+                    left[c] -= value * a
+        for step in reversed(self._steps):
             self._deadline.check()
-            if taken := sum(f * y[other] for other, f in multiples.items() if other in y):
-                y[r] -= taken
+            taken = sum(factor * y[r] for r, factor in step.multiples.items() if r in y)
+            if taken:
+                y[step.row] -= taken
         return y

@@ -4,8 +4,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from oig_solvers.model.problem import Problem, edge_count, span
-from oig_solvers.model.solution import Orientation
+from oig_solvers.model.evidence import Orientation, Oriented
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.incidence import edge_count, span
 from oig_solvers.support.arrays import Array, add_at
 from oig_solvers.support.jit import kernel
 
@@ -14,10 +15,10 @@ _LEVELS = 1 << 12
 _SWEEPS = 16
 
 
-def balance(problem: Problem) -> tuple[Orientation, Array]:
+def balance(problem: Hypergraph) -> tuple[Oriented, Array]:
     """An orientation whose loads are locally even, and those loads."""
     shares = np.empty(len(problem.members), np.int16)
-    load = problem.credit * -_ONE
+    load = problem.credits * -_ONE
     _spread(problem.members, problem.starts, problem.list_size, shares, load)
     for _ in range(_SWEEPS):
         if not _even_out(problem.members, problem.starts, shares, load):
@@ -25,7 +26,7 @@ def balance(problem: Problem) -> tuple[Orientation, Array]:
     return Orientation(problem, shares, _ONE), load
 
 
-def densest_level(problem: Problem, score: Array) -> tuple[Array, Fraction]:
+def densest_level(problem: Hypergraph, score: Array) -> tuple[Array, Fraction]:
     """The densest of the subsets {score ≥ t}, and a lower bound on its density."""
     low = int(score.min())
     shift = ((int(score.max()) - low) // _LEVELS).bit_length()
@@ -33,14 +34,14 @@ def densest_level(problem: Problem, score: Array) -> tuple[Array, Fraction]:
     sizes = np.bincount(level)
     gain = np.zeros(len(sizes), np.int64)
     _enter(problem.members, problem.starts, problem.list_size, level, gain)
-    if problem.credits is not None:
-        gain -= add_at(len(gain), level, problem.credit)
+    if problem.has_credits:
+        gain -= add_at(len(gain), level, problem.credits)
     gain, sizes = (np.cumsum(counts[::-1])[::-1] for counts in (gain, sizes))
     best = int(np.argmax(gain / sizes))  # only a guess rests on this division
     return level >= best, Fraction(int(gain[best]), int(sizes[best]))
 
 
-def outwards(problem: Problem, inside: Array) -> Orientation:
+def outwards(problem: Hypergraph, inside: Array) -> Oriented:
     """An integral orientation in which a vertex inside pays only where the inside is too many."""
     shares = np.empty(len(problem.members), np.int8)
     _prefer(problem.members, problem.starts, problem.list_size, inside, shares)

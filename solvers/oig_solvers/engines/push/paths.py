@@ -8,8 +8,8 @@ import math
 import numpy as np
 
 from oig_solvers.engines.push.balance import densest_level
-from oig_solvers.model.problem import Problem
-from oig_solvers.model.solution import Evidence, Orientation
+from oig_solvers.model.evidence import Evidence, Orientation, Oriented
+from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Array, offsets
 from oig_solvers.support.jit import kernel
 
@@ -17,7 +17,7 @@ _NEAR = 1024  # vertices that a search takes breadth first before it dives
 _EFFORT = 16  # arcs an edge that all searches may scan before push-relabel takes over
 
 
-def orient(problem: Problem) -> tuple[Evidence, bool]:
+def orient(problem: Hypergraph) -> tuple[Evidence[Oriented], bool]:
     """An orientation and a subset, and whether they meet; if not, searching got too long."""
     members, degrees = problem.members, problem.degrees
     witness, bound = _trim(problem)
@@ -42,7 +42,7 @@ def orient(problem: Problem) -> tuple[Evidence, bool]:
 
 
 def reverse_paths(
-    problem: Problem, shares: Array, out: Array, bound: int, effort: int
+    problem: Hypergraph, shares: Array, out: Array, bound: int, effort: int
 ) -> tuple[Array | None, bool]:
     """Lower the largest out-degree one step at a time, down to `bound` or as far as it goes.
 
@@ -71,14 +71,14 @@ def _over(values: Array, bound: int) -> int:
     return int(np.maximum(values, bound).sum()) - bound * len(values)
 
 
-def _trim(problem: Problem) -> tuple[Array, int]:
+def _trim(problem: Hypergraph) -> tuple[Array, int]:
     """A first subset and bound: a vertex whose degree is under the density only dilutes it."""
     low = problem.degrees < -(-problem.edges // problem.vertices)
     edges = problem.edges - int((problem.degrees * low).sum())
     return ~low, -(-edges // (problem.vertices - int(np.count_nonzero(low))))
 
 
-def _euler(problem: Problem, shares: Array) -> Array:
+def _euler(problem: Hypergraph, shares: Array) -> Array:
     """Orient along trails, so that each out-degree is half the degree, rounded. Returns them."""
     partner = np.full(len(problem.members), -1, np.int32)
     unpaired = np.full(problem.vertices, -1, np.int32)

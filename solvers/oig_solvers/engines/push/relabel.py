@@ -8,16 +8,16 @@ from fractions import Fraction
 
 import numpy as np
 
-from oig_solvers.engines.flow.newton import rescale
-from oig_solvers.model.bounds import loads
-from oig_solvers.model.problem import MAX_INDEX, Problem, edge_count, span
-from oig_solvers.model.solution import Orientation
+from oig_solvers.engines.flow.newton import Attempt, rescale
+from oig_solvers.model.evidence import Oriented
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.incidence import MAX_INDEX, edge_count, span
 from oig_solvers.support.arrays import Array, offsets
 from oig_solvers.support.jit import inline, kernel
 from oig_solvers.support.limits import require, require_memory
 
 
-def adjacency(problem: Problem) -> tuple[Array, Array, Array | None]:
+def adjacency(problem: Hypergraph) -> tuple[Array, Array, Array | None]:
     """Where each vertex's arcs start; each arc's head and that member's place; its tail's place.
 
     The last is None for pairs, where the tail stands next to the head.
@@ -36,9 +36,7 @@ def adjacency(problem: Problem) -> tuple[Array, Array, Array | None]:
     return first, arcs, own
 
 
-def flow(
-    problem: Problem, bound: Fraction, start: Orientation | None
-) -> tuple[Orientation, Array | None]:
+def flow(problem: Hypergraph, bound: Fraction, start: Oriented | None) -> Attempt:
     """A `newton.Flow`; it needs the warm start."""
     assert start is not None
     vertices, q = problem.vertices, bound.denominator
@@ -46,9 +44,9 @@ def flow(
         q *= 2  # so that an even split of an edge is not rounded
     orientation = rescale(start, q)
     shares = orientation.shares
-    excess = loads(orientation) - np.int64(bound * q)
+    excess = orientation.loads() - np.int64(bound * q)
     if excess.max() <= 0:
-        return orientation, None
+        return Attempt(orientation, None)
 
     first, arcs, own = adjacency(problem)
     height, order, queue = (np.empty(vertices + 1, np.uint32) for _ in range(3))
@@ -57,10 +55,10 @@ def flow(
     while excess.max() > 0:
         waiting = _measure(*network, order, queue)
         if not waiting:
-            return orientation, height[:-1] == vertices
+            return Attempt(orientation, height[:-1] == vertices)
         queued.fill(True)
         _discharge(*network, first.copy(), queue, queued, waiting)
-    return orientation, None
+    return Attempt(orientation, None)
 
 
 @inline

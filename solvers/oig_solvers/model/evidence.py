@@ -1,0 +1,154 @@
+"""What an engine returns: an orientation for the upper bound, and a witness for the lower."""
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import islice
+from typing import Generic, NamedTuple, Protocol, TypeVar
+
+import numpy as np
+
+from oig_solvers.model.game import Game, Names
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.support.arrays import Flags, Integers
+from oig_solvers.support.text import HTML_ROWS, counted, html_table
+
+Listed = Hypergraph | Game
+"""A problem whose edges are written out."""
+
+P_co = TypeVar("P_co", bound=Listed, covariant=True)
+
+
+class Edge(NamedTuple):
+    """An oriented edge: its members, and the probability of each option that has any."""
+
+    members: tuple[Hashable, ...]
+    heads: dict[Hashable, Fraction]
+
+
+class AnyOrientation(Protocol):
+    """An orientation, perhaps stored without its edges. Iterating gives them."""
+
+    def largest_load(self) -> Fraction:
+        """Recomputed from what is stored. Raises `InvalidEvidence` if that is no orientation."""
+
+    def explicit(self) -> "Orientation[Listed]":
+        """The same orientation, edge by edge."""
+
+    def __len__(self) -> int: ...
+
+    def __iter__(self) -> Iterator[Edge]: ...
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Orientation(Generic[P_co]):
+    """Each option's probability, as `shares / denominator`. Iterating gives its edges."""
+
+    problem: P_co
+    shares: Integers
+    denominator: int = 1
+
+    def loads(self) -> Integers:
+        """Each vertex's load, in units and times the denominator."""
+        return self.problem.loads(self.shares, self.denominator)
+
+    def largest_load(self) -> Fraction:
+        return Fraction(int(self.loads().max()), self.denominator) * self.problem.unit
+
+    def explicit(self) -> "Orientation[P_co]":
+        return self
+
+    def __len__(self) -> int:
+        return self.problem.edges
+
+    def __iter__(self) -> Iterator[Edge]:
+        problem = self.problem
+        names = range(problem.vertices) if problem.names is None else problem.names
+        starts = problem.option_starts
+        for e in range(problem.edges):
+            members = tuple(names[v] for v in problem.members_of(e))
+            options = problem.options_of(e) if isinstance(problem, Game) else members
+            shares = self.shares[starts[e] : starts[e + 1]].tolist()
+            heads = {
+                option: Fraction(share, self.denominator)
+                for option, share in zip(options, shares, strict=True)
+                if share
+            }
+            yield Edge(members, heads)
+
+    def __repr__(self) -> str:
+        return f"<Orientation of {counted(len(self), 'edge')}>"
+
+    def _repr_html_(self) -> str:
+        return edges_as_html(self)
+
+
+def edges_as_html(orientation: AnyOrientation) -> str:
+    """The first edges of an orientation, for a notebook."""
+    records = [
+        {
+            "members": ", ".join(map(_spelt, edge.members)),
+            "heads": ", ".join(f"{_spelt(head)}: {chance}" for head, chance in edge.heads.items()),
+        }
+        for edge in islice(orientation, HTML_ROWS + 1)
+    ]
+    return html_table(records, f"Orientation of {counted(len(orientation), 'edge')}")
+
+
+class Witness(Mapping[Hashable, int]):
+    """Integer weights on vertices, which prove a lower bound. A subset is the 0/1 case."""
+
+    def __init__(self, weights: Integers | Flags, names: Names | None = None) -> None:
+        self.weights = weights
+        self._names = range(len(weights)) if names is None else names
+
+    @cached_property
+    def _named(self) -> dict[Hashable, int]:
+        return {self._names[v]: int(self.weights[v]) for v in np.flatnonzero(self.weights).tolist()}
+
+    def __getitem__(self, vertex: Hashable) -> int:
+        return self._named[vertex]
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._named)
+
+    def __len__(self) -> int:
+        return int(np.count_nonzero(self.weights))
+
+    @property
+    def extent(self) -> str:
+        """On how many vertices it is, for people."""
+        return f"on {len(self):,} of {counted(len(self.weights), 'vertex', 'vertices')}"
+
+    def __repr__(self) -> str:
+        return f"<Witness {self.extent}>"
+
+    def _repr_html_(self) -> str:
+        weighted = (v for v, weight in enumerate(self.weights) if weight)
+        records = [
+            {"vertex": _spelt(self._names[v]), "weight": int(self.weights[v])}
+            for v in islice(weighted, HTML_ROWS + 1)
+        ]
+        return html_table(records, f"Witness {self.extent}")
+
+
+def _spelt(name: Hashable) -> str:
+    """A name for people. A tuple would show its fractions as `Fraction(1, 2)`."""
+    return f"({', '.join(map(str, name))})" if isinstance(name, tuple) else str(name)
+
+
+O_co = TypeVar("O_co", bound=AnyOrientation, covariant=True)
+
+
+@dataclass(frozen=True)
+class Evidence(Generic[O_co]):
+    """An engine's answer. None of it is believed until `certify` has recomputed the bounds."""
+
+    orientation: O_co
+    witness: Integers | Flags
+    claimed: Fraction | None = None  # a lower bound that rests on the engine's word alone
+
+
+Oriented = Orientation[Hypergraph]
+"""An orientation of a hypergraph: its shares go by place."""

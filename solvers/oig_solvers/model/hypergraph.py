@@ -1,0 +1,356 @@
+"""The 0-1 problem: each edge picks its heads, and its other members pay."""
+
+import math
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from oig_solvers.model.game import (
+    NOT_A_DISTRIBUTION,
+    Costs,
+    Game,
+    Names,
+    require_shares,
+    require_weights,
+)
+from oig_solvers.model.incidence import edge_count, span
+from oig_solvers.support.arrays import (
+    Flags,
+    Indices,
+    Integers,
+    add_at,
+    holding,
+    magnitude,
+    offsets,
+    widen,
+)
+from oig_solvers.support.errors import InvalidEvidence
+from oig_solvers.support.jit import kernel
+from oig_solvers.support.text import extent
+
+
+class Weights(NamedTuple):
+    """How many parallel edges each edge stands for, and how many vertices each vertex.
+
+    A weighted graph has only ones for its vertices. In a quotient by symmetries, both are the
+    sizes of orbits. A vertex's weight divides those of its edges.
+    """
+
+    edges: Integers
+    vertices: Integers
+
+
+class Restriction(NamedTuple):
+    """A hypergraph on some of another's vertices."""
+
+    graph: "Hypergraph"
+    origin: Indices  # where each of its places stood in the other
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Hypergraph:
+    """Edges with members, under the 0-1 loss.
+
+    An edge's options are its members. It picks `list_size` of them as heads, and every other one
+    pays 1. A vertex's *load* is all that it pays, less its credit, which may be negative. With
+    `weights`, a member pays its edge's weight over its own.
+
+    `members` and `starts` are as `incidence` describes them.
+    """
+
+    vertices: int
+    members: Indices
+    starts: Integers | None = None
+    credits: Integers = field(default_factory=lambda: np.zeros((), np.int64))
+    list_size: int = 1
+    weights: Weights | None = None
+    names: Names | None = None  # of the vertices
+
+    unit: ClassVar[Fraction] = Fraction(1)
+
+    def __post_init__(self) -> None:
+        # One credit may stand for all, and then takes no memory.
+        credits = widen(self.credits, magnitude(self.credits))
+        object.__setattr__(self, "credits", np.broadcast_to(credits, self.vertices))
+        places = 2 * self.edges if self.starts is None else self.starts[-1]
+        if self.members.dtype != np.uint32 or self.members.shape != (places,):
+            raise ValueError("the members are one uint32 for each place of each edge")
+        if self.members.max(initial=0) >= self.vertices or self.list_size < 1:
+            raise ValueError("the members are vertices, and an edge picks at least one")
+        if self.weights is not None:
+            edges, vertices = self.weights
+            if (len(edges), len(vertices)) != (self.edges, self.vertices):
+                raise ValueError("weights are one for each edge, and one for each vertex")
+            if vertices.min() < 1 or edges.min(initial=1) < 1:
+                raise ValueError("weights are positive")
+            if (edges[self.edge_of] % vertices[self.members]).any():
+                raise ValueError("a vertex's weight divides those of its edges")
+
+    def __repr__(self) -> str:
+        return f"<Hypergraph: {extent(self.vertices, self.edges)}>"
+
+    @property
+    def edges(self) -> int:
+        return edge_count(self.members, self.starts)
+
+    @cached_property
+    def has_credits(self) -> bool:
+        are_all_one = self.credits.strides == (0,)
+        return bool(self.credits[0] if are_all_one else self.credits.any())
+
+    @property
+    def is_graph(self) -> bool:
+        """Whether every edge is an unweighted pair with one head."""
+        return self.starts is None and self.list_size == 1 and self.weights is None
+
+    @property
+    def is_ordinary(self) -> bool:
+        """Whether it is a graph with no credits, as graph theory knows them."""
+        return self.is_graph and not self.has_credits
+
+    @cached_property
+    def option_starts(self) -> Integers:
+        """`starts`, written out even for pairs."""
+        return np.arange(0, len(self.members) + 1, 2) if self.starts is None else self.starts
+
+    @cached_property
+    def sizes(self) -> Integers:
+        return np.diff(self.option_starts)
+
+    @cached_property
+    def edge_of(self) -> Integers:
+        """The edge at each place."""
+        return np.repeat(np.arange(self.edges), self.sizes)
+
+    @cached_property
+    def payments(self) -> Integers:
+        """What the member at each place pays, unless it is a head."""
+        if self.weights is None:
+            return np.ones(len(self.members), np.int64)
+        ratios = self.weights.edges[self.edge_of] // self.weights.vertices[self.members]
+        return widen(ratios, magnitude(ratios) * len(ratios))
+
+    @cached_property
+    def degrees(self) -> Integers:
+        """What each vertex would pay if it were no edge's head."""
+        if self.weights is not None:
+            return add_at(self.vertices, self.members, self.payments)
+        degrees = np.zeros(self.vertices, np.int32)
+        _count(self.members, degrees)
+        return degrees
+
+    def members_of(self, e: int) -> list[int]:
+        first, last = span(self.starts, e)
+        return list(self.members[first:last].tolist())
+
+    def loads(self, shares: Integers, denominator: int) -> Integers:
+        """Each vertex's load, times the denominator. Rejects a false orientation."""
+        if self.weights is not None:
+            return self.game.loads(shares, denominator)
+        require_shares(shares, denominator, len(self.members))
+        credit = magnitude(self.credits) if self.has_credits else 0
+        most = denominator * (len(self.members) + credit)
+        load = np.zeros(self.vertices, np.promote_types(holding(most), np.int32))
+        if self.has_credits:
+            load -= widen(self.credits, most) * denominator
+        if not _pay(self.members, self.starts, self.list_size, shares, denominator, load):
+            raise InvalidEvidence(NOT_A_DISTRIBUTION)
+        return load
+
+    def lower_bound(self, witness: Integers | Flags) -> Fraction:
+        """The density of a subset; or for integer weights, the least mean load under them.
+
+        The density of U is (Σ max(|e ∩ U| - list size, 0) - the credits in U) / |U|, where each
+        edge and each vertex counts as often as its weight.
+        """
+        require_weights(witness, self.vertices)
+        if witness.dtype != bool:
+            return self.game.lower_bound(witness)
+        if self.weights is not None:
+            return self.game.lower_bound(self.weights.vertices * witness)
+        size = int(np.count_nonzero(witness))
+        if size == self.vertices and self.is_graph:
+            total = self.edges
+        else:
+            total = int(_enclosed(self.members, self.starts, self.list_size, witness))
+        if self.has_credits:
+            total -= int(widen(self.credits[witness], magnitude(self.credits) * size).sum())
+        return Fraction(total, size)
+
+    @cached_property
+    def game(self) -> Game:
+        """The same problem, with the same options: all pay, and a head gets its payment back."""
+        refunds = Costs(self.members, np.arange(len(self.members)), -self.payments)
+        base = self.degrees - self.credits
+        return Game(self.option_starts, base, refunds, list_size=self.list_size, names=self.names)
+
+    def under_loss(
+        self, labels: Integers, loss: Integers, unit: Fraction, label_names: Names
+    ) -> Game:
+        """The game in which each edge predicts any label, and its members pay the loss.
+
+        `labels` gives the true label at each place. `loss[predicted, true]` and the credits are
+        integers, in multiples of `unit`.
+        """
+        k = len(loss)
+        # Every integral load is a multiple of this, so a larger unit rounds lower bounds further.
+        step = math.gcd(*loss.ravel().tolist(), *np.unique(self.credits).tolist()) or 1
+        against = widen(loss // step, magnitude(loss) * magnitude(self.payments)).T[labels]
+        listed = against != 0  # [place, predicted]
+        listed[:, 0] |= ~listed.any(axis=1)  # a member that never pays is still a member
+        place, predicted = np.nonzero(listed)
+        costs = Costs(
+            vertex=self.members[place],
+            option=self.edge_of[place] * k + predicted,
+            amount=against[place, predicted] * self.payments[place],
+        )
+        return Game(
+            option_starts=np.arange(self.edges + 1) * k,
+            base=-(self.credits // step),
+            costs=costs,
+            unit=unit * step,
+            names=self.names,
+            option_names=_Constant(label_names),
+        )
+
+    def restrict(self, inside: Flags) -> Restriction:
+        """The problem on a subset of the vertices, with every outside member giving way.
+
+        Edges are cut down to the subset. Those that then cost nothing are dropped.
+        """
+        number = np.where(inside, np.cumsum(inside, dtype=np.int32) - 1, -1)
+        members = np.empty(len(self.members) + 1, np.uint32)
+        origin = np.empty(len(self.members) + 1, np.uint32)
+        starts = None if self.starts is None else np.zeros(len(self.starts), np.int64)
+        edges, places = _restrict(
+            self.members, self.starts, self.list_size, number, members, origin, starts
+        )
+        origin = origin[:places]
+        starts = None if starts is None else starts[: edges + 1]
+        weights = None
+        if self.weights is not None:
+            firsts = origin[::2] if starts is None else origin[starts[:-1]]
+            weights = Weights(
+                self.weights.edges[self.edge_of[firsts]], self.weights.vertices[inside]
+            )
+        graph = Hypergraph(
+            vertices=int(np.count_nonzero(inside)),
+            members=members[:places],
+            starts=starts,
+            credits=self.credits[inside] if self.has_credits else np.zeros((), np.int64),
+            list_size=self.list_size,
+            weights=weights,
+        )
+        return Restriction(graph, origin)
+
+    def contract(self, inside: Flags) -> Restriction:
+        """The problem outside a subset, once each edge that meets it has its one head there.
+
+        The outer members of those edges pay in full, which becomes negative credit.
+        """
+        if self.list_size != 1:
+            raise ValueError("only an edge with one head is settled by one member")
+        meets = np.logical_or.reduceat(inside[self.members], self.option_starts[:-1])
+        settled = meets[self.edge_of]
+        paid = add_at(self.vertices, self.members[settled], self.payments[settled])
+        open_edges = replace(
+            self,
+            members=self.members[~settled],
+            starts=None if self.starts is None else offsets(self.sizes[~meets]),
+            credits=self.credits - paid,
+            weights=self.weights and self.weights._replace(edges=self.weights.edges[~meets]),
+        )
+        graph, origin = open_edges.restrict(~inside)
+        return Restriction(graph, np.flatnonzero(~settled)[origin].astype(np.uint32))
+
+
+@dataclass(frozen=True)
+class _Constant:
+    """The same option names for every edge. Unlike a lambda, it can be sent to a cluster."""
+
+    names: Names
+
+    def __call__(self, e: int) -> Names:
+        return self.names
+
+
+@kernel
+def _count(members: Indices, degrees: Integers) -> None:
+    """Add each vertex's number of places to `degrees`."""
+    for v in members:
+        degrees[v] += 1
+
+
+@kernel
+def _pay(
+    members: Indices,
+    starts: Integers | None,
+    list_size: int,
+    shares: Integers,
+    denominator: int,
+    load: Integers,
+) -> bool:
+    """Add what the members pay to `load`, and say whether the shares are distributions."""
+    valid = True
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
+        total = 0
+        for place in range(first, last):
+            share = int(shares[place])
+            valid &= (share >= 0) & (share <= denominator)
+            total += share
+            load[members[place]] += denominator - share
+        valid &= total == denominator * min(list_size, int(last - first))
+    return valid
+
+
+@kernel
+def _enclosed(
+    members: Indices, starts: Integers | None, list_size: int, inside: Integers | Flags
+) -> int:
+    """Σ max(|e ∩ U| - list size, 0), for the subset U that `inside` flags."""
+    total = 0
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
+        count = 0
+        for place in range(first, last):
+            count += int(inside[members[place]])
+        total += max(count - list_size, 0)
+    return total
+
+
+@kernel
+def _restrict(
+    members: Indices,
+    starts: Integers | None,
+    list_size: int,
+    number: Integers,
+    kept: Indices,
+    origin: Indices,
+    kept_starts: Integers | None,
+) -> tuple[int, int]:
+    """Copy the edges, cut down to the vertices whose new `number` is not -1.
+
+    Fills `kept` with their members, `origin` with those members' old places, and `kept_starts`.
+    Returns the numbers of edges and of places. To avoid branches it writes every member and then
+    steps on only past those that stay, so `kept` and `origin` need one spare entry.
+    """
+    edges = 0
+    places = 0
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
+        end = places
+        for place in range(first, last):
+            v = number[members[place]]
+            kept[end] = max(v, 0)
+            origin[end] = place
+            end += int(v >= 0)
+        stays = int(end - places > list_size)
+        edges += stays
+        places += stays * (end - places)
+        if kept_starts is not None:
+            kept_starts[edges] = places
+    return edges, places
