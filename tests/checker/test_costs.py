@@ -69,14 +69,54 @@ def many_denominators(size):
     return certificate(star, star["points"], fractional=solution(0, 1, [[0, 1]], orientation))
 
 
+def nearly_sure(digits):
+    return {"0": f"{'9' * digits}/1{'0' * digits}", "1": f"1/1{'0' * digits}"}
+
+
+def long_weight(digits):
+    return changed(many_labels(200), {"fractional.witness.0.1": 10**digits})
+
+
+def long_probability(digits):
+    changes = {"fractional.orientation.0.2": nearly_sure(digits), "fractional.value": None}
+    bounded = {"fractional.upper": "1", "fractional.status": "bounded"}
+    return changed(many_labels(100), changes | bounded)
+
+
+def long_loss(digits):
+    loss = [[str(int(a != b)) for b in range(50)] for a in range(50)]
+    loss[0][1] = f"1/{'7' * digits}"
+    return no_edge(range(50)) | {"loss": loss}
+
+
+def long_entry(digits):
+    entry = {"train": [], "test": "x1", "predict": nearly_sure(digits)}
+    error = f"1/1{'0' * digits}"
+    return table(task(["0"], range(3000), agnostic=True), 1, error, [entry])
+
+
 @pytest.mark.parametrize(
     ("make", "small", "large"),
-    [(many_labels, 100, 5000), (many_samples, 50, 3000), (many_denominators, 5, 200)],
+    [
+        (many_labels, 100, 5000),
+        (many_samples, 50, 3000),
+        (many_denominators, 5, 200),
+        (long_weight, 100, 4000),
+        (long_probability, 100, 20_000),
+        (long_loss, 100, 50_000),
+        (long_entry, 100, 20_000),
+    ],
 )
 def test_work_that_outgrows_the_file_is_given_up(make, small, large):
     assert verdict(make(small))["valid"]
     with pytest.raises(checker.TooCostly, match="--no-limit"):
         verdict(make(large))
+
+
+def test_a_wrong_count_of_edges_is_invalid_however_large_the_graph():
+    document = many_labels(5000)
+    document["fractional"]["orientation"].pop()
+    assert "not the graph's edges" in verdict(document)["reason"]
 
 
 @pytest.mark.parametrize("number", ['"DIGITS"', "DIGITS"])

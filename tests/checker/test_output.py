@@ -155,3 +155,11 @@ def test_lack_of_memory_is_status_2(monkeypatch, capfd):
     monkeypatch.setattr(checker, "parse", exhausted)
     assert checker.main([__file__]) == 2
     assert "out of memory" in capfd.readouterr().err
+
+
+def test_the_script_says_why(tmp_path, capfd):
+    (tmp_path / "empty.json").write_text("{}")
+    assert checker.main([str(tmp_path / "empty.json")]) == 1
+    assert "neither" in json.loads(capfd.readouterr().out)["reason"]
+    assert checker.main([str(tmp_path / "λ.json")]) == 2
+    assert "\\u03bb.json" in capfd.readouterr().err
