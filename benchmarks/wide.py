@@ -12,7 +12,7 @@ import numpy as np
 import oig
 from benchmarks.timing import command, duration, heading, row, timed
 from oig.graphs import credits
-from oig.pac import plans
+from oig.pac import guarantees
 
 load = oig.load
 
@@ -207,7 +207,7 @@ def _afresh(job, values):
 
     def run(value):
         credits._merged_value.cache_clear()
-        plans._vc.cache_clear()
+        guarantees.quick_vc.cache_clear()
         return job(value)
 
     return ", ".join(duration(timed(partial(run, value), 1, 10)[0]) for value in values)

@@ -2,10 +2,12 @@
 
 from oig.bench.runs import benchmark
 from oig.census.search import search
+from oig.checking import check
 from oig.classes.families import load
 from oig.classes.geometry import halfspaces, stumps
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import Loss
+from oig.classes.task import Task
 from oig.graphs.certificate import write_certificate
 from oig.graphs.densest import densest_subset
 from oig.graphs.oneinclusion import OneInclusionGraph, agnostic_graph, realizable_graph
@@ -21,6 +23,7 @@ from oig.learners.optimal import optimal_learner
 from oig.learners.scoring import score
 from oig.learners.tables import load_table, lookup_table
 from oig.measures.info import info
+from oig.pac.comparison import pac_plans
 from oig.pac.distributions import Distribution
 from oig.pac.experiment import pac_experiment
 from oig.pac.finite_classes import (
@@ -30,7 +33,8 @@ from oig.pac.finite_classes import (
     is_representative,
     true_sample_size,
 )
-from oig.pac.plans import Plan, paper_plan, plan, plan_for, proven_rate
+from oig.pac.guarantees import proven_rate
+from oig.pac.plans import Plan, paper_plan, plan, plan_for
 from oig.pac.reductions import algorithm1, algorithm2
 from oig.plots import draw, plot_experiment, plot_profile, plot_rates, plot_scaling
 from oig.theorems.statements import Comparison, statement
@@ -51,11 +55,13 @@ __all__ = [
     "Plan",
     "Predictor",
     "Solution",
+    "Task",
     "Unfinished",
     "agnostic_graph",
     "algorithm1",
     "algorithm2",
     "benchmark",
+    "check",
     "densest_subset",
     "draw",
     "erm",
@@ -76,6 +82,7 @@ __all__ = [
     "optimal_learner",
     "orient",
     "pac_experiment",
+    "pac_plans",
     "paper_plan",
     "plan",
     "plan_for",

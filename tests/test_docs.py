@@ -11,6 +11,7 @@ from pathlib import Path
 import pytest
 
 import oig
+import oig_solvers
 from oig.theorems.statements import STATEMENTS
 from oig_solvers.engines.registry import ENGINES
 
@@ -50,10 +51,14 @@ def test_page(page, run):
         assert (page.parent / target).exists(), target
 
 
-def test_docstrings():
-    names = (
-        m.name for m in pkgutil.walk_packages(oig.__path__, "oig.") if "__main__" not in m.name
+def test_docstrings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    modules = (
+        module
+        for package in (oig, oig_solvers)
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
     )
+    names = (module.name for module in modules if "__main__" not in module.name)
     results = [doctest.testmod(importlib.import_module(name)) for name in ["oig", *names]]
     assert sum(r.attempted for r in results) > 20
     assert not any(r.failed for r in results)

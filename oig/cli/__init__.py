@@ -19,7 +19,7 @@ _COMMANDS = {
     "info": "theorems",
     "verify": "theorems",
     "search": "theorems",
-    "rate": "learn",
+    "rate": "rate",
     "score": "learn",
     "export": "learn",
     "predict": "learn",

@@ -1,19 +1,32 @@
 """`oig bench`."""
 
-from typing import Any
-
 import click
 
 from oig.arguments import whole
-from oig.bench.runs import benchmark
+from oig.bench.runs import Run, benchmark
 from oig.bench.suites import GENERATORS, SUITES
 from oig.cli.common import IMAGE, OUTPUT, Report, command, tidily
 from oig.cli.options import PLOT, SEED, refuse
-from oig.cli.text import columns
+from oig.cli.text import Row, columns
 from oig.exact import number
 from oig.io.output import suffix_of
 
-_HEADING = "instance edges engine status value gap median spread peak start-up"
+_HEADING = (
+    "instance",
+    "edges",
+    "engine",
+    "status",
+    "value",
+    "gap",
+    "median",
+    "spread",
+    "peak",
+    "start-up",
+)
+_NOTES = (
+    "value: the orientation's largest load. gap: above the best lower bound of any engine.",
+    "Times include certification; start-up is building the graph, imports and compiling.",
+)
 
 
 @command(
@@ -52,7 +65,10 @@ def bench_command(
     plot: str | None,
     profile: str | None,
     seed: int | None,
-    **options: Any,
+    fractional: bool,
+    repeat: int,
+    time_limit: float,
+    memory_limit: float,
 ) -> Report:
     """Time engines on instances, each in its own process, and validate every answer.
 
@@ -70,31 +86,35 @@ def bench_command(
     edges = [whole(number(size, "a size"), "a size") for size in sizes.split(",")]
     with tidily():
         found = benchmark(
-            instances or "classes", named or None, sizes=edges, seed=seed or 0, **options
+            instances or "classes",
+            named or None,
+            sizes=edges,
+            fractional=fractional,
+            repeat=repeat,
+            time_limit=time_limit,
+            memory_limit=memory_limit,
+            seed=seed or 0,
         )
         if output:
             found.write(output)
         if plot or profile:
             from oig.plots import plot_profile, plot_scaling
 
-            for path, drawing in ((plot, plot_scaling), (profile, plot_profile)):
-                if path:
-                    drawing(found, path)
-    rows: list[tuple[object, ...]] = [(*_HEADING.split(),)]
-    for run in found.runs:
-        head = (run.instance, f"{run.edges:,}", run.engine)
-        if run.median is None:
-            rows.append((*head, f"{run.status}: {run.detail}" if run.detail else run.status))
-        else:
-            spread = f"{_ms(min(run.seconds))}–{_ms(max(run.seconds))}"
-            costs = (f"{_ms(run.median)} ms", spread, f"{run.peak_mib} MiB", f"{run.startup:.2f} s")
-            rows.append((*head, run.status, run.upper, run.gap, *costs))
-    notes = [
-        "",
-        "value: the orientation's largest load. gap: above the best lower bound of any engine.",
-        "Times include certification; start-up is building the graph, imports and compiling.",
-    ]
-    return Report(found.document(), [*columns(rows), *notes])
+            if plot:
+                plot_scaling(found, plot)
+            if profile:
+                plot_profile(found, profile)
+    table = columns([_HEADING, *map(_row, found.runs)])
+    return Report(found.document(), [*table, "", *_NOTES])
+
+
+def _row(run: Run) -> Row:
+    job = (run.instance, f"{run.edges:,}", run.engine)
+    if run.median is None:
+        return (*job, f"{run.status}: {run.detail}" if run.detail else run.status)
+    spread = f"{_ms(min(run.seconds))}–{_ms(max(run.seconds))}"
+    costs = (f"{_ms(run.median)} ms", spread, f"{run.peak_mib} MiB", f"{run.startup:.2f} s")
+    return (*job, run.status, run.upper, run.gap, *costs)
 
 
 def _ms(seconds: float) -> str:

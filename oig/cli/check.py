@@ -1,24 +1,19 @@
 """`oig check`."""
 
 import re
-from collections.abc import Iterator, Sequence
-from decimal import MAX_EMAX, Context
-from fractions import Fraction
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import click
 
-from oig.checker import KINDS, TooCostly, check
+from oig.checking import Checked, check
 from oig.cli.common import FAILED, Report, command
 from oig.cli.text import show
-from oig.io.text import name_of, read_bytes
-from oig_solvers.support.errors import LimitError
-from oig_solvers.support.text import about, brief, extent
+from oig_solvers.support.text import about, brief, counted, extent
 
 _MOST_ITEMS = 8  # of a list that is shown whole
 _LONGEST = 24  # characters of a name or a loss that is shown whole
 _PLAIN = re.compile(r"[\w.+/-]+")  # a name that cannot pass for the text around it
-_PAST_FLOATS = 10**300
 
 
 @command(
@@ -37,43 +32,34 @@ def check_command(file: str, no_limit: bool) -> Report:
       oig check proof.json
       python checker.py proof.json    (oig/checker.py, copied anywhere)
     """
-    try:
-        verdict = check(read_bytes(file, growth=30), limited=not no_limit)
-    except TooCostly as error:
-        raise LimitError(f"{name_of(file)} was not checked: {error}") from None
-    if not verdict["valid"]:
-        return Report(verdict, [f"INVALID: {verdict['reason']}"], FAILED)
-    explain = _table if "entries" in verdict else _certificate
-    return Report(verdict, explain(verdict))
+    checked = check(file, limited=not no_limit)
+    if not checked:
+        return Report(checked.report, [f"INVALID: {checked.reason}"], FAILED)
+    return Report(checked.report, _explain(checked))
 
 
-def _table(verdict: dict[str, Any]) -> Iterator[str]:
-    error = Fraction(verdict["error"])
-    shown = _enormous(error) or show(error)
-    yield f"valid table: {verdict['entries']:,} entries, n = {verdict['n']}"
-    yield f"worst-case error {shown}, scored on all {verdict['samples']:,} labelled samples"
-    yield "NOT checked: whether any learner has a smaller error (optimality)"
-    yield from _task(verdict["task"])
+def _explain(checked: Checked) -> Iterator[str]:
+    report = checked.report
+    if checked.error is None:
+        sizes = extent(report["vertices"], report["edges"])
+        yield f"valid certificate: n = {report['n']:,}, {sizes}"
+    else:
+        samples = f"all {report['samples']:,} labelled samples"
+        yield f"valid table: {report['entries']:,} entries, n = {report['n']}"
+        kind = "excess error" if report["task"]["agnostic"] else "error"
+        yield f"worst-case {kind} {show(checked.error)}, scored on {samples}"
+        yield "NOT checked: whether any learner has a smaller error (optimality)"
+    for kind, proved in checked.optima.items():
+        yield f"proved: the {kind} optimum {proved}"
+        if proved.unproved is not None:
+            yield f"NOT proved: the file's claim that it is {brief(proved.unproved)}"
+    yield from _task(report["task"])
 
 
-def _certificate(verdict: dict[str, Any]) -> Iterator[str]:
-    sizes = extent(verdict["vertices"], verdict["edges"])
-    yield f"valid certificate: n = {verdict['n']:,}, {sizes}"
-    for kind in KINDS:
-        if part := verdict.get(kind):
-            ends = Fraction(part["lower"]), Fraction(part["upper"])
-            lower, upper = (_enormous(end) or brief(end) for end in ends)
-            proved = f"is {upper}" if part["value"] else f"lies between {lower} and {upper}"
-            yield f"proved: the {kind} optimum {proved}"
-            if part["unproved"]:
-                yield f"NOT proved: the file's claim that it is {part['unproved']}"
-    yield from _task(verdict["task"])
-
-
-def _task(task: dict[str, Any]) -> Iterator[str]:
+def _task(task: Mapping[str, Any]) -> Iterator[str]:
     """What the verdict is about, in a few lines however large it is."""
-    hypotheses = _count(task["hypotheses"], "hypothesis", "hypotheses")
-    points = _count(task["points"], "point", "points")
+    hypotheses = counted(task["hypotheses"], "hypothesis", "hypotheses")
+    points = counted(task["points"], "point", "points")
     labels = _some([_name(label) for label in task["labels"]], "labels")
     partial = "; partial" if task["partial"] else ""
     yield f"class: {hypotheses} on {points}, labels {labels}{partial}"
@@ -99,10 +85,6 @@ def _task(task: dict[str, Any]) -> Iterator[str]:
             yield "… (the whole matrix is in --json)"
 
 
-def _count(count: int, one: str, many: str) -> str:
-    return f"{count:,} {one if count == 1 else many}"
-
-
 def _some(items: Sequence[str], noun: str) -> str:
     """All the items, or the first few and the last, and how many there are."""
     if len(items) <= _MOST_ITEMS:
@@ -117,10 +99,3 @@ def _cut(text: str) -> str:
 def _name(name: str) -> str:
     """A name from the file. Any but a plain one is quoted, with its control characters escaped."""
     return _cut(name) if _PLAIN.fullmatch(name) else repr(_cut(name))
-
-
-def _enormous(value: Fraction) -> str | None:
-    """An approximation of a value that no float holds, which a file's own losses can give."""
-    if abs(value) < _PAST_FLOATS:
-        return None
-    return f"≈{Context(prec=12, Emax=MAX_EMAX).divide(value.numerator, value.denominator):g}"

@@ -1,15 +1,27 @@
 """`oig orient`, `oig graph` and `oig draw`."""
 
-from typing import Any
+from typing import Unpack
 
 import click
 
 from oig.classes.task import Task, read_sample
+from oig.cli import status
 from oig.cli.common import OUTPUT, Report, command, tidily
-from oig.cli.options import CLASS, SAMPLE, TASK, read_class, read_task, refuse
-from oig.cli.solve import ENGINE, SOLVER_TIME, both, evidence_of, status_of, value_of
-from oig.cli.text import columns, describe, describe_graph
+from oig.cli.optima import ENGINE, SOLVER_TIME, explained, solve_both
+from oig.cli.options import (
+    CLASS,
+    SAMPLE,
+    SECONDS,
+    TASK,
+    ClassOptions,
+    TaskOptions,
+    read_class,
+    read_task,
+    refuse,
+)
+from oig.cli.text import BLANK, Row, columns, describe, describe_graph
 from oig.graphs.oneinclusion import OneInclusionGraph
+from oig.graphs.orient import Graph
 from oig.graphs.reading import read_graph
 from oig.graphs.writing import (
     GRAPH_SUFFIXES,
@@ -19,11 +31,12 @@ from oig.graphs.writing import (
     write_orientation,
 )
 from oig.io.output import suffix_of
+from oig_solvers.model.solution import Solution
 from oig_solvers.support.text import extent
 
 FRACTIONAL = click.option("--fractional", is_flag=True, help="The randomized orientation instead.")
-TIMED = ("lp", "cpsat")  # any other engine that ends with bounds is a heuristic, and is done
-_SHOWN = 24  # edges of an orientation that are printed
+_TIMED = ("lp", "cpsat")  # any other engine that ends with bounds is a heuristic, and is done
+_SHOWN = 24  # edges up to which an orientation is printed
 
 
 @command(
@@ -42,10 +55,10 @@ _SHOWN = 24  # edges of an orientation that are printed
 def orient_command(
     source: str,
     engine: str,
+    time_limit: float | None,
     header: bool | None,
     output: str | None,
     fractional: bool,
-    time_limit: float | None,
 ) -> Report:
     """The least largest out-degree and the largest density of any graph.
 
@@ -57,36 +70,43 @@ def orient_command(
     if output:
         suffix_of(output, ORIENTATION_SUFFIXES)
     graph = read_graph(source, header)
-    density, degree = both(graph, engine, time_limit)
-    chosen = density if fractional else degree
+    optima = solve_both(graph, engine, time_limit)
+    chosen = optima.fractional if fractional else optima.integral
     if output:
         with tidily():
             write_orientation(chosen, output)
+
     dropped = f"{graph.repeats:,} repeated edges merged, {graph.loops:,} loops dropped"
-    rows = [
+    if graph.weighted:
+        dropped += "; weights and other columns ignored"
+    rows: list[Row] = [
         ("graph", extent(graph.vertices, graph.edges)),
-        ("", dropped + "; weights and other columns ignored" * graph.weighted),
-        ("",),
-        ("fractional", value_of(density)),
-        ("", "the largest density, edges / vertices, of a subgraph"),
-        ("", evidence_of(density)),
-        ("integral", value_of(degree)),
-        ("", "the least possible largest out-degree"),
-        ("", evidence_of(degree)),
+        ("", dropped),
+        BLANK,
+        *explained(optima.fractional, "the largest density, edges / vertices, of a subgraph"),
+        *explained(optima.integral, "the least possible largest out-degree"),
     ]
     if output:
-        rows += [("",), ("wrote", output)]
+        rows += [BLANK, ("wrote", output)]
     elif 0 < graph.edges <= _SHOWN:
-        shown = (f"{u}→{v}{''.join(f' ({p})' for p in chance)}" for u, v, *chance in arcs(chosen))
-        rows += [("",), ("orientation", "  ".join(shown))]
-    sizes = {
-        key: getattr(graph, key) for key in ("vertices", "edges", "repeats", "loops", "weighted")
+        rows += [BLANK, ("orientation", _arrows(chosen))]
+    data = {
+        "vertices": graph.vertices,
+        "edges": graph.edges,
+        "repeats": graph.repeats,
+        "loops": graph.loops,
+        "weighted": graph.weighted,
+        **optima.summary(),
     }
-    return Report(
-        sizes | {"fractional": density.summary(), "integral": degree.summary()},
-        columns(rows),
-        status_of([s for s in (density, degree) if s.engine in TIMED]),
-    )
+    ran_out = any(found.status == "bounded" and found.engine in _TIMED for found in optima)
+    return Report(data, columns(rows), status.STOPPED if ran_out else status.DONE)
+
+
+def _arrows(solution: Solution) -> str:
+    shown = []
+    for tail, head, *chance in arcs(solution):
+        shown.append(f"{tail}→{head} ({chance[0]})" if chance else f"{tail}→{head}")
+    return "  ".join(shown)
 
 
 @command(
@@ -97,7 +117,7 @@ def orient_command(
         "-o", "--output", type=OUTPUT, required=True, help=f"{', '.join(GRAPH_SUFFIXES)}."
     ),
 )
-def graph_command(sample: str | None, output: str, **reading: Any) -> Report:
+def graph_command(sample: str | None, output: str, **options: Unpack[ClassOptions]) -> Report:
     """Write a realizable one-inclusion graph for other solvers.
 
     \b
@@ -105,12 +125,11 @@ def graph_command(sample: str | None, output: str, **reading: Any) -> Report:
       oig graph intervals:30,2 -o intervals.graph
     """
     suffix_of(output, GRAPH_SUFFIXES)
-    hypotheses = read_class(**reading)
+    hypotheses = read_class(**options)
     graph = OneInclusionGraph(Task(hypotheses), read_sample(hypotheses, sample))
     with tidily():
         write_graph(graph, output)
-    data = {"vertices": graph.vertices, "edges": graph.edges, "output": output}
-    return Report(data, columns([describe(hypotheses), describe_graph(graph), ("wrote", output)]))
+    return _wrote(graph, output)
 
 
 @command(
@@ -119,21 +138,22 @@ def graph_command(sample: str | None, output: str, **reading: Any) -> Report:
     SAMPLE,
     FRACTIONAL,
     click.option(
-        "--time-limit",
-        type=click.FloatRange(0),
-        default=10.0,
-        metavar="S",
-        help="For lp and cpsat (10).",
+        "--time-limit", type=SECONDS, default=10.0, metavar="S", help="For lp and cpsat (10)."
     ),
     click.option(
-        "--graph", "plain", is_flag=True, help="CLASS is a graph file, as in `oig orient`."
+        "--graph", "is_plain", is_flag=True, help="CLASS is a graph file, as in `oig orient`."
     ),
     click.option(
         "-o", "--output", type=OUTPUT, required=True, help=".svg, .png, .pdf, .dot or .tex."
     ),
 )
 def draw_command(
-    sample: str | None, fractional: bool, plain: bool, output: str, time_limit: float, **rest: Any
+    sample: str | None,
+    fractional: bool,
+    time_limit: float,
+    is_plain: bool,
+    output: str,
+    **options: Unpack[TaskOptions],
 ) -> Report:
     """Draw a graph with an optimal orientation, its loads and its densest subset.
 
@@ -144,15 +164,21 @@ def draw_command(
     """
     from oig.plots import draw
 
-    graph: Any
-    if plain:
-        refuse("a graph file is no class", "sample", *rest.keys() - {"source", "header"})
-        graph, rows = read_graph(rest["source"], rest["header"]), []
+    graph: Graph
+    if is_plain:
+        refuse("a graph file is no class", "sample", *options.keys() - {"source", "header"})
+        graph = read_graph(options["source"], options["header"])
     else:
-        task = read_task(**rest)
+        task = read_task(**options)
         graph = OneInclusionGraph(task, read_sample(task.hypotheses, sample))
-        rows = [describe(task.hypotheses), describe_graph(graph)]
     with tidily():
         draw(graph, output, fractional=fractional, time_limit=time_limit)
+    return _wrote(graph, output)
+
+
+def _wrote(graph: Graph, output: str) -> Report:
+    rows: list[Row] = [("wrote", output)]
+    if isinstance(graph, OneInclusionGraph):
+        rows = [describe(graph.task.hypotheses), describe_graph(graph), *rows]
     data = {"vertices": graph.vertices, "edges": graph.edges, "output": output}
-    return Report(data, columns([*rows, ("wrote", output)]))
+    return Report(data, columns(rows))

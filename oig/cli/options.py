@@ -1,7 +1,6 @@
 """The options that several commands share, and the class and the task that they name."""
 
-from fractions import Fraction
-from typing import Any
+from typing import TypedDict, Unpack
 
 import click
 from click.core import ParameterSource
@@ -10,8 +9,9 @@ from oig.classes.families import load
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
 from oig.cli.common import IMAGE, OUTPUT, together
-from oig.exact import number
 from oig_solvers.support.errors import InputError
+
+SECONDS = click.FloatRange(0)
 
 READING = together(
     click.option("--labels", metavar="A,B,…", help="The label set. By default, the labels seen."),
@@ -35,25 +35,54 @@ TASK = together(
         "--list-size", type=click.IntRange(1), default=1, metavar="L", help="Predict L labels."
     ),
 )
+SAMPLE = click.option(
+    "--sample", metavar="x1,x2:3", help="Points, with their copies. By default, every point once."
+)
 PLOT = click.option("--plot", type=IMAGE, help="Draw it into a .svg, .png or .pdf file.")
 SEED = click.option("--seed", type=click.IntRange(0), help="For all that is random (0).")
 LONG_RUN = together(
     click.option("--checkpoint", type=OUTPUT, help="Save progress here, and resume from it."),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
-SAMPLE = click.option(
-    "--sample", metavar="x1,x2:3", help="Points, with their copies. By default, every point once."
-)
-
-
 TIME_LIMIT = click.option(
-    "--time-limit", type=click.FloatRange(0), metavar="S", help="Stop after this many seconds."
+    "--time-limit", type=SECONDS, metavar="S", help="Stop after this many seconds."
+)
+DETERMINISTIC = click.option(
+    "--deterministic", is_flag=True, help="No randomness (realizable only)."
 )
 ORDER = click.option(
     "--order",
     type=click.Choice(["sorted", "random"]),
     help="How your own function gets its examples, if that matters to it.",
 )
+
+
+class ClassOptions(TypedDict):
+    """What `CLASS` gives a command."""
+
+    source: str
+    labels: str | None
+    header: bool | None
+    row_names: bool | None
+    transpose: bool
+
+
+class TaskOptions(ClassOptions):
+    """What `TASK` gives a command."""
+
+    agnostic: bool
+    loss: str
+    list_size: int
+
+
+def read_class(
+    source: str, labels: str | None, header: bool | None, row_names: bool | None, transpose: bool
+) -> HypothesisClass:
+    return load(source, labels, header=header, row_names=row_names, transpose=transpose)
+
+
+def read_task(agnostic: bool, loss: str, list_size: int, **options: Unpack[ClassOptions]) -> Task:
+    return Task(read_class(**options), agnostic, loss, list_size)
 
 
 def refuse(reason: str, *names: str) -> None:
@@ -63,15 +92,3 @@ def refuse(reason: str, *names: str) -> None:
         name = parameter.name or ""
         if name in names and context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
             raise InputError(f"{parameter.opts[-1]} does not apply here: {reason}")
-
-
-def read_class(source: str, labels: str | None, **reading: Any) -> HypothesisClass:
-    return load(source, labels, **reading)
-
-
-def read_task(agnostic: bool, loss: str, list_size: int, **reading: Any) -> Task:
-    return Task(read_class(**reading), agnostic, loss, list_size)
-
-
-def exact(value: str | None, option: str) -> Fraction | None:
-    return None if value is None else number(value, option)

@@ -1,32 +1,45 @@
 """`oig pac`."""
 
-from contextlib import suppress
-from fractions import Fraction
-from typing import Any
+from collections.abc import Iterator
+from typing import Unpack
 
 import click
 
-from oig.classes.task import Task
 from oig.cli.common import Report, command, tidily
-from oig.cli.options import LONG_RUN, ORDER, PLOT, SEED, TASK, TIME_LIMIT, read_task, refuse
-from oig.cli.text import columns, describe, show
-from oig.learners.baselines import Hedge
-from oig.learners.named import as_learner, in_order, require_resumable
-from oig.pac.distributions import Distribution
-from oig.pac.experiment import (
-    Experiment,
-    default_distribution,
-    default_learner,
-    has_proven_rate,
-    plan_task,
-    require_fitting,
-    run_trials,
+from oig.cli.options import (
+    LONG_RUN,
+    ORDER,
+    PLOT,
+    SEED,
+    TASK,
+    TIME_LIMIT,
+    TaskOptions,
+    read_task,
+    refuse,
 )
-from oig.pac.finite_classes import erm_sample_sizes, true_sample_size
-from oig.pac.plans import ALGORITHM, Plan, ProvenRate, optimal_order, paper_plan, proven_rate
+from oig.cli.text import Row, columns, describe, show
+from oig.learners.baselines import Hedge
+from oig.learners.named import in_order
+from oig.pac.comparison import Plans, compare
+from oig.pac.distributions import Distribution
+from oig.pac.experiment import Experiment, Setup, default_noise
+from oig.pac.plans import ALGORITHM
+from oig.pac.trials import METHODS
 from oig_solvers.support.deadline import Deadline, within
-from oig_solvers.support.errors import InputError, LimitError
+from oig_solvers.support.errors import InputError
 
+_FOR_TRIALS = ("trials", "seed", "checkpoint", "scheduler", "time_limit", "plot")
+_SIZES = {
+    "examples": "this plan",
+    "n": "  first prefix, n",
+    "k": "  predictors, k",
+    "validation": "  held out",
+    "paper": "the paper's argument",
+    "erm": "ERM's finite-class bound",
+    "erm_true": "ERM, exactly, on this data",
+    "optimal_order": "optimal order, constant 1",
+}
+_FIGURES = {"mean": "mean", "median": "median", "q90": "90%", "q95": "95%", "max": "max"}
 _AGGREGATES = {
     "median": "the median of the prefix predictors",
     "mean": "the mean of the prefix predictors",
@@ -77,7 +90,7 @@ def pac_command(
     checkpoint: str | None,
     scheduler: str | None,
     plot: str | None,
-    **rest: Any,
+    **options: Unpack[TaskOptions],
 ) -> Report:
     """Plan a reduction to PAC learning, and run it at its real sizes.
 
@@ -88,65 +101,40 @@ def pac_command(
       oig pac thresholds:20 --examples 1000 --delta 0.05 --plan-only
       oig pac stumps:iris.csv --data iris.csv --agnostic --epsilon 0.2 --delta 0.1
     """
-    task = read_task(**rest)
-    rate = proven_rate(task.hypotheses, task.agnostic)
+    deadline = Deadline.after(time_limit)
     targets = [None] if epsilon is None else epsilon.split(",")
-    plans = [plan_task(task, each, delta, examples, aggregate, rate) for each in targets]
-    if len(plans) > 1 and not plan_only:
-        raise InputError("several values of ε need --plan-only")
     if plan_only:
-        refuse(
-            "no trials are run", "trials", "seed", "checkpoint", "scheduler", "time_limit", "plot"
-        )
+        refuse("no trials are run", *_FOR_TRIALS)
+    elif len(targets) > 1:
+        raise InputError("several values of ε need --plan-only")
+    task = read_task(**options)
     if data:
         refuse("--data gives the whole distribution", "target", "noise")
-    seed = seed or 0
-    deadline = Deadline.after(time_limit)
-    distribution = (
-        Distribution.read(task.hypotheses, data)
-        if data
-        else default_distribution(task, target or "middle", noise)
-    )
-    require_fitting(task, distribution)
-    if checkpoint:
-        require_resumable(learner)
-    sizes, loss = plans[0], task.loss or "zero-one"
-    records = [_planned(task, each, rate, distribution) for each in plans]
-    best, bayes = distribution.best_risk(loss), distribution.risk(distribution.bayes(loss))
-    wanted = in_order(learner, order)
-    chosen = default_learner(task) if wanted is None else as_learner(task, wanted)
-    remark = f"rate {rate.formula}, proven"
-    if not has_proven_rate(task, chosen):
-        remark = f"planned as if it had the rate {rate.formula}, so there is NO guarantee"
-    elif learner is None and isinstance(chosen, Hedge):
-        remark += "; the optimal learner cannot reach these sizes"
-    made = f"the {target or 'middle'} hypothesis, noise {noise or Fraction(task.agnostic, 10)}"
-    lines = columns(
-        [
-            describe(task.hypotheses),
-            ("learner", f"{chosen.name}, {task}; {remark}"),
-            ("method", f"Algorithm {sizes.algorithm}: {_AGGREGATES[sizes.aggregate]}"),
-            ("data", data or f"uniform points, {made}"),
-            ("risks", f"best in class {show(best)}; Bayes {show(bayes)}"),
-        ]
-    )
-    lines += [
-        "",
-        f"Examples for excess risk at most ε, with probability 1 - {sizes.delta}:",
-        *_table(records),
-    ]
+        distribution = Distribution.read(task.hypotheses, data)
+    else:
+        target = target or "middle"
+        noise = noise or str(default_noise(task.agnostic))
+        distribution = Distribution.uniform(task.hypotheses, target, noise)
+        data = f"uniform points, the {target} hypothesis, noise {noise}"
+
+    setup = Setup(task, in_order(learner, order), distribution, None, aggregate)
+    plans = compare(setup, [setup.plan(each, delta, examples) for each in targets])
+    lines = list(_planned(setup, plans, data, is_default=learner is None))
+    records = plans.records()
     result = {
         "plan": records[0],
         "plans": records,
-        "learner": chosen.name,
-        "guaranteed": has_proven_rate(task, chosen),
-        "best_risk": best,
-        "bayes_risk": bayes,
+        "learner": plans.learner,
+        "guaranteed": plans.guaranteed,
+        "best_risk": plans.best_risk,
+        "bayes_risk": plans.bayes_risk,
     }
     if plan_only:
         return Report(result, lines)
+
+    seed = seed or 0
     with tidily("; the same command resumes" if checkpoint else ""), within(deadline):
-        run = run_trials(task, chosen, distribution, sizes, trials, seed, checkpoint, scheduler)
+        run = setup.run(plans[0].plan, trials, seed, checkpoint, scheduler)
         if plot:
             from oig.plots import plot_experiment
 
@@ -162,57 +150,48 @@ def pac_command(
     return Report(result, [*lines, "", *_outcome(run, seed)])
 
 
-def _planned(
-    task: Task, sizes: Plan, rate: ProvenRate, distribution: Distribution
-) -> dict[str, Any]:
-    hypotheses, exact = task.hypotheses, None
-    with suppress(LimitError):
-        loss = task.loss or "zero-one"
-        exact = true_sample_size(distribution, sizes.epsilon, sizes.delta, loss, effort=100_000)
-    erm = erm_sample_sizes(len(hypotheses), sizes.epsilon, sizes.delta)
-    return vars(sizes) | {
-        "examples": sizes.examples,
-        "paper": paper_plan(sizes.epsilon, sizes.delta, rate, task.agnostic).examples,
-        "erm": erm["agnostic" if task.agnostic else "realizable"],
-        "erm_true": exact,
-        "optimal_order": optimal_order(hypotheses, sizes, task.agnostic),
-    }
+def _planned(setup: Setup, plans: Plans, data: str, is_default: bool) -> Iterator[str]:
+    first = plans[0].plan
+    formula = setup.proven_rate.formula
+    remark = f"rate {formula}, proven"
+    if not plans.guaranteed:
+        remark = f"planned as if it had the rate {formula}, so there is NO guarantee"
+    elif is_default and isinstance(setup.learner, Hedge):
+        remark += "; the optimal learner cannot reach these sizes"
+    yield from columns(
+        [
+            describe(setup.task.hypotheses),
+            ("learner", f"{plans.learner}, {setup.task}; {remark}"),
+            ("method", f"Algorithm {first.algorithm}: {_AGGREGATES[first.aggregate]}"),
+            ("data", data),
+            ("risks", f"best in class {show(plans.best_risk)}; Bayes {show(plans.bayes_risk)}"),
+        ]
+    )
+    yield ""
+    yield f"Examples for excess risk at most ε, with probability 1 - {first.delta}:"
+    rows: list[Row] = [("ε", *(f"{float(sizes.plan.epsilon):g}" for sizes in plans.sizes))]
+    for key, title in _SIZES.items():
+        counts = [record[key] for record in plans.records()]
+        if any(counts):
+            rows.append((title, *(f"{count:,}" if count else "–" for count in counts)))
+    yield from columns(rows)
 
 
-def _table(records: list[dict[str, Any]]) -> list[str]:
-    titles = {
-        "examples": "this plan",
-        "n": "  first prefix, n",
-        "k": "  predictors, k",
-        "validation": "  held out",
-        "paper": "the paper's argument",
-        "erm": "ERM's finite-class bound",
-        "erm_true": "ERM, exactly, on this data",
-        "optimal_order": "optimal order, constant 1",
-    }
-    rows = [("ε", *(f"{float(record['epsilon']):g}" for record in records))]
-    for key, title in titles.items():
-        if any(record[key] for record in records):
-            rows.append(
-                (title, *(f"{record[key]:,}" if record[key] else "–" for record in records))
-            )
-    return columns(rows)
+def _outcome(run: Experiment, seed: int) -> Iterator[str]:
+    rows: list[Row] = [("excess risk", *_FIGURES.values(), "over ε")]
+    for method, record in zip(METHODS, run.records(), strict=True):
+        figures = (f"{record[key]:.4f}" for key in _FIGURES)
+        rows.append((run.title(method), *figures, record["failures"]))
+    yield from columns(rows)
 
-
-def _outcome(run: Experiment, seed: int) -> list[str]:
-    rows: list[tuple[object, ...]] = [
-        ("excess risk", "mean", "median", "90%", "95%", "max", "over ε")
-    ]
-    for record in run.records():
-        method = run.title(str(record["method"]))
-        figures = (f"{record[key]:.4f}" for key in ("mean", "median", "q90", "q95", "max"))
-        rows.append((method, *figures, record["failures"]))
     low, high = run.failure_rate().interval()
     delta = run.plan.delta
-    reading = "below δ" if high <= delta else "ABOVE δ" if low > delta else "consistent with δ"
-    return [
-        *columns(rows),
-        "",
-        f"Simulated: {run.failures()} of {run.trials} trials failed (seed {seed}).",
-        f"The failure rate's 95% interval is [{low:.3f}, {high:.3f}], {reading} = {delta}.",
-    ]
+    if high <= delta:
+        reading = "below δ"
+    elif low > delta:
+        reading = "ABOVE δ"
+    else:
+        reading = "consistent with δ"
+    yield ""
+    yield f"Simulated: {run.failures()} of {run.trials} trials failed (seed {seed})."
+    yield f"The failure rate's 95% interval is [{low:.3f}, {high:.3f}], {reading} = {delta}."

@@ -9,12 +9,17 @@ from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.reals import Number, Real, readable
 from oig_solvers.support.text import counted, extent
 
+Row = Sequence[object]
+BLANK: Row = ("",)
+
+_POINTS_NAMED = 8
+
 
 def describe(hypotheses: HypothesisClass) -> tuple[str, str]:
     """A row that echoes what was read."""
     points = hypotheses.points
-    names = ", ".join(points if len(points) <= 8 else [*points[:3], "…", points[-1]])
-    summary = str(hypotheses).replace(", labels", f" ({names}), labels", 1)
+    shown = points if len(points) <= _POINTS_NAMED else [*points[:3], "…", points[-1]]
+    summary = str(hypotheses).replace(", labels", f" ({', '.join(shown)}), labels", 1)
     return "class", "; ".join([summary, *hypotheses.notes])
 
 
@@ -29,16 +34,18 @@ def describe_graph(graph: OneInclusionGraph) -> tuple[str, str]:
 
 
 def show(value: Number) -> str:
+    """A number for people, with where to find a fraction that is too long to print."""
     text = readable(value)
-    return f"{text} (exact in --json)" if text[0] == "≈" and not isinstance(value, Real) else text
+    is_shortened = not isinstance(value, Real) and text.startswith("≈")
+    return f"{text} (exact in --json)" if is_shortened else text
 
 
-def columns(rows: Iterable[Sequence[object]]) -> list[str]:
+def columns(rows: Iterable[Row]) -> list[str]:
     """Rows of cells, aligned. A row's last cell may run on."""
     encoding = sys.__stdout__.encoding if sys.__stdout__ else "utf-8"
-    cells = [[legible(str(cell), encoding) for cell in row] for row in rows]
-    widths = [
-        max((len(row[j]) for row in cells if j < len(row) - 1), default=0)
-        for j in range(max(map(len, cells)))
-    ]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    table = [[legible(str(cell), encoding) for cell in row] for row in rows]
+    widths = [0] * max(map(len, table))
+    for cells in table:
+        for j, cell in enumerate(cells[:-1]):
+            widths[j] = max(widths[j], len(cell))
+    return ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table]

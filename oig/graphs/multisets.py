@@ -14,11 +14,15 @@ from oig.graphs.credits import least_loss
 from oig_solvers.model.evidence import Listed
 from oig_solvers.model.hypergraph import Hypergraph, Weights
 from oig_solvers.model.incidence import MAX_INDEX
-from oig_solvers.support.arrays import Array, widen
+from oig_solvers.support.arrays import Integers, widen
 from oig_solvers.support.limits import require, require_memory
 
 Examples = tuple[tuple[int, int, int], ...]
 """A labelled multiset: (point, label, copies), sorted."""
+Split = tuple[int, ...]
+"""How many of one point's copies have each label."""
+
+_FACTORS = 1000  # a binomial coefficient with this many is past 10^300
 
 
 def samples(points: int, n: int) -> Iterator[Sample]:
@@ -28,16 +32,18 @@ def samples(points: int, n: int) -> Iterator[Sample]:
 
 def count_multisets(kinds: int, n: int) -> int:
     """How many there are; past 10^300 only a lower bound, so that counting is instant."""
-    return math.comb(kinds + n - 1, min(n, kinds - 1, 1000))
+    return math.comb(kinds + n - 1, min(n, kinds - 1, _FACTORS))
 
 
 @lru_cache(maxsize=256)
-def splits(copies: int, k: int) -> dict[tuple[int, ...], int]:
+def splits(copies: int, k: int) -> dict[Split, int]:
     """The ways to count out `copies` among k labels, numbered; with two, by the count of ones."""
     if k == 1:
         return {(copies,): 0}
-    ways = ((c, *rest) for c in range(copies, -1, -1) for rest in splits(copies - c, k - 1))
-    return {way: i for i, way in enumerate(ways)}
+    ways = (
+        (first, *rest) for first in range(copies, -1, -1) for rest in splits(copies - first, k - 1)
+    )
+    return {way: number for number, way in enumerate(ways)}
 
 
 def labelled(task: Task, sample: Sample) -> Iterator[tuple[Examples, int]]:
@@ -47,18 +53,22 @@ def labelled(task: Task, sample: Sample) -> Iterator[tuple[Examples, int]]:
         for row in rows[(rows >= 0).all(axis=1)].tolist():
             yield tuple(zip(sample, row, sample.values(), strict=True)), 0
         return
-    axes = (
-        [tuple((x, y, c) for y, c in enumerate(way) if c) for way in splits(copies, task.k)]
-        for x, copies in sample.items()
-    )
-    multisets = (tuple(chain.from_iterable(parts)) for parts in product(*axes))
+    by_point = [
+        [_examples_at(x, split) for split in splits(copies, task.k)] for x, copies in sample.items()
+    ]
+    multisets = (tuple(chain.from_iterable(parts)) for parts in product(*by_point))
     yield from zip(multisets, Quotient(task, sample).credits.tolist(), strict=True)
+
+
+def _examples_at(x: int, split: Split) -> Examples:
+    return tuple((x, y, copies) for y, copies in enumerate(split) if copies)
 
 
 def without(examples: Examples, i: int) -> Examples:
     """With one copy of the i-th distinct example held out."""
     x, y, copies = examples[i]
-    return examples[:i] + ((x, y, copies - 1),) * (copies > 1) + examples[i + 1 :]
+    left = ((x, y, copies - 1),) if copies > 1 else ()
+    return examples[:i] + left + examples[i + 1 :]
 
 
 def with_test(train: Examples, test: int) -> Sample:
@@ -74,67 +84,90 @@ class Quotient:
 
     Vertices are labelled multisets, and edges are pairs of a training multiset and a test point.
     It has the slot graph's fractional optimum, and each of its orientations is a learner.
+
+    A vertex is one `Split` for each point, so the vertices are the cells of an array of `shape`.
     """
 
     def __init__(self, task: Task, sample: Sample) -> None:
-        self.task, self.sample = task, sample
+        self.task = task
+        self.sample = sample
         self.shape = [count_multisets(task.k, copies) for copies in sample.values()]
         self.vertices = math.prod(self.shape)
 
     @cached_property
-    def credits(self) -> Array:
+    def credits(self) -> Integers:
         require_memory(16 * self.vertices + 200 * sum(self.shape), "the labelled multisets")
         rows = sorted_rows(self.task.hypotheses.table[:, list(self.sample)])
-        ways = (np.array(list(splits(copies, self.task.k))) for copies in self.sample.values())
-        return least_loss(rows, [self.task.costs @ way.T for way in ways]).ravel()
+        costs = []  # for each point: [predicted label, split]
+        for copies in self.sample.values():
+            counts = np.array(list(splits(copies, self.task.k)))
+            costs.append(self.task.costs @ counts.T)
+        return least_loss(rows, costs).ravel()
 
     def problem(self) -> Listed:
-        k, n = self.task.k, sum(self.sample.values())
-        ends = k * len(self.sample) * self.vertices
-        require_memory(100 * ends, "the quotient graph")
-        require(ends, MAX_INDEX, "ends of edges")
-        members, copies, orbits = [], [], widen(np.ones(1, int), n * k**n)
-        for j, count in enumerate(self.sample.values()):
-            after = np.array(list(splits(count - 1, k)))[:, None] + np.eye(k, dtype=int)
-            index = np.array(
-                [[splits(count, k)[(*way,)] for way in edge] for edge in after.tolist()]
-            )
-            grid = np.arange(self.vertices).reshape(math.prod(self.shape[:j]), self.shape[j], -1)
-            edges = grid.swapaxes(1, 2)[:, :, index]
-            members.append(edges.ravel())
-            copies.append(np.broadcast_to(after.diagonal(axis1=1, axis2=2), edges.shape).ravel())
-            orders = [
-                math.factorial(count) // math.prod(map(math.factorial, way))
-                for way in splits(count, k)
-            ]
-            orbits = np.multiply.outer(orbits, np.array(orders, orbits.dtype)).ravel()
-        flat, repeats = np.concatenate(members).astype(np.uint32), n > len(self.sample)
+        """Its edges come by test point. The members of each, and so its options, go by label."""
+        k = self.task.k
+        places = k * len(self.sample) * self.vertices
+        require_memory(100 * places, "the quotient graph")
+        require(places, MAX_INDEX, "ends of edges")
+        by_point = [
+            self._edges_at(axis, copies) for axis, copies in enumerate(self.sample.values())
+        ]
+        members = np.concatenate([members for members, _ in by_point]).astype(np.uint32)
+
         weights = None
-        if repeats:
-            first_copies = np.concatenate(copies)[::k]
-            weights = Weights(orbits[flat[::k]] * first_copies, orbits)
+        if max(self.sample.values()) > 1:
+            # An edge's first member pays once for each copy of the example that it holds out.
+            orbits = self._orbits()
+            held_out = np.concatenate([copies for _, copies in by_point])
+            weights = Weights(edges=orbits[members[::k]] * held_out, vertices=orbits)
+        starts = np.arange(0, len(members) + 1, k)
         graph = Hypergraph(
-            self.vertices,
-            flat,
-            np.arange(0, len(flat) + 1, k),
-            self.credits,
-            self.task.list_size,
-            weights,
+            self.vertices, members, starts, self.credits, self.task.list_size, weights
         )
         if self.task.loss is None:
             return graph
-        return self.task.loss.game(graph, np.tile(np.arange(k), graph.edges))
+        return self.task.loss.game(graph, labels=np.tile(np.arange(k), graph.edges))
+
+    def _edges_at(self, axis: int, copies: int) -> tuple[Integers, Integers]:
+        """The edges that test one point: their members, and each first one's copies of label 0."""
+        k = self.task.k
+        trained = np.array(list(splits(copies - 1, k)))
+        completed = trained[:, None] + np.eye(k, dtype=int)  # [training split, test label, count]
+        number = splits(copies, k)
+        numbers = np.array(
+            [[number[tuple(split)] for split in edge] for edge in completed.tolist()]
+        )
+        earlier = math.prod(self.shape[:axis])
+        grid = np.arange(self.vertices).reshape(earlier, self.shape[axis], -1)
+        members = grid.swapaxes(1, 2)[:, :, numbers]  # [earlier, later, training split, test label]
+        held_out = np.broadcast_to(completed[:, 0, 0], members.shape[:-1])
+        return members.ravel(), held_out.ravel()
+
+    def _orbits(self) -> Integers:
+        """How many labellings of the slots each vertex stands for."""
+        n = sum(self.sample.values())
+        orbits = widen(np.ones(1, np.int64), n * self.task.k**n)
+        for copies in self.sample.values():
+            orders = [
+                math.factorial(copies) // math.prod(map(math.factorial, split))
+                for split in splits(copies, self.task.k)
+            ]
+            orbits = np.multiply.outer(orbits, np.array(orders, orbits.dtype)).ravel()
+        return orbits
 
     def edge(self, train: Examples, test: int) -> int:
-        """The number of an edge in `problem`. Its options are the labels, in order."""
-        k, counts = self.task.k, {x: [0] * self.task.k for x in self.sample}
+        """The number of an edge in `problem`."""
+        k = self.task.k
+        counts = {x: [0] * k for x in self.sample}
         for x, y, copies in train:
             counts[x][y] = copies
-        before = others = 0
+        before = 0  # edges that test an earlier point
+        others = 0  # the number of the other points' splits, in mixed radix
         for (x, copies), size in zip(self.sample.items(), self.shape, strict=True):
             if x != test:
-                others = others * size + splits(copies, k)[(*counts[x],)]
+                others = others * size + splits(copies, k)[tuple(counts[x])]
             if x < test:
                 before += self.vertices // size * len(splits(copies - 1, k))
         own = splits(self.sample[test] - 1, k)
-        return before + others * len(own) + own[(*counts[test],)]
+        return before + others * len(own) + own[tuple(counts[test])]

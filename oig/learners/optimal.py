@@ -16,7 +16,7 @@ from oig.classes.rows import bitsets, distinct, members_of, sorted_rows
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples, Quotient, with_test
 from oig.graphs.oneinclusion import realizable
-from oig.graphs.rates import optimum, require_deterministic
+from oig.graphs.worstcase import optimum, require_deterministic
 from oig.learners.base import Law, Learner, certain, draw, examples_of
 from oig.learners.baselines import ERM
 from oig.learners.canonical import Canonical

@@ -1,4 +1,8 @@
-"""The probability of an event: exact where the outcomes are few, and otherwise simulated."""
+"""The probability of an event: exact where the outcomes are few, and otherwise simulated.
+
+An outcome is a *count vector*: how often each example occurs, in the order of the distribution's
+flattened weights.
+"""
 
 import math
 from collections.abc import Callable
@@ -10,84 +14,113 @@ import numpy as np
 
 from oig.graphs.multisets import count_multisets
 from oig.pac.distributions import Distribution
-from oig.pac.plans import MAX_EXAMPLES
-from oig_solvers.support.arrays import Array
+from oig.pac.plans import MAX_PLANNED_EXAMPLES
+from oig_solvers.support.arrays import Flags, Integers, Objects
 from oig_solvers.support.limits import require
 
 MAX_VECTORS = 2_000_000
-_CHUNK = 1 << 20  # numbers
+MAX_VECTOR_CELLS = 80_000_000
+MAX_EXACT_EXAMPLES = 5000
+# Up to both of these, an exact sum is about as quick as a simulation.
+_QUICK_EXAMPLES = 2000
+_QUICK_VECTORS = 100_000
+_CHUNK = 1 << 20  # numbers that an event is asked about at once
 
-Event = Callable[[Array], Array]
-"""From flat count vectors, one a row, to whether the event happens on each."""
+Event = Callable[[Integers], Flags]
+"""From count vectors, one a row, to whether the event happens on each."""
 
 
 @dataclass(frozen=True)
 class Chance:
-    """A probability; or, with `trials`, a frequency."""
+    """A probability, or a frequency that estimates one.
+
+    Attributes
+    ----------
+    value : Fraction
+        The probability or the frequency.
+    trials : int or None
+        For a frequency, the number of trials.
+
+    Examples
+    --------
+    >>> import oig
+    >>> rate = oig.pac_experiment(oig.load("thresholds:3"), 0.1, 0.05, trials=10).failure_rate()
+    >>> rate.value, round(rate.interval()[1], 3)
+    (Fraction(0, 1), 0.308)
+    """
 
     value: Fraction
     trials: int | None = None
 
     def interval(self, confidence: float = 0.95) -> tuple[float, float]:
-        """Clopper and Pearson's."""
+        """Clopper and Pearson's interval for a frequency; for a probability, just itself."""
         if self.trials is None:
             return float(self.value), float(self.value)
         from scipy.special import betaincinv
 
-        hits, tail = int(self.value * self.trials), (1 - confidence) / 2
+        hits = int(self.value * self.trials)
         misses = self.trials - hits
+        tail = (1 - confidence) / 2
         low = betaincinv(hits, misses + 1, tail) if hits else 0
-        return float(low), float(betaincinv(hits + 1, misses, 1 - tail) if misses else 1)
+        high = betaincinv(hits + 1, misses, 1 - tail) if misses else 1
+        return float(low), float(high)
 
 
 def vector_count(distribution: Distribution, m: int) -> int:
+    """The ways that m examples can fall on the support."""
     return count_multisets(int(np.count_nonzero(distribution.weights)), m)
 
 
-def count_vectors(distribution: Distribution, m: int) -> Array:
-    """Every way that m examples can fall on the support."""
+def count_vectors(distribution: Distribution, m: int) -> Integers:
+    """Each of those ways, as a row."""
+    cells = distribution.weights.size
+    total = vector_count(distribution, m)
+    most = min(MAX_VECTORS, MAX_VECTOR_CELLS // cells)
+    require(total, most, "count vectors", "take fewer examples or points")
+
+    # Stars and bars: the counts are the gaps between the bars.
     support = np.flatnonzero(distribution.weights)
-    total, bars = vector_count(distribution, m), len(support) - 1
-    require(
-        total,
-        min(MAX_VECTORS, 40 * MAX_VECTORS // distribution.weights.size),
-        "count vectors",
-        "take fewer examples or points",
-    )
+    bars = len(support) - 1
     places = chain.from_iterable(combinations(range(m + bars), bars))
     cuts = np.fromiter(places, np.int32, total * bars).reshape(total, bars)
-    vectors = np.zeros((total, distribution.weights.size), np.int32)
+    vectors = np.zeros((total, cells), np.int32)
     vectors[:, support] = np.diff(cuts, axis=1, prepend=-1, append=m + bars) - 1
     return vectors
 
 
-def likelihoods(distribution: Distribution, vectors: Array, m: int) -> Array:
-    """The multinomial probability of each vector, times `total` to the m."""
-    factorials = np.array([math.factorial(c) for c in range(m + 1)], object)
-    top, bottom = np.full(len(vectors), factorials[m], object), np.ones(len(vectors), object)
+def likelihoods(distribution: Distribution, vectors: Integers, m: int) -> Objects:
+    """The multinomial probability of each vector, times the distribution's `total` to the m."""
+    factorials = np.array([math.factorial(count) for count in range(m + 1)], object)
+    numerators = np.full(len(vectors), factorials[m], object)
+    denominators = np.ones(len(vectors), object)
     for weight, counts in zip(distribution.weights.ravel().tolist(), vectors.T, strict=True):
         if weight:
-            top *= np.array([weight**c for c in range(m + 1)], object)[counts]
-            bottom *= factorials[counts]
-    return np.asarray(top // bottom)
+            powers = np.array([weight**count for count in range(m + 1)], object)
+            numerators *= powers[counts]
+            denominators *= factorials[counts]
+    numerators //= denominators
+    return numerators
 
 
 def exactly(distribution: Distribution, m: int, event: Event) -> Fraction:
     """The probability that m examples' counts fall in `event`."""
-    require(m, 5000, "examples in an exact probability")
+    require(m, MAX_EXACT_EXAMPLES, "examples in an exact probability")
     vectors = count_vectors(distribution, m)
-    hits = vectors[_where(distribution, event, vectors)]
+    hits = vectors[_happens(distribution, event, vectors)]
     return Fraction(int(likelihoods(distribution, hits, m).sum()), distribution.total**m)
 
 
 def chance(distribution: Distribution, m: int, event: Event, trials: int, seed: int) -> Chance:
-    require(m, MAX_EXAMPLES, "examples")
-    if m <= 2000 and vector_count(distribution, m) <= MAX_VECTORS // 20:
+    """That probability if it is quick to find, and else its frequency in seeded trials."""
+    require(m, MAX_PLANNED_EXAMPLES, "examples")
+    if m <= _QUICK_EXAMPLES and vector_count(distribution, m) <= _QUICK_VECTORS:
         return Chance(exactly(distribution, m, event))
     vectors = np.random.default_rng(seed).multinomial(m, distribution.chances, trials)
-    return Chance(Fraction(int(_where(distribution, event, vectors).sum()), trials), trials)
+    hits = int(_happens(distribution, event, vectors).sum())
+    return Chance(Fraction(hits, trials), trials)
 
 
-def _where(distribution: Distribution, event: Event, vectors: Array) -> Array:
-    step = max(1, _CHUNK // max(len(distribution.hypotheses), vectors.shape[1]))
+def _happens(distribution: Distribution, event: Event, vectors: Integers) -> Flags:
+    numbers_each = max(len(distribution.hypotheses), vectors.shape[1])
+    step = max(1, _CHUNK // numbers_each)
     return np.concatenate([event(vectors[i : i + step]) for i in range(0, len(vectors), step)])

@@ -1,9 +1,7 @@
-"""Seeded trials of a reduction, beside the lone learner and ERM on the same draws."""
+"""A PAC experiment: plan a reduction for a task, a learner and a distribution, and then run it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
 
 import numpy as np
 
@@ -13,77 +11,99 @@ from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.exact import Rational
 from oig.io.text import Source
-from oig.learners.base import Learner, Predictor
-from oig.learners.baselines import ERM, Hedge
+from oig.learners.base import Learner
+from oig.learners.baselines import Hedge
 from oig.learners.canonical import Canonical
-from oig.learners.named import LearnerLike, as_learner, in_order
+from oig.learners.named import LearnerLike, as_learner, in_order, require_resumable
 from oig.learners.optimal import Agnostic, Realizable, optimal
 from oig.markup import Tabular
 from oig.pac.chance import Chance
-from oig.pac.distributions import Distribution, Target
-from oig.pac.plans import ALGORITHM, Plan, RateFunction, plan, plan_for, proven_rate
-from oig.pac.reductions import reduce, require_reducible, tally
-from oig.runner import run_shards
+from oig.pac.distributions import Distribution
+from oig.pac.guarantees import proven_rate
+from oig.pac.plans import ALGORITHM, Plan, RateFunction, plan, plan_for
+from oig.pac.reductions import require_reducible
+from oig.pac.trials import METHODS, Trials
 from oig_solvers.support import deadline
 from oig_solvers.support.deadline import Deadline, within
 from oig_solvers.support.errors import InputError, unknown
-from oig_solvers.support.limits import require, require_memory
 
-MAX_TRIALS = 1_000_000
-METHODS = {
-    "reduction": "Algorithm {}",
-    "prefix": "prefix predictors' mean",
-    "lone": "lone learner",
-    "erm": "ERM",
-}
-_TRIALS_A_SHARD = 5
+AGNOSTIC_NOISE = Fraction(1, 10)  # of the default distribution
+
+_TITLES = {"prefix": "prefix predictors' mean", "lone": "lone learner", "erm": "ERM"}
+_QUANTILES = {"median": 0.5, "q90": 0.9, "q95": 0.95, "max": 1}
 
 
 @dataclass(frozen=True, repr=False)
 class Experiment(Tabular):
-    """The exact excess risk of each method in each trial.
+    """The exact excess risk of four methods, in each of some simulated trials.
 
-    `prefix` is the prefix predictors' mean; `lone` and `erm` train once, on all the examples.
+    `reduction` is the planned aggregate, and `prefix` the prefix predictors' mean. `lone` and `erm`
+    are the learner itself and ERM, trained once on all the same examples.
+
+    Attributes
+    ----------
+    plan : Plan
+        The sizes, and the guarantee that they were chosen for.
+    learner : str
+        The learner's name.
+    excess : dict
+        For each method, one `Fraction` a trial.
+    guaranteed : bool
+        Whether the learner is proved to have the rate that the plan assumes.
+
+    Examples
+    --------
+    >>> import oig
+    >>> run = oig.pac_experiment(oig.load("thresholds:3"), 0.1, 0.05, learner="erm", trials=5)
+    >>> run.trials, run.failures(), run.guaranteed
+    (5, 0, False)
     """
 
     plan: Plan
     learner: str
     excess: dict[str, list[Fraction]]
-    guaranteed: bool  # whether the learner is proved to have the rate that the plan assumes
+    guaranteed: bool
 
     @property
     def trials(self) -> int:
+        """How many there were."""
         return len(self.excess["reduction"])
 
     def title(self, method: str) -> str:
-        return METHODS[method].format(self.plan.algorithm)
+        """A method's name, for people."""
+        return _TITLES.get(method, f"Algorithm {self.plan.algorithm}")
 
     def failures(self, method: str = "reduction") -> int:
+        """The trials in which a method's excess risk was over ε."""
         return sum(excess > self.plan.epsilon for excess in self.excess[method])
 
     def failure_rate(self, method: str = "reduction") -> Chance:
+        """Their share, which has a confidence `interval`."""
         return Chance(Fraction(self.failures(method), self.trials), self.trials)
 
     def mean_excess(self, method: str = "reduction") -> float:
+        """A method's excess risk, on average over the trials."""
         return float(sum(self.excess[method]) / self.trials)
 
     def records(self) -> list[dict[str, object]]:
-        def record(method: str) -> dict[str, object]:
-            values = np.array(self.excess[method], float)
-            quantiles = np.quantile(values, [0.5, 0.9, 0.95, 1], method="inverted_cdf").tolist()
-            return {
-                "method": method,
-                "mean": self.mean_excess(method),
-                **dict(zip(("median", "q90", "q95", "max"), quantiles, strict=True)),
-                "failures": self.failures(method),
-                "interval": self.failure_rate(method).interval(),
-            }
+        """One dictionary a method, with its mean, its quantiles and its failures."""
+        return [self._record(method) for method in METHODS]
 
-        return [record(method) for method in METHODS]
+    def _record(self, method: str) -> dict[str, object]:
+        values = np.array(self.excess[method], float)
+        quantiles = np.quantile(values, list(_QUANTILES.values()), method="inverted_cdf")
+        return {
+            "method": method,
+            "mean": self.mean_excess(method),
+            **dict(zip(_QUANTILES, quantiles.tolist(), strict=True)),
+            "failures": self.failures(method),
+            "interval": self.failure_rate(method).interval(),
+        }
 
     def __repr__(self) -> str:
         outcome = f"{self.failures()} of {self.trials} trials over ε = {self.plan.epsilon}"
-        return f"<Experiment: {self.learner}, {self.plan.examples:,} examples, {outcome}>"
+        caveat = "" if self.guaranteed else "; no guarantee"
+        return f"<Experiment: {self.learner}, {self.plan.examples:,} examples, {outcome}{caveat}>"
 
 
 def default_learner(task: Task) -> Learner:
@@ -93,91 +113,83 @@ def default_learner(task: Task) -> Learner:
 
 def has_proven_rate(task: Task, learner: Learner) -> bool:
     """Whether `proven_rate` is a theorem about this learner on this task."""
-    if type(learner) not in ((Agnostic, Canonical, Hedge) if task.agnostic else (Realizable,)):
-        return False
-    own = learner.task
-    return own.hypotheses == task.hypotheses and own.loss == task.loss
+    kinds = (Agnostic, Canonical, Hedge) if task.agnostic else (Realizable,)
+    is_for_it = learner.task.hypotheses == task.hypotheses and learner.task.loss == task.loss
+    return type(learner) in kinds and is_for_it
 
 
-def default_distribution(
-    task: Task, target: Target = "middle", noise: Rational | None = None
-) -> Distribution:
-    noise = Fraction(task.agnostic, 10) if noise is None else noise
-    return Distribution.uniform(task.hypotheses, target, noise)
+def default_noise(agnostic: bool) -> Fraction:
+    return AGNOSTIC_NOISE if agnostic else Fraction(0)
 
 
-def require_fitting(task: Task, distribution: Distribution) -> None:
-    if distribution.hypotheses != task.hypotheses:
-        raise InputError("the distribution is over another class")
-    if not task.agnostic and distribution.best_risk():
-        raise InputError("no hypothesis fits the distribution, so it needs the agnostic setting")
+def default_distribution(task: Task) -> Distribution:
+    return Distribution.uniform(task.hypotheses, "middle", default_noise(task.agnostic))
 
 
-def plan_task(
-    task: Task,
-    epsilon: Rational | None,
-    delta: Rational,
-    examples: int | None,
-    aggregate: str | None,
-    rate: RateFunction,
-) -> Plan:
-    """A plan from ε, or from a number of examples; with both, the examples must suffice."""
-    if aggregate is None:
-        squared = task.loss and task.convex and not task.loss.is_pseudometric
-        aggregate = "validation" if task.agnostic else "mean" if squared else "median"
-    if aggregate not in ALGORITHM:
-        raise unknown("aggregate", aggregate, ALGORITHM)
-    if task.agnostic and ALGORITHM[aggregate] == 1:
-        raise InputError(f"the {aggregate} has no agnostic guarantee; use validation or random")
-    require_reducible(task, aggregate)
-    if epsilon is None:
-        if examples is None:
-            raise InputError("give ε, or a number of examples")
-        return plan_for(examples, delta, rate, aggregate)
-    found = plan(epsilon, delta, rate, aggregate)
-    if examples is not None and examples < found.examples:
-        raise InputError(
-            f"this guarantee needs {found.examples:,} examples, not {examples:,}; "
-            "leave out ε to see what they support"
+class Setup:
+    """A task, a learner with a rate, a distribution and an aggregate that suit each other."""
+
+    def __init__(
+        self,
+        task: Task,
+        learner: LearnerLike | None,
+        distribution: Distribution | None,
+        rate: RateFunction | None,
+        aggregate: str | None,
+    ) -> None:
+        self.task = task
+        self.aggregate = _default_aggregate(task) if aggregate is None else aggregate
+        if self.aggregate not in ALGORITHM:
+            raise unknown("aggregate", self.aggregate, ALGORITHM)
+        if task.agnostic and ALGORITHM[self.aggregate] == 1:
+            cure = "use validation or random"
+            raise InputError(f"the {self.aggregate} has no agnostic guarantee; {cure}")
+        require_reducible(task, self.aggregate)
+
+        self.distribution = default_distribution(task) if distribution is None else distribution
+        if self.distribution.hypotheses != task.hypotheses:
+            raise InputError("the distribution is over another class")
+        if not task.agnostic and self.distribution.best_risk() > 0:
+            cure = "it needs the agnostic setting"
+            raise InputError(f"no hypothesis fits the distribution, so {cure}")
+
+        self._given = learner
+        self.learner = default_learner(task) if learner is None else as_learner(task, learner)
+        self.proven_rate = proven_rate(task.hypotheses, task.agnostic)
+        self.rate = self.proven_rate if rate is None else rate
+        self.guaranteed = self.rate == self.proven_rate and has_proven_rate(task, self.learner)
+
+    def plan(self, epsilon: Rational | None, delta: Rational, examples: int | None) -> Plan:
+        """A plan from ε, or from a number of examples; with both, the examples must suffice."""
+        if epsilon is None:
+            if examples is None:
+                raise InputError("give ε, or a number of examples")
+            return plan_for(examples, delta, self.rate, self.aggregate)
+        found = plan(epsilon, delta, self.rate, self.aggregate)
+        if examples is not None and examples < found.examples:
+            raise InputError(
+                f"this guarantee needs {found.examples:,} examples, not {examples:,}; "
+                "leave out ε to see what they support"
+            )
+        return found
+
+    def run(
+        self, sizes: Plan, trials: int, seed: int, checkpoint: Source | None, scheduler: str | None
+    ) -> Experiment:
+        """Run the trials, by the job's deadline."""
+        if checkpoint is not None:
+            require_resumable(self._given)
+        run = run_trials(
+            self.task, self.learner, self.distribution, sizes, trials, seed, checkpoint, scheduler
         )
-    return found
+        return replace(run, guaranteed=self.guaranteed)
 
 
-@door
-def pac_experiment(
-    hypotheses: HypothesisClass,
-    epsilon: Rational,
-    delta: Rational,
-    agnostic: bool = False,
-    *,
-    distribution: Distribution | None = None,
-    learner: LearnerLike | None = None,
-    rate: RateFunction | None = None,
-    aggregate: str | None = None,
-    trials: int = 100,
-    seed: int = 0,
-    loss: LossLike = "zero-one",
-    list_size: int = 1,
-    scheduler: str | None = None,
-    order: str | None = None,
-    time_limit: float | None = None,
-) -> Experiment:
-    """Plan for (ε, δ), then run the reduction `trials` times at the full planned sizes.
-
-    The guarantee holds only for a learner that meets `rate`, by default the optimal one's.
-    """
-    task = Task(hypotheses, agnostic, loss, list_size)
-    sizes = plan_task(
-        task, epsilon, delta, None, aggregate, rate or proven_rate(hypotheses, agnostic)
-    )
-    learner = in_order(learner, order)
-    chosen = default_learner(task) if learner is None else as_learner(task, learner)
-    data = distribution or default_distribution(task)
-    with within(Deadline.after(time_limit)):
-        run = run_trials(task, chosen, data, sizes, trials, seed, scheduler=scheduler)
-    return (
-        run if rate in (None, proven_rate(hypotheses, agnostic)) else replace(run, guaranteed=False)
-    )
+def _default_aggregate(task: Task) -> str:
+    if task.agnostic:
+        return "validation"
+    is_only_convex = task.loss is not None and task.convex and not task.loss.is_pseudometric
+    return "mean" if is_only_convex else "median"
 
 
 def run_trials(
@@ -190,43 +202,97 @@ def run_trials(
     checkpoint: Source | None = None,
     scheduler: str | None = None,
 ) -> Experiment:
-    if trials < 1:
-        raise InputError("there must be at least one trial")
-    require(trials, MAX_TRIALS, "trials")
-    require_memory(64 * sizes.examples, f"drawing {sizes.examples:,} examples")
-    require_fitting(task, distribution)
-    job = None
-    if checkpoint is not None:
-        described = task.to_json()
-        described["hypotheses"] = list(described["hypotheses"])
-        job = [described, learner.name, distribution.weights.tolist(), vars(sizes), trials, seed]
-    shard = partial(_shard, task, learner, distribution, sizes, trials, seed)
-    shard = partial(_until, deadline.current(), shard)
-    count = -(-trials // _TRIALS_A_SHARD)
-    shards = run_shards(shard, count, "batches of trials", job, checkpoint, scheduler)
-    columns = zip(*(map(Fraction, trial) for found in shards for trial in found), strict=True)
-    excess = dict(zip(METHODS, map(list, columns), strict=True))
+    """Trials at sizes that were planned for the proven rate."""
+    job = Trials(task, learner, distribution, sizes, trials, seed, deadline.current())
+    excess = job.run(checkpoint, scheduler)
     return Experiment(sizes, learner.title, excess, has_proven_rate(task, learner))
 
 
-def _until(end: Deadline, shard: Callable[[int], list[list[str]]], i: int) -> list[list[str]]:
-    """A shard runs on another thread or machine, where the job's deadline is not yet current."""
-    with within(end):
-        return shard(i)
+@door
+def pac_experiment(
+    hypotheses: HypothesisClass,
+    epsilon: Rational | None,
+    delta: Rational,
+    agnostic: bool = False,
+    *,
+    examples: int | None = None,
+    distribution: Distribution | None = None,
+    learner: LearnerLike | None = None,
+    order: str | None = None,
+    rate: RateFunction | None = None,
+    aggregate: str | None = None,
+    loss: LossLike = "zero-one",
+    list_size: int = 1,
+    trials: int = 100,
+    seed: int = 0,
+    checkpoint: Source | None = None,
+    scheduler: str | None = None,
+    time_limit: float | None = None,
+) -> Experiment:
+    """Plan a reduction for (ε, δ), and run it many times at the full planned sizes.
 
+    Each trial's risk is exact, and the trials are a simulation. The guarantee holds only for a
+    learner that meets `rate`; the result's `guaranteed` says whether that is proved.
 
-def _shard(
-    task: Task, learner: Learner, data: Distribution, sizes: Plan, trials: int, seed: int, i: int
-) -> list[list[str]]:
-    best, results, erm = data.best_risk(task.loss or "zero-one"), [], ERM(task)
-    for trial in range(trials)[i * _TRIALS_A_SHARD : (i + 1) * _TRIALS_A_SHARD]:
-        deadline.current().check()
-        rng = np.random.default_rng([seed, trial])
-        cells = data.cells(sizes.examples, rng)
-        counts, points = tally(task, cells)[None], range(len(data.weights))
-        reduced = reduce(task, learner, cells, sizes, rng)
-        whole = (
-            Predictor(task, each.fit(counts, rng, points)[0].astype(int)) for each in (learner, erm)
-        )
-        results.append([str(data.risk(predictor) - best) for predictor in (*reduced, *whole)])
-    return results
+    Parameters
+    ----------
+    hypotheses : HypothesisClass
+        The class.
+    epsilon : number or None
+        The excess risk to reach; None to go by `examples`.
+    delta : number
+        The chance of failing to.
+    agnostic : bool, default False
+        The setting.
+    examples : int, optional
+        Without ε, plan for the least ε that this many support. With it, refuse if they are too few.
+    distribution : Distribution, optional
+        By default the points are uniform, and the target is the middle hypothesis, with 10% label
+        noise if agnostic.
+    learner : Learner, function or str, optional
+        As for `score`. By default the optimal learner, or Hedge where that cannot reach PAC sizes.
+    order : {"sorted", "random"}, optional
+        As for `learner_from`.
+    rate : callable, optional
+        The learner's rate, as for `plan`. By default `proven_rate`.
+    aggregate : {"median", "mean", "validation", "random"}, optional
+        By default, the one that suits the setting and the loss.
+    loss : str, path, matrix or function, default "zero-one"
+        As for `Loss.over`. It must lie in [0, 1].
+    list_size : int, default 1
+        The labels in one prediction.
+    trials : int, default 100
+        How many to run.
+    seed : int, default 0
+        It decides every draw, on any number of cores.
+    checkpoint : str or path, optional
+        A file to save progress in, and to resume from. For built-in learners only.
+    scheduler : str, optional
+        The address of a Dask cluster to run on.
+    time_limit : float, optional
+        In seconds.
+
+    Returns
+    -------
+    Experiment
+        Its `plan`, each trial's `excess` risk, and `failures()`. `plot_experiment` draws it.
+
+    Raises
+    ------
+    InputError
+        If the distribution, the loss or the aggregate does not suit the setting.
+    LimitError
+        If the examples would not fit in memory.
+    Unfinished
+        If the time limit runs out.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.pac_experiment(oig.load("thresholds:20"), 0.1, 0.05, trials=10)
+    <Experiment: optimal, 343 examples, 0 of 10 trials over ε = 1/10>
+    """
+    with within(Deadline.after(time_limit)):
+        task = Task(hypotheses, agnostic, loss, list_size)
+        setup = Setup(task, in_order(learner, order), distribution, rate, aggregate)
+        return setup.run(setup.plan(epsilon, delta, examples), trials, seed, checkpoint, scheduler)

@@ -6,10 +6,11 @@ its prediction at each point independently, which keeps its leave-one-out law.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +22,7 @@ from oig.pac.chance import Chance, count_vectors, likelihoods
 from oig.pac.distributions import Distribution
 from oig.pac.reductions import prefixes
 from oig.reals import Number
-from oig_solvers.support.arrays import Array, widen
+from oig_solvers.support.arrays import Flags, Integers, Objects, widen
 from oig_solvers.support.limits import require
 
 TERMS = (
@@ -30,10 +31,22 @@ TERMS = (
     "best",  # the loss there of the best hypothesis for the distribution
     "fitted",  # the loss there of the best hypothesis for the examples, that one included
 )
-MAX_EXACT = 20_000  # count vectors over all steps
 MAX_SIMULATED = 200_000_000  # numbers over all trials
+# A tail is summed exactly up to all of these, and past any it is simulated.
+_EXACT_STATES = 20_000  # count vectors over all steps, times the predictors at each
+_EXACT_EXAMPLES = 150
+_EXACT_POINTS = 8
 
-Step = tuple[tuple[int, ...], tuple[int, ...], int, list[int]]  # from, to, weight, terms
+Vector = tuple[int, ...]
+
+
+class _Move(NamedTuple):
+    """One step, with one predictor and one next example."""
+
+    source: Vector
+    target: Vector
+    weight: int  # its probability, times a constant of the step
+    terms: list[int]
 
 
 class Process:
@@ -42,87 +55,130 @@ class Process:
     def __init__(
         self, learner: Learner, distribution: Distribution, n: int, k: int, trials: int, seed: int
     ) -> None:
-        self.learner, self.distribution, self.n, self.k = learner, distribution, n, k
-        self.trials, self.seed, self.task = trials, seed, Task(distribution.hypotheses)
+        self.learner = learner
+        self.distribution = distribution
+        self.n = n
+        self.k = k
+        self.trials = trials
+        self.seed = seed
+        self.task = Task(distribution.hypotheses)
+        table = distribution.hypotheses.table
         self._erm = ERM(self.task)
-        self._mistakes = self.task.costs[self.task.hypotheses.table].reshape(
-            len(self.task.hypotheses), -1
-        )
-        cells, points = int(np.count_nonzero(distribution.weights)), len(distribution.weights)
-        vectors = count_multisets(cells + 1, n + k - 1) - count_multisets(cells + 1, n - 1)
-        predictors = self.task.k ** min(points, 64) if learner.task.agnostic else 1
-        self.exact = n + k <= 150 and vectors * predictors <= MAX_EXACT and points <= 8
+        self._mistakes = self.task.costs[table].reshape(len(table), -1)  # [hypothesis, cell]
+        self.exact = self._is_small()
+
+    def _is_small(self) -> bool:
+        points = len(self.distribution.weights)
+        if points > _EXACT_POINTS or self.n + self.k > _EXACT_EXAMPLES:
+            return False
+        # Vectors of at most m examples are those of exactly m, with one spare cell.
+        cells = int(np.count_nonzero(self.distribution.weights)) + 1
+        vectors = count_multisets(cells, self.n + self.k - 1) - count_multisets(cells, self.n - 1)
+        predictors: int = self.task.k**points if self.learner.task.agnostic else 1
+        return vectors * predictors <= _EXACT_STATES
 
     def tail(self, threshold: Number, strict: bool = True, **signs: int) -> Chance:
-        """The chance that Σ over the steps of these signed `TERMS` exceeds `threshold`."""
-        weights = [signs.get(term, 0) for term in TERMS]
+        """The chance that Σ over the steps of these signed `TERMS` exceeds `threshold`.
+
+        Unless it is `strict`, reaching the threshold counts too.
+        """
+        factors = [signs.get(term, 0) for term in TERMS]
         scaled = threshold * self.distribution.total
         limit = math.floor(scaled) if strict else math.ceil(scaled) - 1
         if not self.exact:
-            return Chance(
-                Fraction(int((self._sums @ weights > limit).sum()), self.trials), self.trials
-            )
-        # For each count vector, the law of the running sum.
+            hits = int((self._simulated_sums @ factors > limit).sum())
+            return Chance(Fraction(hits, self.trials), self.trials)
+        law = self._law_of_sum(factors)
+        over = sum(mass for total, mass in law.items() if total > limit)
+        return Chance(Fraction(over, law.total()))
+
+    def _law_of_sum(self, factors: Sequence[int]) -> Counter[int]:
+        """The weight of each value of the sum. On the way, that law is kept for each vector."""
         vectors = count_vectors(self.distribution, self.n)
-        start = zip(vectors.tolist(), likelihoods(self.distribution, vectors, self.n), strict=True)
-        laws: dict[tuple[int, ...], dict[int, int]] = {(*v,): {0: weight} for v, weight in start}
-        for steps in self._steps:
-            after: dict[tuple[int, ...], dict[int, int]] = defaultdict(Counter)
-            for source, target, weight, terms in steps:
-                shift, law = sum(map(int.__mul__, terms, weights)), after[target]
+        weights = likelihoods(self.distribution, vectors, self.n)
+        laws = {
+            tuple(vector): Counter({0: weight})
+            for vector, weight in zip(vectors.tolist(), weights, strict=True)
+        }
+        for moves in self._steps:
+            after: dict[Vector, Counter[int]] = defaultdict(Counter)
+            for source, target, weight, terms in moves:
+                shift = sum(map(int.__mul__, terms, factors))
+                law = after[target]
                 for total, mass in laws[source].items():
                     law[total + shift] += mass * weight
             laws = after
-        masses = [(total > limit, mass) for law in laws.values() for total, mass in law.items()]
-        return Chance(Fraction(sum(mass for hit, mass in masses if hit), sum(m for _, m in masses)))
+        merged = Counter[int]()
+        for law in laws.values():
+            merged.update(law)
+        return merged
 
-    def _terms(self, counts: Array, picks: Array, cells: Array) -> Array:
-        """`TERMS` for a batch of counts, predictors and next examples."""
-        data, rows = self.distribution, np.arange(len(cells))
-        counts, picks = counts.reshape(len(rows), -1).copy(), picks.reshape(len(rows), -1)
-        counts[rows, cells] += 1
-        fitted, best = self._erm.losses(counts).argmin(axis=1), data.risks(self.task).argmin()
-        losses = [~picks[rows, cells], self._mistakes[best, cells], self._mistakes[fitted, cells]]
+    def _terms(self, counts: Integers, picks: Flags, cells: Integers) -> Integers:
+        """[step, term], for a batch of steps: their counts, predictors and next examples."""
+        data = self.distribution
+        steps = np.arange(len(cells))
+        misses = ~picks.reshape(len(cells), -1)
+        with_next = counts.reshape(len(cells), -1).copy()
+        with_next[steps, cells] += 1
+        best = data.risks(self.task).argmin()
+        fitted = self._erm.losses(with_next).argmin(axis=1)
+        losses = [misses[steps, cells], self._mistakes[best, cells], self._mistakes[fitted, cells]]
         scaled = np.array(losses).astype(data.weights.dtype) * data.total
-        return np.column_stack([~picks @ data.weights.ravel(), *scaled])
+        return np.column_stack([misses @ data.weights.ravel(), *scaled])
 
     @cached_property
-    def _steps(self) -> list[list[Step]]:
-        return [list(self._transitions(m)) for m in range(self.n, self.n + self.k)]
+    def _steps(self) -> list[list[_Move]]:
+        return [self._moves(m) for m in range(self.n, self.n + self.k)]
 
-    def _transitions(self, m: int) -> Iterator[Step]:
+    def _moves(self, m: int) -> list[_Move]:
         """From every count vector of m, by every predictor and next example."""
-        data, k = self.distribution, self.task.k
-        support, moves = np.flatnonzero(data.weights).tolist(), []
-        for vector in count_vectors(data, m):
-            train = examples_of(vector.reshape(-1, k))
-            laws = (self.learner.law(train, x) for x in range(len(data.weights)))
-            for choice in product(*([(y, p) for y, p in enumerate(law) if p] for law in laws)):
-                chance = math.prod((p for _, p in choice if p != 1), start=Fraction(1))
-                moves += [(vector, [y for y, _ in choice], cell, chance) for cell in support]
-        vectors, labels, cells, chances = zip(*moves, strict=True)
-        before, picks = np.array(vectors), np.eye(k, dtype=bool)[np.array(labels)]
-        terms = self._terms(before, picks, np.array(cells)).tolist()
-        after = before + np.eye(before.shape[1], dtype=int)[list(cells)]
-        common, weights = math.lcm(*{p.denominator for p in chances}), data.weights.ravel().tolist()
-        for a, b, cell, p, row in zip(
-            before.tolist(), after.tolist(), cells, chances, terms, strict=True
-        ):
-            yield (*a,), (*b,), p.numerator * (common // p.denominator) * weights[cell], row
+        data = self.distribution
+        support = np.flatnonzero(data.weights).tolist()
+        choices = [
+            (vector, labels, chance, cell)
+            for vector in count_vectors(data, m)
+            for labels, chance in self._predictors(vector)
+            for cell in support
+        ]
+        vectors, labels, chances, cells = zip(*choices, strict=True)
+        sources = np.array(vectors)
+        targets = sources + np.eye(data.weights.size, dtype=int)[list(cells)]
+        picks = np.eye(self.task.k, dtype=bool)[np.array(labels)]
+        terms = self._terms(sources, picks, np.array(cells))
+
+        common = math.lcm(*{chance.denominator for chance in chances})
+        cell_weights = data.weights.ravel().tolist()
+        weights = (
+            chance.numerator * (common // chance.denominator) * cell_weights[cell]
+            for chance, cell in zip(chances, cells, strict=True)
+        )
+        ends = map(tuple, sources.tolist()), map(tuple, targets.tolist())
+        return list(map(_Move, *ends, weights, terms.tolist()))
+
+    def _predictors(self, vector: Integers) -> Iterator[tuple[list[int], Fraction]]:
+        """Each predictor that the learner may draw from these counts, with its chance."""
+        train = examples_of(vector.reshape(-1, self.task.k))
+        laws = (self.learner.law(train, x) for x in range(len(self.distribution.weights)))
+        possible = ([(y, p) for y, p in enumerate(law) if p] for law in laws)
+        for choice in product(*possible):
+            chance = math.prod((p for _, p in choice if p != 1), start=Fraction(1))
+            yield [y for y, _ in choice], chance
 
     @cached_property
-    def _sums(self) -> Array:
-        """Each term's sum in each simulated run."""
-        data, n = self.distribution, self.n
-        size = self.trials * (n + self.k * self.learner.work(n + self.k))
+    def _simulated_sums(self) -> Objects:
+        """[trial, term]"""
+        data = self.distribution
+        examples = self.n + self.k
+        size = self.trials * (self.n + self.k * self.learner.work(examples))
         require(size, MAX_SIMULATED, "numbers to simulate", "take fewer trials or a smaller class")
         sums = np.zeros((self.trials, len(TERMS)), object)
-        for trial, total in enumerate(sums):
-            rng, seen = np.random.default_rng([self.seed, trial]), n
-            cells = data.cells(n + self.k, rng)
-            for counts in prefixes(self.task, cells, n, self.k):
+        for trial in range(self.trials):
+            rng = np.random.default_rng([self.seed, trial])
+            cells = data.cells(examples, rng)
+            seen = self.n
+            for counts in prefixes(self.task, cells, self.n, self.k):
                 picks = self.learner.fit(counts, rng, range(len(data.weights)))
                 terms = self._terms(counts, picks, cells[seen : seen + len(counts)])
-                total += widen(terms, len(terms) * data.total).sum(axis=0).astype(object)
+                sums[trial] += widen(terms, len(terms) * data.total).sum(axis=0).astype(object)
                 seen += len(counts)
         return sums

@@ -10,7 +10,7 @@ from oig.bench.runs import Benchmark
 from oig.graphs.rates import Rates
 from oig.io.text import Source
 from oig.pac.experiment import Experiment
-from oig.pac.plans import proven_rate
+from oig.pac.guarantees import proven_rate
 from oig.plots.canvas import (
     BLUE,
     COLOURS,

@@ -21,7 +21,8 @@ from oig.measures.quantities import each
 from oig.pac.chance import Chance, Event, chance
 from oig.pac.distributions import Distribution
 from oig.pac.experiment import default_distribution, default_learner, run_trials
-from oig.pac.plans import paper_plan, proven_rate
+from oig.pac.guarantees import proven_rate
+from oig.pac.plans import paper_plan
 from oig.pac.process import MAX_SIMULATED, Process
 from oig.reals import Number, log, sqrt
 from oig.theorems.statements import Claim, Comparison, statement

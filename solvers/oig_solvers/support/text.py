@@ -33,14 +33,15 @@ def extent(vertices: int, edges: int) -> str:
 
 def brief(value: Fraction) -> str:
     """The fraction itself, or a marked approximation where it is too long to read."""
-    return str(value) if value.denominator < _READABLE else f"≈{rounded(value, 12)}"
+    is_short = value.denominator < _READABLE and abs(value) < sys.float_info.max
+    return str(value) if is_short else f"≈{rounded(value, 12)}"
 
 
 def rounded(value: Fraction, digits: int) -> str:
     """A decimal with that many significant digits, also past the range of floats."""
     if not value or sys.float_info.min < abs(value) < sys.float_info.max:
         return f"{float(value):.{digits}g}"
-    context = decimal.Context(prec=digits)
+    context = decimal.Context(prec=digits, Emin=decimal.MIN_EMIN, Emax=decimal.MAX_EMAX)
     return f"{context.normalize(context.divide(value.numerator, value.denominator)):g}"
 
 

@@ -1,0 +1,150 @@
+"""`check`: the stand-alone checker's verdict, as Python values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from oig import checker
+from oig.arguments import door
+from oig.io.text import Source, name_of, read_bytes
+from oig_solvers.support.errors import LimitError
+from oig_solvers.support.text import brief
+
+_GROWTH = 30  # of a file, once it is parsed and its graph rebuilt
+
+
+class Proved(NamedTuple):
+    """What a certificate proves of one optimum.
+
+    Attributes
+    ----------
+    lower, upper : Fraction
+        The bounds that the checker recomputed.
+    value : Fraction or None
+        The optimum, if they meet.
+    unproved : Fraction or None
+        The file's claim, where that rests on a solver's word.
+    """
+
+    lower: Fraction
+    upper: Fraction
+    value: Fraction | None
+    unproved: Fraction | None
+
+    def __str__(self) -> str:
+        if self.value is None:
+            return f"lies between {brief(self.lower)} and {brief(self.upper)}"
+        return f"is {brief(self.value)}"
+
+
+@dataclass(frozen=True, repr=False)
+class Checked:
+    """The checker's verdict. It is true if the file is valid.
+
+    Attributes
+    ----------
+    valid : bool
+        Whether the file proves what it says.
+    reason : str or None
+        Why not.
+    task : mapping or None
+        What was checked: the class's size, the sample, the setting and the loss.
+    fractional, integral : Proved or None
+        What a certificate proves of each optimum.
+    error : Fraction or None
+        A table's worst-case error. That no learner does better is not checked.
+    report : mapping
+        All of it, as `oig check --json` prints it.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.export(oig.lookup_table(oig.optimal_learner(oig.load("thresholds:3")), 3), "t.json")
+    >>> checked = oig.check("t.json")
+    >>> checked.error, checked.task["hypotheses"]
+    (Fraction(1, 4), 4)
+    """
+
+    valid: bool
+    reason: str | None
+    task: Mapping[str, Any] | None
+    fractional: Proved | None
+    integral: Proved | None
+    error: Fraction | None
+    report: Mapping[str, Any]
+
+    @property
+    def optima(self) -> dict[str, Proved]:
+        """Those of `fractional` and `integral` that the file has, by name."""
+        both = {"fractional": self.fractional, "integral": self.integral}
+        return {kind: proved for kind, proved in both.items() if proved is not None}
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def __repr__(self) -> str:
+        if not self.valid:
+            return f"<Checked: INVALID, {self.reason}>"
+        if self.error is not None:
+            return f"<Checked: valid table, error {brief(self.error)}>"
+        facts = (f"the {kind} optimum {proved}" for kind, proved in self.optima.items())
+        return f"<Checked: valid, {', '.join(facts)}>"
+
+
+@door
+def check(path: Source, *, limited: bool = True) -> Checked:
+    """Re-check a certificate or a JSON lookup table, with code that the solver does not share.
+
+    Parameters
+    ----------
+    path : str or path
+        The file.
+    limited : bool, default True
+        Whether to give up on a file that asks for far more work than its size.
+
+    Returns
+    -------
+    Checked
+        Whether it is valid, which task it is about, and what it proves.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read. One that can be read but is wrong is invalid, and no error.
+    LimitError
+        If it is too large, too deeply nested or too costly to check.
+
+    Examples
+    --------
+    >>> import oig
+    >>> graph = oig.agnostic_graph(oig.load("thresholds:2"))
+    >>> oig.write_certificate("proof.json", graph, oig.orient(graph, fractional=True))
+    >>> oig.check("proof.json")
+    <Checked: valid, the fractional optimum is 3/4>
+    """
+    try:
+        report = checker.check(read_bytes(path, growth=_GROWTH), limited=limited)
+    except checker.TooCostly as error:
+        raise LimitError(f"{name_of(path)} was not checked: {error}") from None
+    with checker.exact_and_quick():  # a value may have more digits than Python reads by default
+        return Checked(
+            valid=report["valid"],
+            reason=report.get("reason"),
+            task=report.get("task"),
+            fractional=_proved(report.get("fractional")),
+            integral=_proved(report.get("integral")),
+            error=_fraction(report.get("error")),
+            report=report,
+        )
+
+
+def _proved(part: Mapping[str, str] | None) -> Proved | None:
+    if part is None:
+        return None
+    lower, upper = Fraction(part["lower"]), Fraction(part["upper"])
+    return Proved(lower, upper, _fraction(part["value"]), _fraction(part["unproved"]))
+
+
+def _fraction(text: str | None) -> Fraction | None:
+    return None if text is None else Fraction(text)
