@@ -22,7 +22,7 @@ from oig_solvers.support.errors import InputError
 P = ParamSpec("P")
 R = TypeVar("R")
 
-Seed = int | np.random.Generator | None
+Seed = Union[int, "np.random.Generator", None]  # in quotes, as numpy.random is slow to import
 Reader = Callable[[Any, str], object]
 """From an argument and its parameter's name to the value that the function gets."""
 
@@ -65,6 +65,20 @@ def door(function: Callable[P, R]) -> Callable[P, R]:
         return function(*arguments, **by_name)
 
     return enter
+
+
+def drop_annotations(public: object) -> None:
+    """Let `help()` show a function's or a class's parameters without their types.
+
+    Written out, aliases such as that of a loss take lines. The docstring gives them in words.
+    """
+    members = vars(public).values() if isinstance(public, type) else [public]
+    for member in members:
+        function = getattr(member, "__func__", member)  # inside a static or a class method
+        if inspect.isfunction(function):
+            signature = inspect.signature(function)
+            bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+            vars(function)["__signature__"] = inspect.Signature(bare)
 
 
 def _reader(annotation: object) -> Reader:
