@@ -11,11 +11,12 @@ from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from oig.arguments import door
+from oig.bench.events import Failed, Job, Solved, Started, read_events
 from oig.bench.suites import GENERATORS, SUITES
 from oig.bench.watch import watch
 from oig.bench.worker import build
@@ -24,18 +25,55 @@ from oig.io.text import Source
 from oig.markup import Tabular
 from oig.version import __version__
 from oig_solvers.engines.registry import lookup
+from oig_solvers.model.options import AUTO
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.progress import track
 
-MAX_EDGES = 200_000_000
+MIN_GENERATED_EDGES = 10
+MAX_GENERATED_EDGES = 200_000_000
+
+_BYTES_AN_EDGE = 100  # while it is generated
+_FRACTIONAL_ENGINES = ("push", "maxflow")  # by default
+_INTEGRAL_ENGINES = (*_FRACTIONAL_ENGINES, "peeling")
+_LIBRARIES = ("numpy", "numba", "ortools", "networkx")  # on whose versions the times depend
 
 
 @dataclass
 class Run:
     """One engine on one instance.
 
-    `status` is a solution's, or `refused`, `invalid`, `timeout`, `out of memory` or `crashed`.
+    Attributes
+    ----------
+    family, instance : str
+        The family, and the instance of it. For a file or a class both are its name.
+    edges : int
+        The instance's.
+    engine : str
+        As it was given.
+    status : str
+        A solution's, or `refused`, `invalid`, `timeout`, `out of memory` or `crashed`.
+    detail : str
+        What a run that failed said last.
+    lower, upper : Fraction or None
+        The bounds that were recomputed from its evidence.
+    gap : Fraction or None
+        By how much `upper` is above the best lower bound of any engine on this instance.
+    median : float or None
+        Of `seconds`.
+    seconds : list of float
+        Each timed run, with its certification.
+    startup : float or None
+        Seconds for building the graph, for imports and for compiling.
+    peak_mib : int
+        The most memory that its process held.
+
+    Examples
+    --------
+    >>> import oig
+    >>> (run,) = oig.benchmark("realizable:cube:4", "maxflow", repeat=1).runs
+    >>> run.edges, run.status, run.upper
+    (32, 'certified', Fraction(2, 1))
     """
 
     family: str
@@ -53,31 +91,94 @@ class Run:
     peak_mib: int = 0
 
 
+@dataclass(frozen=True)
+class Settings:
+    """What it takes to repeat a benchmark: the arguments of `benchmark`, and where it ran."""
+
+    seed: int
+    fractional: bool
+    repeat: int
+    time_limit: float  # seconds
+    memory_limit: float  # GiB
+    machine: str
+    versions: dict[str, str]
+
+
 @dataclass(frozen=True, repr=False)
 class Benchmark(Tabular):
+    """The runs of `benchmark`, which `plot_scaling` and `plot_profile` draw.
+
+    Attributes
+    ----------
+    runs : list of Run
+        By instance, and then by engine.
+    settings : Settings
+        With `seed`, `fractional`, `repeat`, `time_limit`, `memory_limit`, `machine` and `versions`.
+
+    Examples
+    --------
+    >>> import oig
+    >>> found = oig.benchmark("realizable:cube:4", "maxflow", repeat=1)
+    >>> found, found.settings.repeat
+    (<Benchmark: 1 runs>, 1)
+    """
+
     runs: list[Run]
-    settings: dict[str, Any]
+    settings: Settings
 
     def records(self) -> list[dict[str, object]]:
+        """One row for each run, with its attributes."""
         return [asdict(run) for run in self.runs]
 
-    def document(self) -> dict[str, Any]:
-        return {"format": "oig-bench", "version": 1, **self.settings, "runs": self.records()}
+    def document(self) -> dict[str, object]:
+        """The settings and the runs, as the JSON file holds them."""
+        header = {"format": "oig-bench", "version": 1}
+        return {**header, **asdict(self.settings), "runs": self.records()}
 
     @door
     def write(self, path: Source) -> None:
-        """As .json or as .csv; both hold the versions and the seed."""
+        """Write the runs, with the seed and the versions.
+
+        Parameters
+        ----------
+        path : str or path
+            Ending in .json or .csv.
+
+        Raises
+        ------
+        InputError
+            If it has another extension, or cannot be written.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.benchmark("realizable:cube:4", "maxflow", repeat=1).write("times.csv")
+        """
         if suffix_of(path, (".csv", ".json")) == ".json":
-            return write_json(path, self.document())
-        constant = {key: self.settings[key] for key in ("seed", "fractional")}
-        constant |= self.settings["versions"]
-        rows = [
-            asdict(r) | {"seconds": " ".join(map(str, r.seconds))} | constant for r in self.runs
-        ]
-        return write_csv(path, [rows[0].keys(), *(row.values() for row in rows)])
+            write_json(path, self.document())
+            return
+        rows = [self._csv_row(run) for run in self.runs]
+        heading = rows[0].keys()
+        write_csv(path, [heading, *(row.values() for row in rows)])
+
+    def _csv_row(self, run: Run) -> dict[str, object]:
+        return {
+            **asdict(run),
+            "seconds": " ".join(map(str, run.seconds)),
+            "seed": self.settings.seed,
+            "fractional": self.settings.fractional,
+            **self.settings.versions,
+        }
 
     def __repr__(self) -> str:
         return f"<Benchmark: {len(self.runs)} runs>"
+
+
+class _Instance(NamedTuple):
+    family: str
+    name: str
+    edges: int
+    source: str  # that a worker builds it from
 
 
 @door
@@ -92,79 +193,149 @@ def benchmark(
     memory_limit: float = 4,
     seed: int = 0,
 ) -> Benchmark:
-    """Time built-in engines, or `"file.py:function"`, on suites, families or files.
+    """Time engines on instances, each pair in a process of its own, and validate every answer.
 
-    The limits are in seconds and GiB, for each run. A run that fails is a row like any other.
+    A first run is not counted, so that compiling is start-up and not solving. A run that fails is
+    a row like any other.
+
+    Parameters
+    ----------
+    instances : str, or list of str or path, default "classes"
+        Suites ("classes", "graphs", "tight", "agnostic"), their families, graph files,
+        "realizable:CLASS" or "agnostic:CLASS".
+    engines : str or list of str, optional
+        Built-in engines, or "file.py:function". By default "push" and "maxflow", and for the
+        integral optimum "peeling".
+    sizes : list of int, default (1000, 10_000, 100_000)
+        Roughly the edges of each family's instances.
+    fractional : bool, default False
+        Whether to time the exact density, in place of the integral optimum.
+    repeat : int, default 3
+        Timed runs of each pair.
+    time_limit : float, default 20
+        Seconds for each run.
+    memory_limit : float, default 4
+        GiB for each run.
+    seed : int, default 0
+        Of the generated instances.
+
+    Returns
+    -------
+    Benchmark
+        With its `runs`.
+
+    Raises
+    ------
+    InputError
+        If an engine is unknown or was registered in this process, an instance cannot be read, a
+        size is under 10, or `repeat` is 0.
+    LimitError
+        If an instance is too large to generate.
+
+    Examples
+    --------
+    >>> import oig
+    >>> found = oig.benchmark("torus", "maxflow", sizes=[100], repeat=1)
+    >>> [(run.instance, run.upper, run.gap) for run in found.runs]
+    [('torus:100', Fraction(2, 1), Fraction(0, 1))]
     """
     if repeat < 1:
         raise InputError("a benchmark needs at least one timed run")
-    engines = [engines] if isinstance(engines, str) else engines
-    names = list(engines or ["push", "maxflow", "peeling"][: 3 - fractional])
-    for name in names:
-        if name != "auto" and ".py:" not in name and not lookup(name).is_built_in:
-            raise InputError(f"runs have their own processes, so give {name!r} as FILE.py:FUNCTION")
-    versions = {"oig": __version__, "python": platform.python_version()}
-    versions |= {name: version(name) for name in ("numpy", "numba", "ortools", "networkx")}
-    settings = {
-        "seed": seed,
-        "fractional": fractional,
-        "repeat": repeat,
-        "time_limit": time_limit,
-        "memory_limit": memory_limit,
-        "machine": f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores",
-        "versions": versions,
-    }
-    wanted = [instances] if isinstance(instances, str) else [*map(str, instances)]
+    names = _engine_names(engines, fractional)
+    machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
+    settings = Settings(seed, fractional, repeat, time_limit, memory_limit, machine, _versions())
+    wanted = [instances] if isinstance(instances, str) else [str(each) for each in instances]
+
     runs: list[Run] = []
     with tempfile.TemporaryDirectory() as folder:
         prepared = list(_prepare(wanted, list(sizes), seed, Path(folder)))
-        for family, instance, edges, source in track(prepared, "instances", len(prepared)):
-            group = [Run(family, instance, edges, name) for name in names]
-            for run in group:
-                _measure(run, source, settings, Path(folder) / "log")
-            proved = max((run.lower for run in group if run.lower is not None), default=0)
-            for run in group:
-                run.gap = None if run.upper is None else run.upper - proved
-            runs += group
+        log = Path(folder) / "log"
+        for instance in track(prepared, "instances", len(prepared)):
+            rivals = [_measure(instance, engine, settings, log) for engine in names]
+            _set_gaps(rivals)
+            runs += rivals
     return Benchmark(runs, settings)
 
 
-def _prepare(
-    wanted: list[str], sizes: list[int], seed: int, folder: Path
-) -> Iterator[tuple[str, str, int, str]]:
-    """Each instance's family, name, edges, and the source that a worker builds it from."""
+def _engine_names(engines: str | Iterable[str] | None, fractional: bool) -> list[str]:
+    """The engines to time, each of which another process must be able to find."""
+    if isinstance(engines, str):
+        engines = [engines]
+    if not engines:
+        engines = _FRACTIONAL_ENGINES if fractional else _INTEGRAL_ENGINES
+    names = list(engines)
+    for name in names:
+        if name != AUTO and ".py:" not in name and not lookup(name).is_built_in:
+            raise InputError(f"runs have their own processes, so give {name!r} as FILE.py:FUNCTION")
+    return names
+
+
+def _versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in _LIBRARIES}
+    return {"oig": __version__, "python": platform.python_version(), **libraries}
+
+
+def _prepare(wanted: list[str], sizes: list[int], seed: int, folder: Path) -> Iterator[_Instance]:
+    """Every instance. The edges of generated graphs are saved in `folder`."""
     for size in sizes:
-        require(size, MAX_EDGES, "edges in a generated instance")
-        require_memory(100 * size, "generating an instance")
-        if size < 10:
-            raise InputError("a generated instance has at least 10 edges")
-    for name in (family for each in wanted for family in SUITES.get(each, [each])):
-        if name not in GENERATORS:
-            yield name, name, build(name).edges, name
-        for size in sizes if name in GENERATORS else []:
-            made = GENERATORS[name](size, np.random.default_rng([seed, size]))
-            if isinstance(made, str):
-                yield name, made.removeprefix("realizable:"), build(made).edges, made
+        require(size, MAX_GENERATED_EDGES, "edges in a generated instance")
+        require_memory(_BYTES_AN_EDGE * size, "generating an instance")
+        if size < MIN_GENERATED_EDGES:
+            raise InputError(f"a generated instance has at least {MIN_GENERATED_EDGES} edges")
+    for suite_or_name in wanted:
+        for name in SUITES.get(suite_or_name, [suite_or_name]):
+            if name in GENERATORS:
+                yield from (_generate(name, size, seed, folder) for size in sizes)
             else:
-                np.save(path := folder / f"{name}{size}.npy", made)
-                yield name, f"{name}:{size}", len(made), str(path)
+                yield _Instance(name, name, build(name).edges, source=name)
 
 
-def _measure(run: Run, source: str, settings: dict[str, Any], log: Path) -> None:
-    repeat, time_limit = settings["repeat"], settings["time_limit"]
-    job = [source, run.engine, settings["fractional"], repeat, str(log)]
+def _generate(family: str, size: int, seed: int, folder: Path) -> _Instance:
+    made = GENERATORS[family](size, np.random.default_rng([seed, size]))
+    if isinstance(made, str):
+        return _Instance(family, made.removeprefix("realizable:"), build(made).edges, source=made)
+    path = folder / f"{family}{size}.npy"
+    np.save(path, made)
+    return _Instance(family, f"{family}:{size}", len(made), source=str(path))
+
+
+def _measure(instance: _Instance, engine: str, settings: Settings, log: Path) -> Run:
+    """Run a worker to its end, and read what became of it."""
+    job = Job(instance.source, engine, settings.fractional, settings.repeat, str(log))
     command = [sys.executable, "-P", "-m", "oig.bench.worker", json.dumps(job)]
-    killed_for, run.peak_mib, last_words = watch(command, log, time_limit, settings["memory_limit"])
-    events = [json.loads(line) for line in log.read_text().splitlines() if line.endswith("}")]
-    times = [event["seconds"] for event in events if "seconds" in event]
-    if killed_for or max(times[1:], default=0) > time_limit:
-        run.status = killed_for or "timeout"
-    elif events and "failure" in events[-1]:
-        run.status, run.detail = events[-1]["failure"], events[-1].get("detail", "")
-    elif len(times) <= repeat:
-        run.detail = last_words
+    ending = watch(command, log, settings.time_limit, settings.memory_limit)
+    events = read_events(log)
+    solved = [event for event in events if isinstance(event, Solved)]
+    timed = [event.seconds for event in solved[1:]]
+
+    run = Run(instance.family, instance.name, instance.edges, engine, peak_mib=ending.peak_mib)
+    if ending.killed_for is not None:
+        run.status = ending.killed_for
+    elif any(seconds > settings.time_limit for seconds in timed):
+        run.status = "timeout"
+    elif events and isinstance(events[-1], Failed):
+        run.status = events[-1].status
+        run.detail = events[-1].detail
+    elif len(timed) < settings.repeat:
+        run.status = "crashed"
+        run.detail = ending.last_words
     else:
-        run.seconds, run.median, last = times[1:], statistics.median(times[1:]), events[-1]
-        run.startup = events[0]["startup"] + max(0, times[0] - run.median)
-        run.status, run.peak_mib = last["status"], max(run.peak_mib, last["peak_mib"])
-        run.lower, run.upper = Fraction(last["lower"]), Fraction(last["upper"])
+        started = events[0]
+        assert isinstance(started, Started)
+        first, last = solved[0], solved[-1]
+        run.status = last.status
+        run.lower = Fraction(last.lower)
+        run.upper = Fraction(last.upper)
+        run.seconds = timed
+        run.median = statistics.median(timed)
+        run.startup = started.seconds + max(0, first.seconds - run.median)
+        run.peak_mib = max(run.peak_mib, last.peak_mib)
+    return run
+
+
+def _set_gaps(rivals: list[Run]) -> None:
+    """Hold the runs on one instance against the best lower bound that any of them proved."""
+    proved = max((run.lower for run in rivals if run.lower is not None), default=0)
+    for run in rivals:
+        if run.upper is not None:
+            run.gap = run.upper - proved

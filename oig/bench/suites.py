@@ -2,115 +2,179 @@
 
 import math
 from collections.abc import Callable
+from itertools import count
 
 import numpy as np
 
-from oig_solvers.support.arrays import Array
+from oig_solvers.support.arrays import Integers
 
-Generator = Callable[[int, np.random.Generator], Array | str]
-"""It returns an array of edges, or `realizable:CLASS` or `agnostic:CLASS`."""
+Generator = Callable[[int, np.random.Generator], Integers | str]
+"""It returns an (m, 2) array of edges, or `realizable:CLASS` or `agnostic:CLASS`."""
+
+_VERTEX_BITS = 32
+_MOST_REWIRED = 100  # edges of a torus, and at most a tenth of them
+_GEOMETRIC_DEGREE = 13  # on average
+_POWER_LAW_DENSITY = 7  # edges for each vertex
+_UNIFORM_DENSITY = 8
+_EDGES_A_CORE_EDGE = 20
+_CLASS_SEEDS = 1000
 
 
-def _simple(edges: Array) -> Array:
+def _simple(edges: Integers) -> Integers:
+    """Without loops and repeats, and sorted."""
     low, high = np.sort(edges.astype(np.int64), axis=1).T
-    keys = np.unique((low << 32 | high)[low != high])
-    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF])
+    keys = (low << _VERTEX_BITS) | high
+    keys = np.unique(keys[low != high])
+    return np.column_stack([keys >> _VERTEX_BITS, keys & ((1 << _VERTEX_BITS) - 1)])
 
 
-def _shuffled(edges: Array, rng: np.random.Generator) -> Array:
-    return np.asarray(rng.permutation(edges.max() + 1)[edges[rng.permutation(len(edges))]])
+def _shuffled(edges: Integers, rng: np.random.Generator) -> Integers:
+    """With vertices and edges in a random order, so that no engine gains from their numbers."""
+    renamed = rng.permutation(int(edges.max()) + 1)
+    order = rng.permutation(len(edges))
+    return renamed[edges[order]]
 
 
-def _band(vertices: int, width: int) -> Array:
+def _band(vertices: int, width: int) -> Integers:
+    """Vertices on a line, each joined to the next `width`."""
     line = np.arange(vertices)
     return np.vstack([np.column_stack([line[:-d], line[d:]]) for d in range(1, width + 1)])
 
 
-def _lattice(size: int, wrap: bool) -> Array:
+def _lattice(size: int, wrap: bool) -> Integers:
+    """A square grid; if it wraps, a torus."""
     side = math.isqrt(size // 2) + 2
-    at, end = np.arange(side * side).reshape(side, side), None if wrap else -1
-    down, right = (
-        np.dstack([at, np.roll(at, -1, 0)])[:end],
-        np.dstack([at, np.roll(at, -1, 1)])[:, :end],
-    )
+    at = np.arange(side * side).reshape(side, side)
+    down = np.dstack([at, np.roll(at, -1, axis=0)])
+    right = np.dstack([at, np.roll(at, -1, axis=1)])
+    if not wrap:
+        down = down[:-1]
+        right = right[:, :-1]
     return np.vstack([down.reshape(-1, 2), right.reshape(-1, 2)])
 
 
-def _rewired(size: int, rng: np.random.Generator) -> Array:
-    edges = _lattice(size, True)
-    moved = rng.choice(len(edges), min(100, len(edges) // 10), replace=False)
+def _grid(size: int, _: np.random.Generator) -> Integers:
+    return _lattice(size, wrap=False)
+
+
+def _torus(size: int, _: np.random.Generator) -> Integers:
+    return _lattice(size, wrap=True)
+
+
+def _rewired(size: int, rng: np.random.Generator) -> Integers:
+    """A torus with a few edges moved at random."""
+    edges = _lattice(size, wrap=True)
+    moved = rng.choice(len(edges), min(_MOST_REWIRED, len(edges) // 10), replace=False)
     edges[moved] = rng.integers(edges.max() + 1, size=(len(moved), 2))
     return _simple(edges)
 
 
-def _geometric(size: int, rng: np.random.Generator) -> Array:
+def _path(size: int, rng: np.random.Generator) -> Integers:
+    return _shuffled(_band(size + 1, 1), rng)
+
+
+def _cycle(size: int, rng: np.random.Generator) -> Integers:
+    closing = [0, size + 1]
+    return _shuffled(np.vstack([_band(size + 2, 1), closing]), rng)
+
+
+def _strip(size: int, rng: np.random.Generator) -> Integers:
+    """A strip of triangles."""
+    return _shuffled(_band(size // 2 + 2, 2), rng)
+
+
+def _geometric(size: int, rng: np.random.Generator) -> Integers:
+    """Random points in a square, joined where they are close."""
     from scipy.spatial import KDTree
 
-    points = rng.random((size * 2 // 13 + 3, 2))
-    return np.asarray(
-        KDTree(points).query_pairs(math.sqrt(13 / math.pi / len(points)), output_type="ndarray")
-    )
+    points = rng.random((size * 2 // _GEOMETRIC_DEGREE + 3, 2))
+    radius = math.sqrt(_GEOMETRIC_DEGREE / math.pi / len(points))
+    edges: Integers = KDTree(points).query_pairs(radius, output_type="ndarray")
+    return edges
 
 
-def _delaunay(size: int, rng: np.random.Generator) -> Array:
+def _delaunay(size: int, rng: np.random.Generator) -> Integers:
+    """The triangulation of random points, which has three edges for each."""
     from scipy.spatial import Delaunay
 
     triangles = Delaunay(rng.random((size // 3 + 3, 2))).simplices
-    return _simple(triangles[:, [0, 1, 1, 2, 0, 2]].reshape(-1, 2))
+    sides = triangles[:, [[0, 1], [1, 2], [0, 2]]]
+    return _simple(sides.reshape(-1, 2))
 
 
-def _power_law(size: int, rng: np.random.Generator) -> Array:
+def _power_law(size: int, rng: np.random.Generator) -> Integers:
     """Chung and Lu's model, with degree exponent 2.5."""
-    weights = rng.permutation(np.arange(1, size // 7 + 3) ** (-2 / 3))
+    ranks = np.arange(1, size // _POWER_LAW_DENSITY + 3)
+    weights = rng.permutation(ranks ** (-2 / 3))
     return _simple(rng.choice(len(weights), (size, 2), p=weights / weights.sum()))
 
 
-def _core(size: int, rng: np.random.Generator) -> Array:
+def _uniform(size: int, rng: np.random.Generator) -> Integers:
+    vertices = size // _UNIFORM_DENSITY + 3
+    return _simple(rng.integers(vertices, size=(size, 2)))
+
+
+def _core(size: int, rng: np.random.Generator) -> Integers:
+    """A sparse random graph, with a small dense part hidden in it."""
     vertices = size // 2 + 3
     core = rng.choice(vertices, math.isqrt(size) + 2)
-    return _simple(
-        np.vstack([rng.integers(vertices, size=(size, 2)), rng.choice(core, (size // 20, 2))])
-    )
+    sparse = rng.integers(vertices, size=(size, 2))
+    dense = rng.choice(core, (size // _EDGES_A_CORE_EDGE, 2))
+    return _simple(np.vstack([sparse, dense]))
 
 
-def _least(size: int, edges: Callable[[int], float]) -> int:
+def _points_for(size: int, edges: Callable[[int], float]) -> int:
     """The least number of points that gives a family that many edges."""
-    return next(m for m in range(2, 10**6) if edges(m) >= size)
+    return next(points for points in count(2) if edges(points) >= size)
+
+
+def _cube_edges(points: int) -> int:
+    return points << (points - 1)
+
+
+def _ball(size: int, _: np.random.Generator) -> str:
+    points = _points_for(size, lambda m: 4 * math.comb(m, 4))
+    return f"realizable:ball:{points},4"
+
+
+def _intervals(size: int, _: np.random.Generator) -> str:
+    """Unions of two intervals."""
+    points = _points_for(size, lambda m: 4 * math.comb(m + 1, 4))
+    return f"realizable:intervals:{points},2"
 
 
 def _halves(size: int, rng: np.random.Generator) -> str:
-    m = _least(size, lambda m: m * 2 ** (m - 3))
-    return f"realizable:random:{m},{2 ** (m - 1)},{rng.integers(1000)}"
+    """A random half of the cube, which keeps a quarter of its edges."""
+    points = _points_for(size, lambda m: _cube_edges(m) / 4)
+    return f"realizable:random:{points},{2 ** (points - 1)},{rng.integers(_CLASS_SEEDS)}"
+
+
+def _cube(size: int, _: np.random.Generator) -> str:
+    return f"realizable:cube:{_points_for(size, _cube_edges)}"
+
+
+def _agnostic_intervals(size: int, _: np.random.Generator) -> str:
+    return f"agnostic:intervals:{_points_for(size, _cube_edges)}"
 
 
 SUITES: dict[str, dict[str, Generator]] = {
-    "classes": {
-        "ball": lambda size, _: f"realizable:ball:{_least(size, lambda m: 4 * math.comb(m, 4))},4",
-        "intervals": lambda size, _: (
-            f"realizable:intervals:{_least(size, lambda m: 4 * math.comb(m + 1, 4))},2"
-        ),
-        "halves": _halves,
-    },
+    "classes": {"ball": _ball, "intervals": _intervals, "halves": _halves},
     "graphs": {
-        "grid": lambda size, _: _lattice(size, False),
+        "grid": _grid,
         "geometric": _geometric,
         "delaunay": _delaunay,
         "power-law": _power_law,
-        "uniform": lambda size, rng: _simple(rng.integers(size // 8 + 3, size=(size, 2))),
+        "uniform": _uniform,
     },
     "tight": {
-        "cube": lambda size, _: f"realizable:cube:{_least(size, lambda m: m * 2 ** (m - 1))}",
-        "torus": lambda size, _: _lattice(size, True),
+        "cube": _cube,
+        "torus": _torus,
         "rewired": _rewired,
-        "path": lambda size, rng: _shuffled(_band(size + 1, 1), rng),
-        "cycle": lambda size, rng: _shuffled(np.vstack([_band(size + 2, 1), [0, size + 1]]), rng),
-        "strip": lambda size, rng: _shuffled(_band(size // 2 + 2, 2), rng),
+        "path": _path,
+        "cycle": _cycle,
+        "strip": _strip,
         "core": _core,
     },
-    "agnostic": {
-        "agnostic-intervals": lambda size, _: (
-            f"agnostic:intervals:{_least(size, lambda m: m * 2 ** (m - 1))}"
-        ),
-    },
+    "agnostic": {"agnostic-intervals": _agnostic_intervals},
 }
 GENERATORS = {name: family for suite in SUITES.values() for name, family in suite.items()}

@@ -4,37 +4,64 @@ import subprocess
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from psutil import Popen
 
 _STARTUP = 120  # seconds allowed, beyond the time limit, for loading and compiling
+_GRACE = 1  # second allowed, beyond the time limit, for reporting a run
+_POLL = 0.02  # seconds between looks at the child
+_LAST_WORDS = 200  # characters
+_MIB = 2**20  # bytes
+_MIB_A_GIB = 1024
 
 
-def watch(command: list[str], log: Path, seconds: float, gib: float) -> tuple[str, int, str]:
-    """Run a command, which has `seconds` from each time that it adds to `log`.
+class Ending(NamedTuple):
+    """How a child ended."""
 
-    Returns why it was killed, if it was, its peak MiB, and the last thing that it said.
-    """
+    killed_for: str | None  # `timeout` or `out of memory`
+    peak_mib: int
+    last_words: str  # its last line of output, or else its exit status
+
+
+def watch(command: list[str], log: Path, seconds: float, gib: float) -> Ending:
+    """Run a command, which has `seconds` from each time that it adds to `log`."""
     import psutil
 
     log.write_text("")
-    with log.with_suffix(".err").open("w+", errors="replace") as errors:
-        child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=errors, stderr=errors)
-        logged, peak, deadline, killed_for = 0, 0, time.monotonic() + _STARTUP + seconds, ""
+    with log.with_suffix(".err").open("w+", errors="replace") as output:
+        child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         try:
-            while child.poll() is None and not killed_for:
-                time.sleep(0.02)
-                if logged < (logged := log.stat().st_size):
-                    deadline = time.monotonic() + seconds + 1
-                with suppress(psutil.Error):
-                    peak = max(peak, child.memory_info().rss >> 20)
-                if peak > 1024 * gib:
-                    killed_for = "out of memory"
-                elif time.monotonic() > deadline:
-                    killed_for = "timeout"
+            broken_limit, peak_mib = _follow(child, log, seconds, gib)
         finally:
             with suppress(psutil.Error):
                 for process in [*child.children(recursive=True), child]:
                     process.kill()
-            code = child.wait()
-        errors.seek(0)
-        last_words = errors.read().strip().rpartition("\n")[2][:200]
-    return killed_for, peak, last_words or f"exit status {code}"
+            exit_status = child.wait()
+        output.seek(0)
+        _, _, last_line = output.read().strip().rpartition("\n")
+    last_words = last_line[:_LAST_WORDS] if last_line else f"exit status {exit_status}"
+    return Ending(broken_limit, peak_mib, last_words)
+
+
+def _follow(child: "Popen", log: Path, seconds: float, gib: float) -> tuple[str | None, int]:
+    """Wait until the child ends or breaks a limit. Returns that limit, if any, and its peak MiB."""
+    import psutil
+
+    logged = 0
+    peak_mib = 0
+    deadline = time.monotonic() + _STARTUP + seconds
+    while child.poll() is None:
+        time.sleep(_POLL)
+        size = log.stat().st_size
+        if size > logged:
+            logged = size
+            deadline = time.monotonic() + seconds + _GRACE
+        with suppress(psutil.Error):  # it may just have ended
+            peak_mib = max(peak_mib, child.memory_info().rss // _MIB)
+        if peak_mib > gib * _MIB_A_GIB:
+            return "out of memory", peak_mib
+        if time.monotonic() > deadline:
+            return "timeout", peak_mib
+    return None, peak_mib

@@ -1,18 +1,17 @@
-"""One engine on one instance, in a process of its own. It appends a JSON line for each event."""
+"""One engine on one instance, in a process of its own. It reports each event to its log."""
 
 import json
 import sys
 import time
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from oig.bench.events import Failed, Job, Solved, Started, report
 from oig.classes.families import load
 from oig.graphs.oneinclusion import agnostic_graph, realizable_graph
-from oig.graphs.orient import engine_named
+from oig.graphs.orient import Graph, engine_named
 from oig.graphs.reading import read_graph
 from oig_solvers.engines.registry import solve
 from oig_solvers.model.cube import Cube
@@ -22,53 +21,78 @@ from oig_solvers.model.solution import Problem
 from oig_solvers.support import jit
 from oig_solvers.support.errors import InputError, InvalidEvidence
 
-SETTINGS = {"realizable": realizable_graph, "agnostic": agnostic_graph}
+_GRAPH_OF_A_CLASS = {"realizable": realizable_graph, "agnostic": agnostic_graph}
+
+# The problems to compile on.
+_SMALL_CLASS = "random:8,9,0"
+_SMALL_VERTICES = 40
+_SMALL_EDGES = 150
 
 
-def build(source: str) -> Any:
+def build(source: str) -> Graph:
+    """The graph of `realizable:CLASS`, of `agnostic:CLASS` or of a file."""
     setting, _, name = source.partition(":")
-    return SETTINGS[setting](load(name)) if setting in SETTINGS else read_graph(source)
+    if setting in _GRAPH_OF_A_CLASS:
+        return _GRAPH_OF_A_CLASS[setting](load(name))
+    return read_graph(source)
+
+
+def main(job: Job) -> None:
+    """Do the job, and report a failure as an event like any other."""
+    log = Path(job.log)
+    try:
+        _time_runs(job, log)
+    except InputError as error:
+        report(log, Failed("refused", str(error)))
+    except InvalidEvidence as error:
+        has_raised = error.__cause__ is not None
+        report(log, Failed("crashed" if has_raised else "invalid", str(error)))
+    except MemoryError:
+        report(log, Failed("out of memory"))
+
+
+def _time_runs(job: Job, log: Path) -> None:
+    start = time.perf_counter()
+    jit.SMALL = 0  # the compiled kernels are what is timed, even on a small instance
+    problem = build(job.source).problem
+    engine = engine_named(job.engine)
+    options = Options(Objective.of(job.fractional), engine, repeatable=False)
+    is_built_in = engine == job.engine
+    if is_built_in:  # a user's engine may not expect any other input
+        solve(_small(problem), options)
+    report(log, Started(time.perf_counter() - start))
+
+    for _ in range(job.repeat + 1):
+        report(log, _time_one(problem, options))
+
+
+def _time_one(problem: Problem, options: Options) -> Solved:
+    fresh = replace(problem)  # without what an earlier run has cached
+    start = time.perf_counter()
+    solution = solve(fresh, options)
+    seconds = time.perf_counter() - start
+    return Solved(seconds, _peak_mib(), solution.status, str(solution.lower), str(solution.upper))
 
 
 def _small(problem: Problem) -> Problem:
     """A little problem of the same kind, to compile on before the clock starts."""
     if isinstance(problem, Cube):
-        return agnostic_graph(load("random:8,9,0")).problem
-    edges = np.random.default_rng(0).integers(40, size=(150, 2)).astype(np.uint32)
-    return Hypergraph(40, edges[edges[:, 0] != edges[:, 1]].ravel())
+        return agnostic_graph(load(_SMALL_CLASS)).problem
+    rng = np.random.default_rng(0)
+    edges = rng.integers(_SMALL_VERTICES, size=(_SMALL_EDGES, 2)).astype(np.uint32)
+    is_loop = edges[:, 0] == edges[:, 1]
+    return Hypergraph(_SMALL_VERTICES, edges[~is_loop].ravel())
 
 
-def _peak() -> int:
-    """The most memory held so far, in MiB, where the system records it."""
-    with suppress(OSError):
-        return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) >> 10
-    return 0
-
-
-def main(source: str, engine: str, fractional: bool, repeat: int, log: str) -> None:
-    def report(**event: Any) -> None:
-        with Path(log).open("a") as file:
-            file.write(json.dumps(event) + "\n")
-
+def _peak_mib() -> int:
+    """The most memory held so far, where the system records it; else 0."""
     try:
-        start, jit.SMALL = time.perf_counter(), 0
-        problem, name = build(source).problem, engine_named(engine)
-        options = Options(Objective.of(fractional), name, repeatable=False)
-        if name == engine:  # a user's engine may not expect any other input
-            solve(_small(problem), options)
-        report(startup=time.perf_counter() - start)
-        for _ in range(repeat + 1):
-            fresh, start = replace(problem), time.perf_counter()  # without what a run has cached
-            solution = solve(fresh, options)
-            report(seconds=time.perf_counter() - start, peak_mib=_peak(), **solution.summary())
-            del solution
-    except InputError as error:
-        report(failure="refused", detail=str(error))
-    except InvalidEvidence as error:
-        report(failure="crashed" if error.__cause__ else "invalid", detail=str(error))
-    except MemoryError:
-        report(failure="out of memory")
+        status = Path("/proc/self/status").read_text()
+    except OSError:
+        return 0
+    kib = status.split("VmHWM:")[1].split()[0]
+    return int(kib) // 1024
 
 
 if __name__ == "__main__":
-    main(*json.loads(sys.argv[1]))
+    main(Job(*json.loads(sys.argv[1])))

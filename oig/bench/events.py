@@ -1,0 +1,55 @@
+"""What a worker is told, and what it reports: one JSON line in its log for each event."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Job(NamedTuple):
+    """One engine on one instance."""
+
+    source: str  # a graph file, `realizable:CLASS` or `agnostic:CLASS`
+    engine: str
+    fractional: bool
+    repeat: int  # timed runs, after one that is not counted
+    log: str
+
+
+class Started(NamedTuple):
+    """The instance is built, and the engine is loaded."""
+
+    seconds: float
+
+
+class Solved(NamedTuple):
+    """One run has ended with a solution."""
+
+    seconds: float
+    peak_mib: int
+    status: str
+    lower: str  # a fraction, as text
+    upper: str
+
+
+class Failed(NamedTuple):
+    """The worker gives up."""
+
+    status: str
+    detail: str = ""
+
+
+Event = Started | Solved | Failed
+
+_KINDS: dict[str, type[Event]] = {kind.__name__: kind for kind in (Started, Solved, Failed)}
+
+
+def report(log: Path, event: Event) -> None:
+    """Append an event to the log."""
+    with log.open("a") as file:
+        file.write(json.dumps([type(event).__name__, event._asdict()]) + "\n")
+
+
+def read_events(log: Path) -> list[Event]:
+    """The events so far. A line that a killed worker left unfinished is none."""
+    *finished, _ = log.read_text().split("\n")
+    return [_KINDS[kind](**fields) for kind, fields in map(json.loads, finished)]
