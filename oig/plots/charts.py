@@ -1,19 +1,24 @@
 """Charts of rates, PAC trials and benchmarks."""
 
-from collections import defaultdict
+import math
+from collections.abc import Sequence
+from fractions import Fraction
 from itertools import cycle
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from oig.arguments import door
-from oig.bench.runs import Benchmark
-from oig.graphs.rates import Rates
+from oig.bench.runs import Benchmark, Run
+from oig.classes.task import Task
+from oig.graphs.rates import Rate, Rates
 from oig.io.text import Source
 from oig.pac.experiment import Experiment
 from oig.pac.guarantees import proven_rate
 from oig.plots.canvas import (
     BLUE,
     COLOURS,
+    FONT_SIZE,
     GREY,
     INK,
     MARKERS,
@@ -23,139 +28,364 @@ from oig.plots.canvas import (
     picture,
 )
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
+
 _DASHES = ("-", "--", "-.", ":")
+_MARKER_SIZE = 4  # points
+_ABOVE_THE_LINES = 3  # a z-order
+
+# Widths and heights, in inches.
+_CHART = (5.6, 3.6)
+_WIDE_CHART = (5.8, 3.6)
+_PANEL = (3.2, 2.7)
+
+# Rates
+_CURVE_POINTS = 200
+_MOST_WRITTEN = 12  # rates, for their exact values to be written under them
+_LONGEST_WRITTEN = 9  # characters
+_VALUE_OFFSET = (0, -12)  # points
+_VALUE_SIZE = 7  # points
+_ROOM_ABOVE = 1.5  # times the highest error
+_ROOM_ABOVE_LOSS = 1.05  # times the largest loss
+_ROOM_BELOW = 1.2  # times a negative error
+_LEAST_HEIGHT = 1e-9  # where every error is 0
+
+# Trials
+_ROOM_PAST_TRIALS = 1.12  # times the largest excess
+_FIRST_WIDTH = 2.6  # points; each later line is thinner, so that coinciding ones all show
+_THINNING = 0.4
+_SHADE = 0.15  # opacity
+_GUARANTEE_OFFSET = (-4, 5)  # points
+
+# Benchmarks
+_PANELS_ACROSS = 3
+_LEGEND_COLUMNS = 4
+_ROOM_AROUND_TIMES = 1.2  # a factor, on each side
+_ROOM_PAST_RATIOS = 1.5  # times the largest ratio
+_LEAST_RATIO_SHOWN = 2
+_SHARES = (-0.03, 1.03)  # so that lines at 0 and at 1 show
 
 
 @door
 def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
-    """The optimal error against n, under its proven bound and the trivial one."""
-    task, shown = rates.task, sorted(rates, key=lambda rate: rate.n)
-    sizes, errors = np.array([r.n for r in shown]), [float(r.value) for r in shown]
-    bound, largest = (
-        proven_rate(task.hypotheses, task.agnostic),
-        float(int(task.costs.max()) * task.unit),
-    )
-    guess = 1 - min(task.list_size, task.k) / task.k
-    with picture(path, 5.6, 3.6) as drawn:
+    """The optimal error against n, under its proven bound and the error of random guessing.
+
+    Parameters
+    ----------
+    rates : Rates
+        From `error_rates`. Up to 12 of them have their exact values written in.
+    path : str or path, optional
+        Where to save it: .svg, .png or .pdf.
+
+    Returns
+    -------
+    Picture
+
+    Raises
+    ------
+    InputError
+        If matplotlib is not installed, or the file cannot be written.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.plot_rates(oig.error_rates(oig.load("thresholds:4"), range(1, 7)), "rates.svg")
+    <Picture>
+    """
+    task = rates.task
+    shown = sorted(rates, key=lambda rate: rate.n)
+    sizes = [rate.n for rate in shown]
+    errors = [float(rate.value) for rate in shown]
+    largest_loss = float(int(task.costs.max()) * task.unit)
+    guessing = 1 - min(task.list_size, task.k) / task.k
+    is_claimed = any(rate.status == "claimed" for rate in shown)
+    label = f"optimal {task.error}, {'claimed by CP-SAT' if is_claimed else 'exact'}"
+
+    highest = max(*errors, guessing * largest_loss, _LEAST_HEIGHT)
+    top = min(_ROOM_ABOVE * highest, _ROOM_ABOVE_LOSS * largest_loss)
+    bottom = min(0, _ROOM_BELOW * min(errors))
+
+    with picture(path, *_CHART) as drawn:
         axes = drawn.figure.subplots()
-        is_claimed = any(rate.status == "claimed" for rate in shown)
-        label = f"optimal {task.error}, {'claimed by CP-SAT' if is_claimed else 'exact'}"
-        axes.plot(sizes, errors, "o-", color=BLUE, markersize=4, label=label, zorder=3)
-        fine, scale = np.linspace(sizes[0], sizes[-1], 200), f"{largest:g} × " * (largest != 1)
-        formula = bound.formula.replace("/m", "/n").replace("2m", "2n")
-        axes.plot(fine, largest * bound(fine), "--", color=ORANGE, label=f"bound {scale}{formula}")
+        axes.plot(
+            sizes,
+            errors,
+            "o-",
+            color=BLUE,
+            markersize=_MARKER_SIZE,
+            label=label,
+            zorder=_ABOVE_THE_LINES,
+        )
+        _draw_bound(axes, task, sizes, largest_loss)
         if task.loss is None:
-            axes.axhline(guess, color=GREY, linestyle=":", label="random guessing")
-        if len(shown) <= 12:
-            for rate, error in zip(shown, errors, strict=True):
-                text = str(rate.value) if len(str(rate.value)) <= 9 else ""
-                axes.annotate(
-                    text, (rate.n, error), (0, -12), textcoords="offset points", ha="center", size=7
-                )
-        top = min(1.5 * max(*errors, guess * largest, 1e-9), 1.05 * largest)
+            axes.axhline(guessing, color=GREY, linestyle=":", label="random guessing")
+        if len(shown) <= _MOST_WRITTEN:
+            _write_values(axes, shown)
         axes.set(
             xlabel="sample size n",
             ylabel=f"worst-case leave-one-out {task.error}",
-            ylim=(min(0, 1.2 * min(errors)), top),
+            ylim=(bottom, top),
         )
-        axes.set_title(f"{task.hypotheses}; {task}", size=9)
-        axes.xaxis.get_major_locator().set_params(integer=True)
+        axes.set_title(f"{task.hypotheses}; {task}", size=FONT_SIZE)
+        axes.locator_params("x", integer=True)
         axes.legend()
     return drawn
 
 
+def _draw_bound(axes: "Axes", task: Task, sizes: list[int], largest_loss: float) -> None:
+    """The proven rate, which is for a loss in [0, 1], scaled to the task's."""
+    bound = proven_rate(task.hypotheses, task.agnostic)
+    formula = bound.formula.replace("/m", "/n").replace("2m", "2n")
+    if largest_loss != 1:
+        formula = f"{largest_loss:g} × {formula}"
+    fine = np.linspace(sizes[0], sizes[-1], _CURVE_POINTS)
+    axes.plot(fine, largest_loss * bound(fine), "--", color=ORANGE, label=f"bound {formula}")
+
+
+def _write_values(axes: "Axes", rates: list[Rate]) -> None:
+    for rate in rates:
+        text = str(rate.value)
+        axes.annotate(
+            text if len(text) <= _LONGEST_WRITTEN else "",
+            (rate.n, float(rate.value)),
+            _VALUE_OFFSET,
+            textcoords="offset points",
+            ha="center",
+            size=_VALUE_SIZE,
+        )
+
+
 @door
 def plot_experiment(run: Experiment, path: Source | None = None) -> Picture:
-    """The share of trials above each excess risk. The guarantee is to pass under (ε, δ)."""
-    epsilon, delta = float(run.plan.epsilon), float(run.plan.delta)
-    right = 1.12 * max(epsilon, *(float(max(values)) for values in run.excess.values()))
-    with picture(path, 5.8, 3.6) as drawn:
+    """The share of trials above each excess risk. The guarantee is to pass under (ε, δ).
+
+    Parameters
+    ----------
+    run : Experiment
+        From `pac_experiment`. Each of its methods gets a line.
+    path : str or path, optional
+        Where to save it: .svg, .png or .pdf.
+
+    Returns
+    -------
+    Picture
+        What the guarantee rules out is shaded, if there is one.
+
+    Raises
+    ------
+    InputError
+        If matplotlib is not installed, or the file cannot be written.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.plot_experiment(oig.pac_experiment(oig.load("thresholds:9"), 0.3, 0.2, trials=5))
+    <Picture>
+    """
+    epsilon = float(run.plan.epsilon)
+    delta = float(run.plan.delta)
+    worst = max(float(max(values)) for values in run.excess.values())
+    right = _ROOM_PAST_TRIALS * max(epsilon, worst)
+    title = f"{run.trials} simulated trials, {run.plan.examples:,} examples each"
+    if not run.guaranteed:
+        title += "; no guarantee"
+
+    with picture(path, *_WIDE_CHART) as drawn:
         axes = drawn.figure.subplots()
-        for i, (method, values) in enumerate(run.excess.items()):
-            xs = np.sort(np.array(values, float))
-            above = 1 - np.arange(1, len(xs) + 1) / len(xs)
-            style = {"color": COLOURS[i], "linestyle": _DASHES[i], "linewidth": 2.6 - 0.4 * i}
-            axes.step(
-                [xs[0], *xs, right], [1, *above, 0], where="post", label=run.title(method), **style
-            )
+        for place, (method, values) in enumerate(run.excess.items()):
+            _draw_tail(axes, values, right, place, run.title(method))
         if run.guaranteed:
-            shade = {"color": GREY, "alpha": 0.15, "linewidth": 0}
             axes.fill_between(
-                [epsilon, right], delta, 1, label="ruled out for the algorithm", **shade
+                [epsilon, right],
+                delta,
+                1,
+                label="ruled out for the algorithm",
+                color=GREY,
+                alpha=_SHADE,
+                linewidth=0,
             )
-        axes.plot(epsilon, delta, "o", color=INK, markersize=4)
+        axes.plot(epsilon, delta, "o", color=INK, markersize=_MARKER_SIZE)
         axes.annotate(
             f"ε = {epsilon:g}, δ = {delta:g}",
             (epsilon, delta),
-            (-4, 5),
+            _GUARANTEE_OFFSET,
             textcoords="offset points",
             ha="right",
         )
         axes.set(xlabel="excess risk", ylabel="share of trials above it")
-        title = f"{run.trials} simulated trials, {run.plan.examples:,} examples each"
-        axes.set_title(title if run.guaranteed else f"{title}; no guarantee", size=9)
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        axes.set_title(title, size=FONT_SIZE)
+        _legend_beside(axes)
     return drawn
+
+
+def _draw_tail(
+    axes: "Axes", values: Sequence[Fraction], right: float, place: int, label: str
+) -> None:
+    """The share of `values` above each number, up to `right`, as the chart's `place`-th line."""
+    steps = np.sort(np.array(values, float))
+    above = 1 - np.arange(1, len(steps) + 1) / len(steps)
+    axes.step(
+        [steps[0], *steps, right],
+        [1, *above, 0],
+        where="post",
+        label=label,
+        color=COLOURS[place],
+        linestyle=_DASHES[place],
+        linewidth=_FIRST_WIDTH - _THINNING * place,
+    )
+
+
+def _legend_beside(axes: "Axes") -> None:
+    axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
 @door
 def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
-    """Median time against edges, with its spread; one panel for each family."""
-    families = dict.fromkeys(run.family for run in found.runs)
-    engines = dict.fromkeys(run.engine for run in found.runs)
-    across = min(len(families), 3)
-    down = -(-len(families) // across)
-    with picture(path, 3.2 * across, 2.7 * down) as drawn:
-        drawn.figure.set_layout_engine("constrained")
-        lines = {}
+    """Median time against edges, with its spread, on logarithmic axes.
+
+    Parameters
+    ----------
+    found : Benchmark
+        From `benchmark`. Each family gets a panel, and each engine a line. Runs that failed are
+        left out.
+    path : str or path, optional
+        Where to save it: .svg, .png or .pdf.
+
+    Returns
+    -------
+    Picture
+
+    Raises
+    ------
+    InputError
+        If matplotlib is not installed, or the file cannot be written.
+
+    Examples
+    --------
+    >>> import oig
+    >>> drawn = oig.plot_scaling(oig.benchmark("grid", "maxflow", sizes=[100], repeat=1))
+    >>> [axes.get_title() for axes in drawn.figure.axes]
+    ['grid']
+    """
+    families = list(dict.fromkeys(run.family for run in found.runs))
+    across = min(len(families), _PANELS_ACROSS)
+    down = math.ceil(len(families) / across)
+    width, height = _PANEL
+
+    with picture(path, width * across, height * down) as drawn:
+        figure = drawn.figure
+        figure.set_layout_engine("constrained")
+        lines: dict[str, Line2D] = {}
         for place, family in enumerate(families, 1):
-            axes = drawn.figure.add_subplot(down, across, place, xscale="log", yscale="log")
-            for engine, colour, marker in zip(engines, cycle(COLOURS), cycle(MARKERS)):
-                runs = [
-                    r for r in found.runs if (r.family, r.engine) == (family, engine) and r.seconds
-                ]
-                runs.sort(key=lambda run: run.edges)
-                if runs:
-                    edges = [run.edges for run in runs]
-                    times = [1000 * np.array(run.seconds) for run in runs]
-                    (lines[engine],) = axes.plot(
-                        edges, [*map(np.median, times)], marker=marker, markersize=4, color=colour
-                    )
-                    axes.vlines(edges, [*map(min, times)], [*map(max, times)], color=colour)
-            if axes.lines:  # a lone point would leave a logarithmic axis no width
-                low, high = axes.dataLim.get_points()
-                axes.update_datalim([low / 1.2, high * 1.2])
-                axes.autoscale_view()
-            axes.set(title=family, xlabel="edges", ylabel="milliseconds")
-            logarithmic(axes.xaxis, axes.yaxis)
-        drawn.figure.legend(lines.values(), lines, loc="outside upper center", ncols=4)
+            axes = figure.add_subplot(down, across, place, xscale="log", yscale="log")
+            lines |= _draw_family(axes, found, family)
+        figure.legend(lines.values(), lines, loc="outside upper center", ncols=_LEGEND_COLUMNS)
     return drawn
+
+
+def _draw_family(axes: "Axes", found: Benchmark, family: str) -> dict[str, "Line2D"]:
+    """One panel of times. Returns the line of each engine that has one."""
+    timed = [run for run in found.runs if run.family == family and run.seconds]
+    timed.sort(key=lambda run: run.edges)
+    lines = {}
+    for engine, colour, marker in zip(_engines(found), cycle(COLOURS), cycle(MARKERS)):
+        runs = [run for run in timed if run.engine == engine]
+        if runs:
+            lines[engine] = _draw_times(axes, runs, colour, marker)
+    if lines:  # a lone point would leave a logarithmic axis no width
+        low, high = axes.dataLim.get_points()
+        axes.update_datalim([low / _ROOM_AROUND_TIMES, high * _ROOM_AROUND_TIMES])
+        axes.autoscale_view()
+    axes.set(title=family, xlabel="edges", ylabel="milliseconds")
+    logarithmic(axes.xaxis, axes.yaxis)
+    return lines
+
+
+def _draw_times(axes: "Axes", runs: list[Run], colour: str, marker: str) -> "Line2D":
+    """A line through the medians, and a bar from the least time to the most."""
+    edges = [run.edges for run in runs]
+    milliseconds = [1000 * np.array(run.seconds) for run in runs]
+    medians = [np.median(times) for times in milliseconds]
+    least = [times.min() for times in milliseconds]
+    most = [times.max() for times in milliseconds]
+    (line,) = axes.plot(edges, medians, marker=marker, markersize=_MARKER_SIZE, color=colour)
+    axes.vlines(edges, least, most, color=colour)
+    return line
+
+
+def _engines(found: Benchmark) -> list[str]:
+    return list(dict.fromkeys(run.engine for run in found.runs))
 
 
 @door
 def plot_profile(found: Benchmark, path: Source | None = None) -> Picture:
-    """Dolan and Moré's profile. Only a run that finds an optimal orientation counts as solving."""
-    times: dict[str, dict[str, float]] = defaultdict(dict)
-    for run in found.runs:
-        times[run.instance] |= {run.engine: run.median} if run.median and run.gap == 0 else {}
-    ratios = {
-        engine: sorted(by[engine] / min(by.values()) for by in times.values() if engine in by)
-        for engine in dict.fromkeys(run.engine for run in found.runs)
-    }
-    right = 1.5 * max([2, *(ratio for each in ratios.values() for ratio in each)])
-    with picture(path, 5.6, 3.6) as drawn:
+    """Dolan and Moré's profile: the share of instances solved within each factor of the fastest.
+
+    Only a run that finds an optimal orientation counts as solving.
+
+    Parameters
+    ----------
+    found : Benchmark
+        From `benchmark`. Each engine gets a line.
+    path : str or path, optional
+        Where to save it: .svg, .png or .pdf.
+
+    Returns
+    -------
+    Picture
+
+    Raises
+    ------
+    InputError
+        If matplotlib is not installed, or the file cannot be written.
+
+    Examples
+    --------
+    >>> import oig
+    >>> drawn = oig.plot_profile(oig.benchmark("grid", "maxflow", sizes=[100], repeat=1))
+    >>> [line.get_label() for line in drawn.figure.axes[0].lines]
+    ['maxflow']
+    """
+    instances = len({run.instance for run in found.runs})
+    ratios = _ratios_to_fastest(found)
+    largest = max((ratio for each in ratios.values() for ratio in each), default=1)
+    right = _ROOM_PAST_RATIOS * max(_LEAST_RATIO_SHOWN, largest)
+
+    with picture(path, *_CHART) as drawn:
         axes = drawn.figure.subplots()
-        for (engine, each), colour, dash in zip(ratios.items(), cycle(COLOURS), cycle(_DASHES)):
-            shares = np.array([*range(len(each) + 1), len(each)]) / len(times)
+        for (engine, steps), colour, dash in zip(ratios.items(), cycle(COLOURS), cycle(_DASHES)):
+            solved = np.array([*range(len(steps) + 1), len(steps)])
             axes.step(
-                [1, *each, right], shares, where="post", color=colour, linestyle=dash, label=engine
+                [1, *steps, right],
+                solved / instances,
+                where="post",
+                color=colour,
+                linestyle=dash,
+                label=engine,
             )
         axes.set_xscale("log", base=2)
         axes.set(
             xlabel="within this factor of the fastest",
             ylabel="share of instances solved optimally",
-            ylim=(-0.03, 1.03),
+            ylim=_SHARES,
         )
         logarithmic(axes.xaxis)
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+        _legend_beside(axes)
     return drawn
+
+
+def _ratios_to_fastest(found: Benchmark) -> dict[str, list[float]]:
+    """For each engine, its time over the best one on each instance that it solves, sorted."""
+    medians: dict[str, dict[str, float]] = {}  # by instance and engine
+    for run in found.runs:
+        if run.median and run.gap == 0:
+            medians.setdefault(run.instance, {})[run.engine] = run.median
+
+    ratios: dict[str, list[float]] = {engine: [] for engine in _engines(found)}
+    for by_engine in medians.values():
+        fastest = min(by_engine.values())
+        for engine, median in by_engine.items():
+            ratios[engine].append(median / fastest)
+    return {engine: sorted(each) for engine, each in ratios.items()}

@@ -1,209 +1,200 @@
-"""Where everything in a graph's picture goes, in inches. Every format draws the same scene."""
+"""What a graph's picture shows, and where, in inches. Every format draws the same scene."""
 
-import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
-from itertools import combinations
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from oig.graphs.oneinclusion import OneInclusionGraph
+from oig.graphs.orient import Graph
 from oig.labels import word
-from oig_solvers.model.hypergraph import Hypergraph
+from oig.plots import layout
+from oig_solvers.model.evidence import Listed, Orientation
 from oig_solvers.model.solution import Solution
-from oig_solvers.support.arrays import Array
+from oig_solvers.support.arrays import Floats
 from oig_solvers.support.text import brief
 
-LETTER, LINE = 0.078, 0.16  # of 9-point monospace
-# The step along each slot, last slot first: a square, a cube, then cubes side by side.
-_CUBE = np.array([[1, 0], [0, 1], [0.46, 0.38], [1.93, -0.55], [0.72, 2.25], [4.6, 0.8]])
+# Inches, for 9-point monospace.
+LINE = 0.16
+_LETTER = 0.078
+_NOTE_LETTER = 0.8  # of a name's
+_SIDE_PADDING = 0.07
+_TOP_PADDING = 0.04
+_HUB_RADIUS = 0.04
+
+_LONGEST_FRACTION = 7  # characters; a longer one is rounded
 
 
 @dataclass(frozen=True)
 class Node:
     """A vertex; or, with no `name`, the hub of an edge that is not drawn as one line."""
 
-    at: Array
+    at: Floats
     name: str
     note: str = ""
     dense: bool = False
 
     @property
-    def half(self) -> Array:
-        if not self.name:
-            return np.array([0.04, 0.04])
-        return np.array(
-            [LETTER * max(len(self.name), 0.8 * len(self.note)) / 2 + 0.07, LINE + 0.04]
-        )
+    def is_hub(self) -> bool:
+        return not self.name
+
+    @property
+    def half(self) -> Floats:
+        """Half its width and half its height."""
+        if self.is_hub:
+            return np.array([_HUB_RADIUS, _HUB_RADIUS])
+        letters = max(len(self.name), _NOTE_LETTER * len(self.note))
+        return np.array([_LETTER * letters / 2 + _SIDE_PADDING, LINE + _TOP_PADDING])
 
 
-@dataclass(frozen=True)
-class Link:
+class Link(NamedTuple):
+    """A line or an arrow between two nodes, by their numbers."""
+
     tail: int
     head: int
     arrow: bool
     text: str = ""
-    along: float = 0.5  # where the text stands
+    along: float = layout.MIDDLE  # where the text stands, from the tail at 0 to the head at 1
 
 
-@dataclass(frozen=True)
-class Scene:
+class Scene(NamedTuple):
+    """The vertices come first among the nodes, and then the hubs."""
+
     nodes: list[Node]
     links: list[Link]
     caption: list[str]
 
 
-def compose(graph: Any, solution: Solution, densest: Solution) -> Scene:
+class _Setting(NamedTuple):
+    """What the picture must say beyond a plain graph's."""
+
+    has_loss: bool = False
+    has_credits: bool = False
+    unit: Fraction = Fraction(1)  # of the credits
+
+    @staticmethod
+    def of(graph: Graph) -> "_Setting":
+        if not isinstance(graph, OneInclusionGraph):
+            return _Setting()
+        return _Setting(graph.task.loss is not None, graph.task.agnostic, graph.task.unit)
+
+
+def compose(graph: Graph, solution: Solution, densest: Solution) -> Scene:
+    """The orientation of `solution`, with the witness of `densest` shaded."""
     assert solution.orientation is not None
     assert densest.witness is not None
-    orientation, labelled = solution.orientation.explicit(), isinstance(graph, OneInclusionGraph)
-    problem, q = graph.hypergraph, orientation.denominator
-    has_loss = labelled and graph.task.loss is not None
-    has_credits = labelled and graph.task.agnostic
-    unit = graph.task.unit if labelled else 1
-    names = [
-        word(name) if isinstance(name, tuple) and labelled else str(name)
-        for name in problem.names or range(problem.vertices)
-    ]
-    credits = [credit * unit for credit in problem.credits.tolist()]
-    paid = [
-        Fraction(load, q) * orientation.problem.unit + c
-        for load, c in zip(orientation.loads().tolist(), credits, strict=True)
-    ]
-    kind = "out" if not has_loss else "loss"
-    notes = [
-        f"{kind} {_short(p)}" if not has_credits else f"{_short(p)} − {c}"
-        for p, c in zip(paid, credits, strict=True)
-    ]
+    orientation = solution.orientation.explicit()
+    setting = _Setting.of(graph)
+    links, hub_notes = _links(graph, orientation, setting)
+    ends = [(link.tail, link.head) for link in links]
 
-    links, hubs = list[Link](), list[str]()
-    edges = np.split(problem.members, problem.option_starts[1:-1])
-    for members, (_, heads), shares in zip(
-        edges,
-        orientation,
-        np.split(orientation.shares, orientation.problem.option_starts[1:-1]),
-        strict=False,
-    ):
-        chances = [Fraction(share, q) for share in shares.tolist()]
-        if len(members) == 2 and not has_loss and problem.list_size == 1:
-            (_, tail), (chance, head) = sorted(zip(chances, members.tolist(), strict=True))
-            links.append(Link(tail, head, 2 * chance > 1, _short(chance) * (chance < 1)))
-            continue
-        hub = problem.vertices + len(hubs)
-        if not has_loss:
-            hubs.append("")
-            links += [
-                Link(hub, v, p > 0, _short(p) * (0 < p < 1))
-                for v, p in zip(members.tolist(), chances, strict=True)
-            ]
-        else:
-            hubs.append(", ".join(f"{y}" + f" ({_short(p)})" * (p < 1) for y, p in heads.items()))
-            links += [Link(hub, v, False) for v in members.tolist()]
+    at = None
+    if isinstance(graph, OneInclusionGraph) and not hub_notes:
+        at = layout.project(graph)
+    if at is None:
+        at = layout.relax(graph.vertices + len(hub_notes), ends)
 
-    at = _project(graph, problem) if labelled and not hubs else None
-    at = _relax(problem.vertices + len(hubs), links) if at is None else at
+    names = _names(graph)
+    notes = _notes(graph, orientation, setting)
     dense = (densest.witness.weights > 0).tolist()
-    nodes = [Node(*each) for each in zip(at, names, notes, dense, strict=False)]
-    nodes += [
-        Node(place, "", text) for place, text in zip(at[problem.vertices :], hubs, strict=True)
+    nodes = [Node(at[v], names[v], notes[v], dense[v]) for v in range(graph.vertices)]
+    nodes += [Node(at[hub], "", note) for hub, note in enumerate(hub_notes, graph.vertices)]
+
+    halves = np.array([node.half for node in nodes])
+    scale = layout.scale(at, halves, ends, [bool(link.text) for link in links])
+    nodes = [Node(node.at * scale, node.name, node.note, node.dense) for node in nodes]
+    for i, link in enumerate(links):
+        if link.text:
+            links[i] = link._replace(along=layout.place_text(at, ends, i))
+    return Scene(nodes, links, _caption(solution, densest, setting, has_hubs=bool(hub_notes)))
+
+
+def _names(graph: Graph) -> list[str]:
+    names = graph.hypergraph.names
+    if not names:
+        return [str(v) for v in range(graph.vertices)]
+    are_labellings = isinstance(graph, OneInclusionGraph)
+    return [
+        word(name) if are_labellings and isinstance(name, tuple) else str(name) for name in names
     ]
 
+
+def _notes(graph: Graph, orientation: Orientation[Listed], setting: _Setting) -> list[str]:
+    """What stands under each vertex's name: what it pays, and any credit."""
+    notes = []
+    loads = orientation.loads().tolist()
+    for load, units in zip(loads, graph.hypergraph.credits.tolist(), strict=True):
+        credit = units * setting.unit
+        paid = _short(Fraction(load, orientation.denominator) * orientation.problem.unit + credit)
+        if setting.has_credits:
+            notes.append(f"{paid} − {credit}")
+        elif setting.has_loss:
+            notes.append(f"loss {paid}")
+        else:
+            notes.append(f"out {paid}")
+    return notes
+
+
+def _links(
+    graph: Graph, orientation: Orientation[Listed], setting: _Setting
+) -> tuple[list[Link], list[str]]:
+    """Every edge as one link, or as a hub with a link to each member; and the hubs' notes."""
+    hypergraph = graph.hypergraph
+    members_by_edge = np.split(hypergraph.members, hypergraph.option_starts[1:-1])
+    shares_by_edge = np.split(orientation.shares, orientation.problem.option_starts[1:-1])
+    links: list[Link] = []
+    hub_notes: list[str] = []
+    for i, edge in enumerate(orientation):
+        members = members_by_edge[i].tolist()
+        chances = [Fraction(share, orientation.denominator) for share in shares_by_edge[i].tolist()]
+        hub = hypergraph.vertices + len(hub_notes)
+        if setting.has_loss:  # the edge chooses a label, which need not be any member's
+            hub_notes.append(", ".join(_choice(*head) for head in edge.heads.items()))
+            links += [Link(hub, member, arrow=False) for member in members]
+        elif len(members) == 2 and hypergraph.list_size == 1:
+            # Towards the likelier head. An even edge is a plain line.
+            (_, tail), (chance, head) = sorted(zip(chances, members, strict=True))
+            links.append(Link(tail, head, 2 * chance > 1, _unless_sure(chance)))
+        else:
+            hub_notes.append("")
+            for member, chance in zip(members, chances, strict=True):
+                links.append(Link(hub, member, chance > 0, _unless_sure(chance)))
+    return links, hub_notes
+
+
+def _choice(label: object, chance: Fraction) -> str:
+    return f"{label} ({_short(chance)})" if chance < 1 else str(label)
+
+
+def _unless_sure(chance: Fraction) -> str:
+    return _short(chance) if 0 < chance < 1 else ""
+
+
+def _short(value: Fraction) -> str:
+    text = str(value)
+    return text if len(text) <= _LONGEST_FRACTION else f"≈{float(value):.2f}"
+
+
+def _caption(solution: Solution, densest: Solution, setting: _Setting, has_hubs: bool) -> list[str]:
+    objective = "Fractional" if solution.fractional else "Integral"
     value = brief(solution.upper)
     if solution.status == "bounded":
         value = f"at most {value}"
     elif solution.status == "claimed":
         value = f"{value}, claimed by CP-SAT"
-    caption = [f"{'Fractional' if solution.fractional else 'Integral'} optimum {value}."]
-    shaded = "a densest subset, of density" if not has_loss else "the witness of the bound"
-    caption[0] += f" Shaded: {shaded} {brief(densest.lower)}."
-    if has_credits:
-        caption.append(
-            f"Under each labelling: {'out-degree' if not has_loss else 'loss'} − credit."
-        )
-    if not has_loss:
-        caption.append(
-            "Arrows point at the head"
-            + ", with its probability" * solution.fractional
-            + "."
-            + " A dot is a hyperedge." * bool(hubs)
-        )
-    else:
-        caption.append("A dot is an edge, with the label that it predicts.")
-    return Scene(_spread(nodes, links), _place_texts(at, links), caption)
+    shaded = "the witness of the bound" if setting.has_loss else "a densest subset, of density"
+    lines = [f"{objective} optimum {value}. Shaded: {shaded} {brief(densest.lower)}."]
 
+    if setting.has_credits:
+        paid = "loss" if setting.has_loss else "out-degree"
+        lines.append(f"Under each labelling: {paid} − credit.")
+    if setting.has_loss:
+        return [*lines, "A dot is an edge, with the label that it predicts."]
 
-def _short(value: Fraction) -> str:
-    return str(value) if len(str(value)) <= 7 else f"≈{float(value):.2f}"
-
-
-def _project(graph: OneInclusionGraph, problem: Hypergraph) -> Array | None:
-    """One direction a slot, so that parallel edges look parallel; None if vertices collide."""
-    slots = (
-        np.cumsum(list(graph.copies.values())) - 1
-        if not graph.task.agnostic
-        else np.arange(graph.n)
-    )
-    codes = graph.codes(np.arange(problem.vertices)[:, None], slots[None, :])
-    codes = codes[:, np.ptp(codes, axis=0) > 0]
-    if graph.task.k != 2:
-        return None
-    n = codes.shape[1]
-    if problem.vertices == 2**n and n <= len(_CUBE):
-        return np.asarray(codes[:, ::-1] @ _CUBE[:n])
-    angles = math.pi * (np.arange(n) + 0.5) / max(n, 1)
-    at = codes @ np.column_stack([-np.cos(angles), 0.9 * np.sin(angles)])
-    apart = min((math.dist(a, b) for a, b in combinations(at, 2)), default=1)
-    return np.asarray(at) if apart > 0.3 and 2 * problem.edges >= problem.vertices else None
-
-
-def _relax(count: int, links: list[Link]) -> Array:
-    """Kamada and Kawai's layout, with separate components a little further than neighbours."""
-    import networkx as nx
-
-    graph = nx.empty_graph(count)
-    graph.add_edges_from((link.tail, link.head) for link in links)
-    known = dict(nx.shortest_path_length(graph))
-    far = 1 + max(max(row.values()) for row in known.values()) * 0.75
-    distances = {u: {v: known[u].get(v, far) for v in graph} for u in graph}
-    start = nx.spring_layout(graph, seed=0)
-    return np.array(list(nx.kamada_kawai_layout(graph, distances, start).values()))
-
-
-def _spread(nodes: list[Node], links: list[Link]) -> list[Node]:
-    """Scale the layout until no boxes touch, and every link has room for its arrow and its text."""
-    room = {frozenset((link.tail, link.head)): 0.32 + 0.3 * bool(link.text) for link in links}
-    scale = 1.0
-    for (i, a), (j, b) in combinations(enumerate(nodes), 2):
-        needed = a.half + b.half + room.get(frozenset((i, j)), 0.12)
-        scale = max(scale, float((needed / np.maximum(abs(a.at - b.at), 1e-3)).min()))
-    at, ends = np.array([node.at for node in nodes]), [(link.tail, link.head) for link in links]
-    crowded = scale
-    for i, node in enumerate(nodes):  # and, within reason, until no link cuts through a box
-        others = [pair for pair in ends if i not in pair]
-        clear = float(_distances(at[i], at[others]).min()) if others else math.inf
-        scale = max(scale, min(1.6 * crowded, math.hypot(*node.half) / max(clear, 1e-9)))
-    extent = float(np.ptp([node.at for node in nodes], axis=0).max())
-    scale = min(scale, 60 / max(extent, 1e-9))
-    return [Node(node.at * scale, node.name, node.note, node.dense) for node in nodes]
-
-
-def _distances(point: Array, segments: Array) -> Array:
-    start, way = segments[:, 0], segments[:, 1] - segments[:, 0]
-    along = ((point - start) * way).sum(axis=1) / np.maximum((way * way).sum(axis=1), 1e-12)
-    return np.asarray(np.hypot(*(start + along.clip(0, 1)[:, None] * way - point).T))
-
-
-def _place_texts(at: Array, links: list[Link]) -> list[Link]:
-    """Put each link's text where the other links are furthest."""
-    segments = at[[(link.tail, link.head) for link in links]]
-
-    def place(i: int) -> float:
-        (start, end), others = segments[i], np.delete(segments, i, axis=0)
-        clear = {
-            t: _distances(start + t * (end - start), others).min(initial=9)
-            for t in (0.5, 0.36, 0.64)
-        }
-        return max(clear, key=lambda t: min(clear[t], 0.15 * math.dist(start, end)))
-
-    return [replace(link, along=place(i)) if link.text else link for i, link in enumerate(links)]
+    key = "Arrows point at the head."
+    if solution.fractional:
+        key = "Arrows point at the head, with its probability."
+    if has_hubs:
+        key += " A dot is a hyperedge."
+    return [*lines, key]
