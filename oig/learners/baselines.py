@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,63 +13,94 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
-from oig.learners.base import Law, Learner, counts_of
-from oig_solvers.support.arrays import Array
+from oig.learners.base import Learner, counts_of, size_of
+from oig.learners.laws import Law, certain
+from oig.learners.view import least_of
+from oig_solvers.support.arrays import Flags, Floats, Integers, Objects
 from oig_solvers.support.errors import InputError, unknown
 from oig_solvers.support.limits import require
 
-MAX_SUBSAMPLES = 200_000
+MAX_SUBSAMPLES = 200_000  # that one exact law averages over
+MAX_HEDGE_LOSS = 1000  # units, since an exact weight is a power with that exponent
 TIES = ("first", "random", "worst")
 
+_FACTOR_DENOMINATOR = 10**6  # at most, of Hedge's factor; that is within about 10^-12 of e^-η
+_FACTORS_COUNTED = 200  # of a product that is only held against a limit
 
-class _Proper(Learner):
+
+class _Proper(Learner, built_in=True):
     """Predicts as one hypothesis does, and the first label where that is undefined."""
 
-    def _label(self, test: int) -> Array:
-        return np.asarray(np.maximum(self.task.hypotheses.table[:, test], 0))
+    def _labels_at(self, test: int) -> Integers:
+        """What each hypothesis predicts."""
+        labels: Integers = np.maximum(self.task.hypotheses.table[:, test], 0)
+        return labels
 
-    def _law(self, weights: Array, test: int) -> Law:
-        labels, total = self._label(test), int(weights.sum())
+    def _mixture(self, weights: Flags | Objects, test: int) -> Law:
+        """The law of a hypothesis that is drawn in proportion to these whole weights."""
+        labels = self._labels_at(test)
+        total = int(weights.sum())
         return tuple(Fraction(int(weights[labels == y].sum()), total) for y in range(self.task.k))
 
-    def _draw(self, weights: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
+    def _draw(
+        self, weights: Flags | Floats, rng: np.random.Generator, points: Sequence[int]
+    ) -> Flags:
+        """One hypothesis for each row of (batch, hypotheses) weights, as `fit` gives it."""
         ends = np.cumsum(weights, axis=1, dtype=float)
-        chosen = (ends <= rng.random((len(ends), 1)) * ends[:, -1:]).sum(axis=1)
+        marks = rng.random((len(ends), 1)) * ends[:, -1:]
+        chosen = (ends <= marks).sum(axis=1)
         labels = np.maximum(self.task.hypotheses.table[chosen][:, points], 0)
-        return np.asarray(labels[:, :, None] == np.arange(self.task.k))
+        picks: Flags = labels[:, :, None] == np.arange(self.task.k)
+        return picks
 
 
-class ERM(_Proper):
+class ERM(_Proper, built_in=True):
     """A hypothesis of least training loss. The worst tie needs the truth, so it only scores."""
 
     def __init__(self, task: Task, tie: str = "first") -> None:
         if tie not in TIES:
             raise unknown("tie rule", tie, TIES)
         super().__init__(task)
-        self.tie, self.name = tie, f"ERM ({tie} tie)"
-
-    def _minimisers(self, counts: Array, scoring: bool = False) -> Array:
-        if self.tie == "worst" and not scoring:
-            raise InputError("ERM's worst tie depends on the true label, so it can only be scored")
-        losses = self.losses(counts)
-        if self.tie == "first":
-            return np.asarray(np.arange(losses.shape[1]) == losses.argmin(axis=1)[:, None])
-        return np.asarray(losses == losses.min(axis=1, keepdims=True))
+        self.tie = tie
+        self.name = f"ERM ({tie} tie)"
 
     def law(self, train: Examples, test: int) -> Law:
-        return self._law(self._minimisers(counts_of(self.task, train)[None])[0], test)
+        self._require_predictable()
+        minimisers = self._minimisers_on(train)
+        if self.tie == "first":  # a mixture of one, which scoring asks for very often
+            return certain(int(self._labels_at(test)[minimisers.argmax()]), self.task.k)
+        return self._mixture(minimisers, test)
 
-    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
+    def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
+        self._require_predictable()
         return self._draw(self._minimisers(counts), rng, points)
 
     def payments(self, task: Task, train: Examples, test: int) -> Sequence[Fraction]:
         if self.tie != "worst":
             return super().payments(task, train, test)
-        tied = self._minimisers(counts_of(self.task, train)[None], scoring=True)[0]
-        return [*map(Fraction, task.costs[self._label(test)[tied]].max(axis=0).tolist())]
+        predictions = self._labels_at(test)[self._minimisers_on(train)]
+        worst_costs = task.costs[predictions].max(axis=0)
+        return [Fraction(cost) for cost in worst_costs.tolist()]
+
+    def _require_predictable(self) -> None:
+        if self.tie == "worst":
+            raise InputError("ERM's worst tie depends on the true label, so it can only be scored")
+
+    def _minimisers(self, counts: Integers) -> Flags:
+        """(batch, hypotheses): those of least loss that the tie rule may choose."""
+        losses = self._view.losses(counts)
+        if self.tie != "first":
+            return least_of(losses)
+        first: Flags = np.arange(losses.shape[1]) == losses.argmin(axis=1)[:, None]
+        return first
+
+    def _minimisers_on(self, train: Examples) -> Flags:
+        batch = counts_of(self.task, train)[None]
+        chosen: Flags = self._minimisers(batch)[0]
+        return chosen
 
 
-class Hedge(_Proper):
+class Hedge(_Proper, built_in=True):
     """Exponential weights in a random order, with excess at most √(ln|H| / 2m) on m slots.
 
     The factor e^-η is replaced by a fraction within about 10^-12 of it, so that the law is exact.
@@ -81,90 +112,199 @@ class Hedge(_Proper):
         task.require_unit_loss("Hedge")
         super().__init__(task)
 
-    def _rate(self, examples: Any) -> Any:
-        """η for one unit of loss."""
-        rate = np.sqrt(8 * math.log(len(self.task.hypotheses)) / (examples + 1))
-        return rate * float(self.task.unit)
-
     def law(self, train: Examples, test: int) -> Law:
-        m = sum(copies for _, _, copies in train)
-        require(m * int(self.task.costs.max()), 1000, "units of loss in Hedge's exact law")
-        p, q = Fraction(math.exp(-self._rate(m))).limit_denominator(10**6).as_integer_ratio()
+        examples = size_of(train)
+        most_loss = examples * int(self.task.costs.max())
+        require(most_loss, MAX_HEDGE_LOSS, "units of loss in Hedge's exact law")
+        factor = Fraction(math.exp(-self._rate(examples))).limit_denominator(_FACTOR_DENOMINATOR)
         law = np.zeros(self.task.k, object)
-        for kept, size, ways in _subsamples(train):
-            losses = self.losses(counts_of(self.task, kept)[None])[0].astype(int).tolist()
-            least, most = min(losses), max(losses)
-            weights = np.array(
-                [p ** (loss - least) * q ** (most - loss) for loss in losses], object
-            )
-            law += np.array(self._law(weights, test)) * Fraction(ways, (m + 1) * math.comb(m, size))
+        for earlier in _subsamples(train):
+            # The test point takes each place in the order alike, and so does each set before it.
+            chance = Fraction(earlier.ways, (examples + 1) * math.comb(examples, earlier.size))
+            weights = self._weights(earlier.examples, factor)
+            law += np.array(self._mixture(weights, test)) * chance
         return tuple(law)
 
-    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
-        losses = self.losses(rng.binomial(counts, rng.random((len(counts), 1, 1))))
-        rate = self._rate(counts.sum(axis=(1, 2)))[:, None]
-        return self._draw(
-            np.exp(rate * (losses.min(axis=1, keepdims=True) - losses).astype(float)), rng, points
-        )
+    def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
+        # Give the test point a uniform time; each example then comes before it with that chance.
+        times = rng.random((len(counts), 1, 1))
+        losses = self._view.losses(rng.binomial(counts, times))
+        rates = self._rate(counts.sum(axis=(1, 2)))[:, None]
+        leads = (losses.min(axis=1, keepdims=True) - losses).astype(float)
+        return self._draw(np.exp(rates * leads), rng, points)
+
+    def _rate(self, examples: int | Integers) -> Floats:
+        """η for one unit of loss."""
+        rate: Floats = np.sqrt(8 * math.log(len(self.task.hypotheses)) / (examples + 1))
+        return rate * float(self.task.unit)
+
+    def _weights(self, train: Examples, factor: Fraction) -> Objects:
+        """Whole numbers in proportion to `factor` to the power of each hypothesis's loss."""
+        batch = counts_of(self.task, train)[None]
+        losses = self._view.losses(batch)[0].astype(int).tolist()
+        least, most = min(losses), max(losses)
+        top, bottom = factor.as_integer_ratio()
+        weights = [top ** (loss - least) * bottom ** (most - loss) for loss in losses]
+        return np.array(weights, object)
 
 
-class Subsampled(Learner):
+class Subsampled(Learner, built_in=True):
     """Lemma 22's wrapper: train on `size` of the examples, drawn without replacement."""
 
     def __init__(self, learner: Learner, size: int) -> None:
         super().__init__(learner.task)
-        self.learner, self.size, self.name = learner, size, f"{learner.name} on {size} examples"
+        self.learner = learner
+        self.size = size
+        self.name = f"{learner.name} on {size} examples"
 
     @property
     def title(self) -> str:
         return f"{self.learner.title} on {self.size} examples"
 
-    def _require(self, examples: int) -> None:
-        if not 0 <= self.size <= examples:
-            raise InputError(f"cannot draw {self.size} of {examples} training examples")
-
     def law(self, train: Examples, test: int) -> Law:
-        self._require(m := sum(copies for _, _, copies in train))
-        laws = (
-            np.array(self.learner.law(kept, test)) * ways
-            for kept, size, ways in _subsamples(train, self.size)
-        )
-        return tuple(sum(laws, np.zeros(self.task.k, object)) / math.comb(m, self.size))
+        examples = size_of(train)
+        self._require_enough(examples)
+        total = np.zeros(self.task.k, object)
+        for kept in _subsamples(train, self.size):
+            total += np.array(self.learner.law(kept.examples, test)) * kept.ways
+        return tuple(total / math.comb(examples, self.size))
 
-    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
-        self._require(int(counts.sum(axis=(1, 2)).min()))
+    def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
+        self._require_enough(int(counts.sum(axis=(1, 2)).min()))
         kept = [rng.multivariate_hypergeometric(table.ravel(), self.size) for table in counts]
         return self.learner.fit(np.reshape(kept, counts.shape), rng, points)
 
+    def _require_enough(self, examples: int) -> None:
+        if not 0 <= self.size <= examples:
+            raise InputError(f"cannot draw {self.size} of {examples} training examples")
 
-def _subsamples(train: Examples, size: int | None = None) -> Iterator[tuple[Examples, int, int]]:
-    """Each sub-multiset, of that size or of any, with its size and the ways to choose it."""
-    total = sum(copies for _, _, copies in train)
-    spare = total if size is None else total - size
-    choices = [
-        range(max(0, c - spare), min(c, total if size is None else size) + 1) for _, _, c in train
-    ]
-    require(math.prod(map(len, choices[:200])), MAX_SUBSAMPLES, "subsamples in an exact law")
+
+class _Subsample(NamedTuple):
+    examples: Examples
+    size: int
+    ways: int  # to choose it, if the copies of an example are told apart
+
+
+def _subsamples(train: Examples, size: int | None = None) -> Iterator[_Subsample]:
+    """Each sub-multiset, of that size or of any."""
+    copies = [count for _, _, count in train]
+    if size is None:
+        choices = [range(count + 1) for count in copies]
+    else:
+        left_out = sum(copies) - size
+        choices = [range(max(0, count - left_out), min(count, size) + 1) for count in copies]
+    candidates = math.prod(map(len, choices[:_FACTORS_COUNTED]))
+    require(candidates, MAX_SUBSAMPLES, "subsamples in an exact law")
+
     for kept in product(*choices):
-        if size in (None, sum(kept)):
-            pairs = list(zip(train, kept, strict=True))
-            ways = math.prod(math.comb(copies, j) for (_, _, copies), j in pairs)
-            yield tuple((x, y, j) for (x, y, _), j in pairs if j), sum(kept), ways
+        if size is not None and sum(kept) != size:
+            continue
+        pairs = zip(train, kept, strict=True)
+        examples = tuple((x, y, count) for (x, y, _), count in pairs if count)
+        yield _Subsample(examples, sum(kept), math.prod(map(math.comb, copies, kept)))
 
 
 @door
 def erm(hypotheses: HypothesisClass, tie: str = "first", *, loss: LossLike = "zero-one") -> Learner:
-    """Empirical risk minimisation; `tie` is `first`, `random` or, for scoring only, `worst`."""
+    """Empirical risk minimisation: predict as a hypothesis of least training loss does.
+
+    Where that hypothesis is undefined, it predicts the first label. It takes any examples, so its
+    own setting is the agnostic one.
+
+    Parameters
+    ----------
+    hypotheses : HypothesisClass
+        The class to choose from.
+    tie : {"first", "random", "worst"}, default "first"
+        Which minimiser: the first in the class's order, a uniform one, or the one that loses most
+        at the test point. The last depends on the true label, so it can only be scored.
+    loss : str, matrix, function or Loss, default "zero-one"
+        The loss that it minimises.
+
+    Returns
+    -------
+    Learner
+
+    Raises
+    ------
+    InputError
+        If the tie rule or the loss is unknown.
+
+    Examples
+    --------
+    On thresholds the worst tie errs on both sides of the step, and the first on only one:
+
+    >>> import oig
+    >>> H = oig.load("thresholds:4")
+    >>> [oig.score(H, oig.erm(H, tie), 4).error for tie in ("first", "worst")]
+    [Fraction(1, 4), Fraction(1, 2)]
+    """
     return ERM(Task(hypotheses, True, loss), tie)
 
 
 @door
 def hedge(hypotheses: HypothesisClass, *, loss: LossLike = "zero-one") -> Learner:
-    """An agnostic learner for any labels and any loss in [0, 1], at any size."""
+    """Exponential weights: an agnostic learner for any labels and any loss in [0, 1], at any size.
+
+    It puts the test point among the examples in a random order, and draws a hypothesis by its loss
+    on those that come before. On m slots its excess error is at most √(ln|H| / 2m). In an exact law
+    the factor e^-η is a fraction within about 10^-12 of it.
+
+    Parameters
+    ----------
+    hypotheses : HypothesisClass
+        The class to compete with.
+    loss : str, matrix, function or Loss, default "zero-one"
+        With values in [0, 1].
+
+    Returns
+    -------
+    Learner
+
+    Raises
+    ------
+    InputError
+        If the loss is unknown, or passes 1.
+
+    Examples
+    --------
+    >>> import oig
+    >>> import math
+    >>> H = oig.load("thresholds:3")
+    >>> oig.score(H, oig.hedge(H), 3, agnostic=True).error <= math.sqrt(math.log(len(H)) / 6)
+    True
+    """
     return Hedge(Task(hypotheses, True, loss))
 
 
 @door
 def subsampled(learner: Learner, size: int) -> Learner:
-    """`learner` on `size` random examples. At any larger n it keeps its error at size + 1."""
+    """A learner trained on `size` of its examples, drawn without replacement (Lemma 22).
+
+    At any larger n, its error is at most that of `learner` at n = `size` + 1.
+
+    Parameters
+    ----------
+    learner : Learner
+        The one to wrap.
+    size : int
+        How many training examples it gets. The wrapper refuses to predict from fewer.
+
+    Returns
+    -------
+    Learner
+
+    Raises
+    ------
+    InputError
+        If `learner` is not a `Learner`, or `size` is not a whole number.
+
+    Examples
+    --------
+    >>> import oig
+    >>> H = oig.load("thresholds:4")
+    >>> learner = oig.optimal_learner(H)
+    >>> oig.score(H, oig.subsampled(learner, 2), 5).error <= oig.score(H, learner, 3).error
+    True
+    """
     return Subsampled(learner, size)

@@ -4,80 +4,129 @@ import math
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from oig.classes.rows import sorted_rows
 from oig.classes.task import Task
 from oig.graphs.credits import count_credits
 from oig.graphs.multisets import Examples, with_test
-from oig.learners.base import Law, Learner
-from oig.learners.memory import Memory
-from oig_solvers.support.arrays import INT64, Array
+from oig.learners.base import Learner
+from oig.learners.laws import Law
+from oig.learners.memory import Memory, Restriction
+from oig.learners.view import least_of
+from oig_solvers.support.arrays import INT64, Flags, Integers, Objects
 from oig_solvers.support.limits import require
 
-MAX_STEPS = 1_000_000_000  # of the exact transform in 64 bits; a thirtieth of it in big integers
+MAX_TRANSFORM_STEPS = 1_000_000_000  # of one exact law, in 64 bits
+
+_WIDE_SLOWDOWN = 30  # of a step in Python's integers
+_WIDE_SIZE = 8  # the numbers that one such integer is counted as
+_SLOTS_A_STEP = 500  # each so many slots lengthen the integers by the price of one more step
+# Past these the limit is broken anyway, so the estimate need not compute with huge numbers.
+_POINTS_COUNTED = 200
+_SLOTS_COUNTED = 5000
 
 
-class Canonical(Learner):
+class _Potential(NamedTuple):
+    """ψ, which is the credit with its part of degree d divided by d."""
+
+    values: Integers  # ψ times the scale, by each point's count of ones, the last point fastest
+    scale: int
+
+    def size(self) -> int:
+        is_wide = self.values.dtype == object
+        return len(self.values) * _WIDE_SIZE if is_wide else len(self.values)
+
+
+class Canonical(Learner, built_in=True):
     """Its excess is exactly the optimum on every labelling, the easy ones included."""
 
     name = "optimal"
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self._potentials = Memory[tuple[Array, int]]()
+        self._potentials = Memory[_Potential](_Potential.size)
 
     def law(self, train: Examples, test: int) -> Law:
         sample = with_test(train, test)
-        potential, scale = self._potentials.by_table(
-            tuple(sample.items()),
-            lambda: (sorted_rows(self.task.hypotheses.table[:, list(sample)]), (*sample.values(),)),
-            _potential,
+        values, scale = self._potentials.recall(
+            tuple(sample.items()), lambda: Restriction.of(self.task, sample), _potential
         )
-        ones, index, stride = {x: copies for x, y, copies in train if y}, 0, 0
+        # The two ends of the edge: the labellings with a 0 and with a 1 at the test point.
+        ones = {x: copies for x, y, copies in train if y == 1}
+        with_zero = with_one = 0
         for x, copies in sample.items():
-            index = index * (copies + 1) + ones.get(x, 0)
-            stride = stride * (copies + 1) + (x == test)
-        lean = potential.item(index) - potential.item(index + stride)
+            count = ones.get(x, 0)
+            with_zero = with_zero * (copies + 1) + count
+            with_one = with_one * (copies + 1) + (count + 1 if x == test else count)
+        lean = values.item(with_zero) - values.item(with_one)
         return Fraction(scale - lean, 2 * scale), Fraction(scale + lean, 2 * scale)
 
-    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
+    def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
         # A label that is kept with chance t, and else is a fair coin, is flipped with (1 - t) / 2.
-        flipped = rng.binomial(counts, rng.random((len(counts), 1, 1)) / 2)
-        lean = self.lean(counts - flipped + flipped[:, :, ::-1], points)
-        ones = lean + rng.integers(2, size=lean.shape, dtype=np.int8) > 0
-        return np.stack([~ones, ones], axis=2)
+        flip_chances = rng.random((len(counts), 1, 1)) / 2
+        flipped = rng.binomial(counts, flip_chances)
+        noisy = counts - flipped + flipped[:, :, ::-1]
+        lean = self.lean(noisy, points)
+        coins = rng.integers(2, size=lean.shape, dtype=np.int8)  # which decide where it is 0
+        says_one = lean + coins > 0
+        return np.stack([~says_one, says_one], axis=2)
 
-    def lean(self, counts: Array, points: Sequence[int]) -> Array:
+    def lean(self, counts: Integers, points: Sequence[int]) -> Integers:
         """The least errors with the test point labelled 0, less those with it labelled 1."""
-        losses = self.losses(counts)
-        says = self.votes(losses == losses.min(axis=1, keepdims=True), points).view(np.int8)
+        minimisers = least_of(self._view.losses(counts))
+        says = self._view.votes(minimisers, points).view(np.int8)
         return says[:, :, 1] - says[:, :, 0]
 
 
-def _potential(rows: Array, copies: tuple[int, ...]) -> tuple[tuple[Array, int], int]:
-    """ψ by counts of ones, times a scale: the credit, with its part of degree d divided by d."""
-    n, cells = sum(copies), math.prod(c + 1 for c in copies[:200])
-    common = math.lcm(*range(1, min(n, 5000) + 1))
-    wide = (2 * n * common << min(n, 5000)) > INT64  # steps may wrap, so long as the result fits
-    steps = cells * (n + len(copies)) * (1 + n // 500)
+def _potential(restriction: Restriction) -> _Potential:
+    """Transform the credits, divide each coefficient by its degree, and transform back."""
+    rows, copies = restriction
+    slots = sum(copies)
+    counted_slots = min(slots, _SLOTS_COUNTED)
+    common = math.lcm(*range(1, counted_slots + 1))  # every degree divides it
+    largest_result = (2 * slots * common) << counted_slots
+    is_wide = largest_result > INT64  # the steps between may wrap, so long as the result fits
+    _require_affordable(copies, is_wide)
+
+    kind = np.dtype(object if is_wide else np.int64)
+    credits = count_credits(rows, copies).ravel().astype(kind)
+    coefficients = _transform(credits, copies)
+    inverses = np.array([0, *(common // degree for degree in range(1, slots + 1))], kind)
+    coefficients *= inverses[_degrees(copies)]
+    # Transforming twice multiplies by 2^slots.
+    return _Potential(_transform(coefficients, copies), common << slots)
+
+
+def _require_affordable(copies: tuple[int, ...], is_wide: bool) -> None:
+    slots = sum(copies)
+    cells = math.prod(count + 1 for count in copies[:_POINTS_COUNTED])
+    steps = cells * (slots + len(copies)) * (1 + slots // _SLOTS_A_STEP)
+    limit = MAX_TRANSFORM_STEPS // _WIDE_SLOWDOWN if is_wide else MAX_TRANSFORM_STEPS
     cure = "draw from the learner with predict instead, which works at any size"
-    require(steps, MAX_STEPS // (30 if wide else 1), "steps for an exact law", cure)
-    kind = np.dtype(object if wide else np.int64)
-    values, degree = count_credits(rows, copies).ravel().astype(kind), np.zeros(1, np.int32)
-    for c in copies:
-        values = (values.reshape(c + 1, -1).T @ _krawtchouk(c).astype(kind)).ravel()
-        degree = np.add.outer(degree, np.arange(c + 1, dtype=np.int32)).ravel()
-    values *= np.array([0, *(common // d for d in range(1, n + 1))], kind)[degree]
-    for c in copies:
-        values = (values.reshape(c + 1, -1).T @ _krawtchouk(c).astype(kind)).ravel()
-    return (values, common << n), cells * (8 if wide else 1)
+    require(steps, limit, "steps for an exact law", cure)
+
+
+def _transform(values: Integers, copies: tuple[int, ...]) -> Integers:
+    """Walsh-Hadamard on counts. Each step transforms the first axis, and makes it the last."""
+    for count in copies:
+        matrix = _krawtchouk(count).astype(values.dtype)
+        values = (values.reshape(count + 1, -1).T @ matrix).ravel()
+    return values
+
+
+def _degrees(copies: tuple[int, ...]) -> Integers:
+    """The degree of each coefficient, which is the sum of its indices."""
+    degrees = np.zeros(1, np.int32)
+    for count in copies:
+        degrees = np.add.outer(degrees, np.arange(count + 1, dtype=np.int32)).ravel()
+    return degrees
 
 
 @lru_cache(maxsize=64)
-def _krawtchouk(c: int) -> Array:
-    """Walsh-Hadamard on counts: [s, t] is the z^s term of (1 - z)^t (1 + z)^(c - t)."""
+def _krawtchouk(c: int) -> Objects:
+    """The transform on c copies of a point: [s, t] is the z^s term of (1 - z)^t (1 + z)^(c - t)."""
     matrix = np.zeros((c + 1, c + 1), object)
     matrix[:, 0] = [math.comb(c, s) for s in range(c + 1)]
     for t in range(1, c + 1):

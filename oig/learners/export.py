@@ -7,13 +7,17 @@ from itertools import chain
 from oig.arguments import door
 from oig.io.output import suffix_of, write_csv, writing
 from oig.io.text import Source
-from oig.learners.tables import LookupTable
+from oig.learners.base import law_headings
+from oig.learners.tables import LookupTable, write_table
 from oig.markup import latex
 from oig_solvers.support.limits import require
 
-MAX_LATEX_ROWS = 20_000
-_PAGE = 40  # rows
+Writer = Callable[[LookupTable, Source], None]
 
+MAX_LATEX_ROWS = 20_000
+_ROWS_A_PAGE = 40  # a longer table must be able to break across pages
+
+# All of an exported module but the entries of its table, and the line that closes it.
 _MODULE = '''"""A learner as a lookup table, exported by oig. It needs only the standard library.
 
 `train` holds N - 1 pairs (point, label), in any order. Labels are returned as strings.
@@ -68,62 +72,103 @@ _TABLE = json.loads("""{{
 
 @door
 def export(table: LookupTable, path: Source) -> None:
-    """Write a table in the format that the extension names: .json, .csv, .tex or .py."""
-    WRITERS[writer_for(path, len(table))](table, path)
+    """Write a lookup table, in the format that the extension names.
+
+    The same table always gives the same bytes, and the file appears whole or not at all.
+
+    Parameters
+    ----------
+    table : LookupTable
+        From `lookup_table` or `load_table`.
+    path : str or path
+        Ending in .json, which `load_table` and `oig check` read; .csv; .tex; or .py, a module with
+        `predict` and `predict_proba` that needs only the standard library.
+
+    Raises
+    ------
+    InputError
+        If the extension is unknown, or the file cannot be written.
+    LimitError
+        If the table is too long for LaTeX.
+
+    Examples
+    --------
+    >>> import oig
+    >>> import runpy
+    >>> oig.export(oig.lookup_table(oig.optimal_learner(oig.load("thresholds:3")), 3), "learner.py")
+    >>> runpy.run_path("learner.py")["predict_proba"]([("x1", 0), ("x3", 1)], "x2")
+    {'0': Fraction(1, 2), '1': Fraction(1, 2)}
+    """
+    write = writer_for(path, len(table))
+    write(table, path)
 
 
-def writer_for(path: Source, entries: int) -> str:
-    suffix = suffix_of(path, WRITERS)
+def writer_for(path: Source, entries: int) -> Writer:
+    """The writer that the extension names. Refuses a table that is too long for it."""
+    suffix = suffix_of(path, _WRITERS)
     if suffix == ".tex":
         require(entries, MAX_LATEX_ROWS, "rows in a LaTeX table", "write .csv or .json")
-    return suffix
+    return _WRITERS[suffix]
 
 
-def _csv(table: LookupTable, path: Source) -> None:
-    heading = ["train", "test", *(f"P({label})" for label in table.task.hypotheses.labels)]
+def _write_csv(table: LookupTable, path: Source) -> None:
+    heading = ["train", "test", *law_headings(table.task)]
     rows = ([",".join(map("=".join, pairs)), point, *law] for pairs, point, law in table.entries())
     write_csv(path, chain([heading], rows))
 
 
-def _latex(table: LookupTable, path: Source) -> None:
-    labels, kind = table.task.hypotheses.labels, "tabular" if len(table) <= _PAGE else "longtable"
+def _write_latex(table: LookupTable, path: Source) -> None:
+    labels = table.task.hypotheses.labels
+    is_long = len(table) > _ROWS_A_PAGE
+    environment = "longtable" if is_long else "tabular"
+    alignment = "ll" + "r" * len(labels)
+    heading = ["training examples", "test point", *(f"Pr({latex(label)})" for label in labels)]
+    claim = f"the worst-case leave-one-out {table.task.error} is {table.error}"
+
     with writing(path) as file:
-        file.write(
-            f"% n = {table.n}; the worst-case leave-one-out {table.task.error} is {table.error}.\n"
-        )
-        file.write("% Needs \\usepackage{longtable}.\n" * (kind == "longtable"))
-        file.write(f"\\begin{{{kind}}}{{ll{'r' * len(labels)}}}\n\\hline\n")
-        heading = ["training examples", "test point", *(f"Pr({latex(y)})" for y in labels)]
-        file.write(" & ".join(heading) + " \\\\\n\\hline\n" + "\\endhead\n" * (kind == "longtable"))
+        file.write(f"% n = {table.n}; {claim}.\n")
+        if is_long:
+            file.write("% Needs \\usepackage{longtable}.\n")
+        file.write(f"\\begin{{{environment}}}{{{alignment}}}\n\\hline\n")
+        file.write(_latex_row(heading) + "\\hline\n")
+        if is_long:
+            file.write("\\endhead\n")
         for pairs, point, law in table.entries():
-            train = ", ".join(f"({latex(x)}, {latex(y)})" for x, y in pairs) or "none"
-            file.write(" & ".join([train, latex(point), *(f"${p}$" for p in law)]) + " \\\\\n")
-        file.write(f"\\hline\n\\end{{{kind}}}\n")
+            examples = [f"({latex(x)}, {latex(y)})" for x, y in pairs]
+            train = ", ".join(examples) if examples else "none"
+            file.write(_latex_row([train, latex(point), *(f"${chance}$" for chance in law)]))
+        file.write(f"\\hline\n\\end{{{environment}}}\n")
 
 
-def _python(table: LookupTable, path: Source) -> None:
+def _latex_row(cells: list[str]) -> str:
+    return " & ".join(cells) + " \\\\\n"
+
+
+def _write_python(table: LookupTable, path: Source) -> None:
     task = table.task
-    names = {"points": list(task.hypotheses.points), "labels": [*map(str, task.hypotheses.labels)]}
+    head = _MODULE.format(
+        n=table.n,
+        points=list(task.hypotheses.points),
+        labels=[str(label) for label in task.hypotheses.labels],
+        list_size=task.list_size,
+        error=str(table.error),
+        kind=task.error,
+    )
     with writing(path) as file:
-        file.write(
-            _MODULE.format(
-                n=table.n,
-                list_size=task.list_size,
-                error=str(table.error),
-                kind=task.error,
-                **names,
-            )
-        )
-        for i, (train, laws) in enumerate(table.laws.items()):  # digits only: no user's text
+        file.write(head)
+        separator = ""
+        # The entries stand inside a string, so they hold only numbers, and no user's text.
+        for train, laws in table.laws.items():
             key = " ".join(str(x * task.k + y) for x, y, copies in train for _ in range(copies))
             cells = json.dumps([" ".join(map(str, law)) for law in laws])
-            file.write(f'{"," * (i > 0)}"{key}": {cells}\n')
+            file.write(f'{separator}"{key}": {cells}\n')
+            separator = ","
         file.write('}""")\n')
 
 
-WRITERS: dict[str, Callable[[LookupTable, Source], None]] = {
-    ".json": LookupTable.write_json,
-    ".csv": _csv,
-    ".tex": _latex,
-    ".py": _python,
+_WRITERS: dict[str, Writer] = {
+    ".json": write_table,
+    ".csv": _write_csv,
+    ".tex": _write_latex,
+    ".py": _write_python,
 }

@@ -7,24 +7,24 @@ both: it is asked some of its questions again, and in other orders.
 
 import inspect
 import math
-import random
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from oig.arguments import door, is_series, items, plain
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
-from oig.exact import Float, number
 from oig.graphs.multisets import Examples
 from oig.labels import Label, normalise
-from oig.learners.base import Law, Learner, certain, draw, examples_of, pairs_of
-from oig_solvers.support.arrays import Array
-from oig_solvers.support.errors import InputError, inapplicable, unknown
+from oig.learners.base import Learner, examples_of, pairs_of
+from oig.learners.laws import Law, certain, draw, read_law
+from oig.learners.randomness import RETRIES, UNSTEADY, ask_watched, differ, is_random
+from oig_solvers.support.arrays import Flags, Integers
+from oig_solvers.support.errors import InputError, inapplicable, option, unknown
 from oig_solvers.support.limits import require
 
 ORDERS = ("sorted", "random")
@@ -32,11 +32,13 @@ MAX_ORDERS = 100_000  # that one exact law averages over
 
 Pairs = list[tuple[str, Label]]
 Shown = Pairs | Counter[tuple[str, Label]]
+"""Training examples as a function gets them."""
 
-_ROUNDING = Fraction(1, 10**6)  # by which float probabilities may miss, float32 included
 _FEW_ORDERS = 6  # up to here every order is tried
 _PROBE_EVERY = 16  # predictors of a batch of draws
-_RETRIES = 8  # of one question, to tell randomness from a dependence on order
+_WORK_A_CALL = 100  # the numbers that one call of Python code is counted as
+_EXAMPLES_A_NUMBER = 8  # that a list is copied for the price of one number
+_CURE = "return probabilities, or draw from a parameter named rng"
 
 
 class Ordered(NamedTuple):
@@ -46,7 +48,7 @@ class Ordered(NamedTuple):
     order: str
 
 
-class Function(Learner):
+class Function(Learner, built_in=True):
     """A user's `function(train, point)`, as `learner_from` describes it."""
 
     def __init__(
@@ -55,10 +57,12 @@ class Function(Learner):
         super().__init__(task)
         if not callable(function):
             raise InputError("a learner is a function of (train, point), or a Learner")
-        parameters = list(inspect.signature(function).parameters)
         self.function = function
         self.order = order
         self.name = getattr(function, "__name__", "function")
+        if isinstance(function, type) and issubclass(function, Learner):
+            raise InputError(f"{self.name} is a class; give an instance, {self.name}(task)")
+        parameters = list(inspect.signature(function).parameters)
         self._takes_rng = "rng" in parameters
         self._takes_counts = parameters[:1] == ["counts"]
         if order is not None and order not in ORDERS:
@@ -67,7 +71,9 @@ class Function(Learner):
             raise inapplicable("order", f"{self.name} takes counts, which have none")
 
     def work(self, examples: int) -> int:
-        one_call = 100 if self._takes_counts else 100 + examples // 8
+        one_call = _WORK_A_CALL
+        if not self._takes_counts:
+            one_call += examples // _EXAMPLES_A_NUMBER
         return len(self.task.hypotheses.points) * one_call
 
     def law(self, train: Examples, test: int) -> Law:
@@ -87,7 +93,7 @@ class Function(Learner):
             for y in range(self.task.k)
         )
 
-    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
+    def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
         predictors = []
         for i, table in enumerate(counts):
             shown = self._shown(examples_of(table))
@@ -102,7 +108,8 @@ class Function(Learner):
         """The examples as the function takes them, sorted by point and label."""
         if not self._takes_counts:
             return pairs_of(self.task, train)
-        points, labels = self.task.hypotheses.points, self.task.hypotheses.labels
+        points = self.task.hypotheses.points
+        labels = self.task.hypotheses.labels
         return Counter({(points[x], labels[y]): copies for x, y, copies in train})
 
     def _probe(self, shown: Shown, points: Sequence[int]) -> list[Law]:
@@ -112,26 +119,24 @@ class Function(Learner):
             rng = np.random.default_rng(0) if self._takes_rng else None
             return [self._ask(train, x, rng) for x in points]
 
-        before = _global_randomness()
-        first = answers(shown)
-        # Another thread may have drawn the numbers, but hardly every time.
-        if before != _global_randomness() and all(_draws(answers, shown) for _ in range(_RETRIES)):
-            raise self._is_random("draws from the global random numbers")
+        first = ask_watched(lambda: answers(shown), self.name, _CURE)
 
         def changes(train: Shown) -> bool:
             try:
-                return _differ(answers(train), first)
+                return differ(answers(train), first)
             except InputError:  # it failed where it had answered
                 return True
 
         for other in self._retrials(shown):
-            if changes(other):
-                if other is shown or any(changes(shown) for _ in range(_RETRIES)):
-                    raise self._is_random("gives different answers to one question")
-                raise InputError(
-                    f"the answer of {self.name} depends on the order of its examples; set order "
-                    'to "random", as a textbook learner expects, or to "sorted"'
-                )
+            if not changes(other):
+                continue
+            if other is shown or any(changes(shown) for _ in range(RETRIES)):
+                raise is_random(self.name, UNSTEADY, _CURE)
+            raise InputError(
+                f"the answer of {self.name} depends on the order of its examples; give "
+                f"{option('order', 'random')}, as a textbook learner expects, "
+                f"or {option('order', 'sorted')}"
+            )
         return first
 
     def _retrials(self, shown: Shown) -> Iterator[Shown]:
@@ -146,13 +151,8 @@ class Function(Learner):
             yield shown[::-1]
             yield _shuffled(shown, np.random.default_rng(len(shown)))
 
-    def _is_random(self, symptom: str) -> InputError:
-        return InputError(
-            f"{self.name} {symptom}, so no result would be exact or repeatable; "
-            "return probabilities, or draw from a parameter named rng"
-        )
-
     def _ask(self, shown: Shown, test: int, rng: np.random.Generator | None = None) -> Law:
+        """Call the function once, and read its answer."""
         point = self.task.hypotheses.points[test]
         randomness = {"rng": rng} if self._takes_rng else {}
         try:
@@ -161,33 +161,14 @@ class Function(Learner):
             raise InputError(
                 f"{self.name} failed at {point}: {type(error).__name__}: {error}"
             ) from error
+        chances: Iterable[tuple[object, object]]
         if isinstance(answer, Mapping) or is_series(answer):
-            chances = dict(items(answer))
+            chances = dict(items(answer)).items()
         elif isinstance(answer, list | tuple | set):
-            chances = dict.fromkeys(map(normalise, answer), 1)
+            chances = dict.fromkeys(map(normalise, answer), 1).items()
         else:
             return certain(self.task.hypotheses.label(plain(answer)), self.task.k)
         return read_law(self.task, chances, f"{self.name} at {point}")
-
-
-def _global_randomness() -> tuple[object, ...]:
-    """The states of Python's and numpy's shared generators."""
-    _, key, position, *_ = np.random.get_state()
-    return random.getstate(), np.asarray(key).tobytes(), position
-
-
-def _draws(answers: Callable[[Shown], object], shown: Shown) -> bool:
-    before = _global_randomness()
-    answers(shown)
-    return before != _global_randomness()
-
-
-def _differ(these: list[Law], those: list[Law]) -> bool:
-    """Whether answers differ by more than floats do when they are summed in another order."""
-    if these == those:
-        return False
-    pairs = (pair for a, b in zip(these, those, strict=True) for pair in zip(a, b, strict=True))
-    return any(abs(p - q) > Fraction(1, 10**12) for p, q in pairs)
 
 
 def _shuffled(pairs: Pairs, rng: np.random.Generator) -> Pairs:
@@ -218,22 +199,6 @@ def _orders(pairs: Pairs) -> Iterator[Pairs]:
         order[pivot + 1 :] = order[:pivot:-1]
 
 
-def read_law(task: Task, chances: Mapping[Any, object], where: str) -> Law:
-    """Labels' probabilities as a law. `where` says in a message whose they are."""
-    law = [Fraction(0)] * task.k
-    for label, chance in chances.items():
-        law[task.hypotheses.label(label)] += number(chance, f"{where}: a probability")
-    total = sum(law, Fraction(0))
-    has_floats = any(isinstance(chance, Float) for chance in chances.values())
-    if has_floats and abs(total - 1) < _ROUNDING:  # floats rarely add up exactly
-        law = [p / total for p in law]
-        total = Fraction(1)
-    adds_up = total == 1 if task.list_size == 1 else total <= task.list_size
-    if not adds_up or min(law) < 0 or max(law) > 1:
-        raise InputError(f"{where}: the probabilities add up to {total}, or one is outside [0, 1]")
-    return tuple(law)
-
-
 @door
 def learner_from(
     function: Callable[..., object],
@@ -242,11 +207,44 @@ def learner_from(
     list_size: int = 1,
     order: str | None = None,
 ) -> Learner:
-    """A plain `function(train, point)` as a learner.
+    """A plain function as a learner.
 
-    It returns a label, a list of labels, or a mapping from labels to probabilities. If it also
-    takes `rng`, it can be drawn from but has no exact law. If its first parameter is named
-    `counts`, it gets a mapping from examples to their copies, which is quicker at PAC sizes. If
-    its answer depends on the order of the examples, `order` must be "sorted" or "random".
+    Every guarantee needs a learner that depends on nothing but the multiset of its examples. So
+    the function is asked some questions again, and in other orders. It is refused, when it is used,
+    if it draws from `random` or `numpy.random`, or changes its answer.
+
+    Parameters
+    ----------
+    function : callable
+        `function(train, point)` gets a list of (point, label) pairs and a point, all by name. It
+        returns a label, a list of labels, or a mapping from labels to probabilities. If it also
+        takes `rng`, it can be drawn from but has no exact law. If its first parameter is named
+        `counts`, it gets a `Counter` of the pairs, which is quicker at PAC sizes.
+    hypotheses : HypothesisClass
+        Whose points and labels it takes.
+    list_size : int, default 1
+        How many labels it may give.
+    order : {"sorted", "random"}, optional
+        Needed if its answer depends on the order of the examples. They then come sorted by point
+        and label, or shuffled, so that an exact law is the mean over all distinct orders.
+
+    Returns
+    -------
+    Learner
+        In the agnostic setting, since a function may be asked about any examples.
+
+    Raises
+    ------
+    InputError
+        If `function` cannot be called, or `order` is unknown or is given for counts.
+
+    Examples
+    --------
+    >>> import oig
+    >>> def last_label(train, point):
+    ...     return train[-1][1]
+    >>> learner = oig.learner_from(last_label, oig.load("thresholds:3"), order="random")
+    >>> learner.predict_proba([("x1", 0), ("x3", 1), ("x3", 1)], "x2")
+    {0: Fraction(1, 3), 1: Fraction(2, 3)}
     """
     return Function(Task(hypotheses, True, list_size=list_size), function, order)

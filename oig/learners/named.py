@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from oig.classes.task import Task
 from oig.io.code import load_function
@@ -10,9 +10,10 @@ from oig.learners.base import Learner
 from oig.learners.baselines import ERM, Hedge
 from oig.learners.function import Function, Ordered
 from oig.learners.optimal import optimal
-from oig_solvers.support.errors import InputError, inapplicable, unknown
+from oig.learners.tables import load_table
+from oig_solvers.support.errors import InputError, inapplicable, option, unknown
 
-LearnerLike = Learner | Ordered | Callable[..., Any] | str
+LearnerLike = Learner | Ordered | Callable[..., object] | str
 Chosen = TypeVar("Chosen", bound=LearnerLike | None)
 
 LEARNERS: dict[str, Callable[[Task], Learner]] = {
@@ -24,6 +25,8 @@ LEARNERS: dict[str, Callable[[Task], Learner]] = {
     "hedge": Hedge,
 }
 
+_IN_A_FILE = ".py:"  # marks `file.py:name`
+
 
 def is_built_in(learner: LearnerLike | None) -> bool:
     """Whether this names one of ours, or leaves the choice to us."""
@@ -31,6 +34,7 @@ def is_built_in(learner: LearnerLike | None) -> bool:
 
 
 def require_resumable(learner: LearnerLike | None) -> None:
+    """Refuse a checkpoint for a learner that may be another one by the next run."""
     if not is_built_in(learner):
         raise InputError("a checkpoint cannot tell whether your learner has changed; leave it out")
 
@@ -39,30 +43,41 @@ def in_order(learner: Chosen, order: str | None) -> Chosen | Ordered:
     """A user's function, with the order in which it is to get its examples, if one is given."""
     if order is None:
         return learner
-    function = load_function(learner) if isinstance(learner, str) and ".py:" in learner else learner
+    function: object = learner
+    if isinstance(learner, str) and _IN_A_FILE in learner:
+        function = load_function(learner)
     if not callable(function):
         raise inapplicable("order", "only a function of your own sees its examples in an order")
     return Ordered(function, order)
 
 
 def as_learner(task: Task, learner: LearnerLike) -> Learner:
+    """A learner that can be run on `task`."""
     if isinstance(learner, str):
-        if learner in LEARNERS:
-            return LEARNERS[learner](task)
-        if learner.lower().endswith(".json"):
-            from oig.learners.tables import load_table
-
-            return as_learner(task, load_table(learner))
-        if ".py:" not in learner:
-            raise unknown("learner", learner, [*LEARNERS, "TABLE.json", "FILE.py:FUNCTION"])
-        return as_learner(task, load_function(learner))
+        return _by_name(task, learner)
     if isinstance(learner, Ordered):
-        return Function(task, *learner)
-    if not isinstance(learner, Learner):
-        return Function(task, learner)
-    theirs, ours = learner.task.hypotheses, task.hypotheses
-    if (theirs.points, theirs.labels) != (ours.points, ours.labels):
+        return Function(task, learner.function, learner.order)
+    if isinstance(learner, Learner):
+        _require_suitable(task, learner)
+        return learner
+    return Function(task, learner)
+
+
+def _by_name(task: Task, name: str) -> Learner:
+    if name in LEARNERS:
+        return LEARNERS[name](task)
+    if name.lower().endswith(".json"):
+        return as_learner(task, load_table(name))
+    if _IN_A_FILE in name:
+        return as_learner(task, load_function(name))
+    raise unknown("learner", name, [*LEARNERS, "TABLE.json", "FILE.py:FUNCTION"])
+
+
+def _require_suitable(task: Task, learner: Learner) -> None:
+    theirs = learner.task.hypotheses
+    ours = task.hypotheses
+    if theirs.points != ours.points or theirs.labels != ours.labels:
         raise InputError("the learner is for other points or labels than the class has")
     if learner.task.list_size > task.list_size:
-        raise InputError(f"the learner gives lists; set the list size to {learner.task.list_size}")
-    return learner
+        cure = option("list_size", learner.task.list_size)
+        raise InputError(f"the learner gives lists, so it needs {cure}")

@@ -6,6 +6,7 @@ solved depends only on what they all see.
 
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,17 +18,23 @@ from oig.classes.task import Task
 from oig.graphs.multisets import Examples, Quotient, with_test
 from oig.graphs.oneinclusion import realizable
 from oig.graphs.worstcase import optimum, require_deterministic
-from oig.learners.base import Law, Learner, certain, draw, examples_of
-from oig.learners.baselines import ERM
+from oig.learners.base import Learner, examples_of
 from oig.learners.canonical import Canonical
-from oig.learners.memory import Memory
+from oig.learners.laws import Law, certain, draw
+from oig.learners.memory import Memory, Restriction
+from oig.learners.view import ClassView
 from oig_solvers.model.evidence import Listed, Orientation
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.solution import Solution
-from oig_solvers.support.arrays import Array
+from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError
 
 _UNREALIZABLE = "no hypothesis fits the training examples; an agnostic learner takes any labels"
+
+# What a solved graph is counted as in a learner's memory.
+_NUMBERS_A_GRAPH = 200
+_NUMBERS_A_MEMBER = 8
+_NUMBERS_A_SHARE = 12
 
 
 @door
@@ -41,6 +48,35 @@ def optimal_learner(
 ) -> Learner:
     """A learner whose worst leave-one-out error on every multiset of points is the least possible.
 
+    It predicts by an optimal orientation of the one-inclusion graph on the training points and the
+    test point. Each graph is solved when it is first needed, so one learner serves every n.
+
+    Parameters
+    ----------
+    hypotheses : HypothesisClass
+        The class to learn.
+    agnostic : bool, default False
+        Whether it takes any labels, and is optimal in its excess over the best hypothesis.
+        Otherwise it refuses examples that no hypothesis fits.
+    deterministic : bool, default False
+        Whether it is the best learner that uses no randomness. Realizable only.
+    loss : str, matrix, function or Loss, default "zero-one"
+        The loss under which it is optimal.
+    list_size : int, default 1
+        How many labels it may give. Lists go with the 0-1 loss only.
+
+    Returns
+    -------
+    Learner
+        Its `is_claimed` turns true if an optimum ever rests on CP-SAT's word alone.
+
+    Raises
+    ------
+    InputError
+        If it is to be both agnostic and deterministic, or the loss does not suit the task.
+
+    Examples
+    --------
     >>> import oig
     >>> learner = oig.optimal_learner(oig.load("thresholds:3"))
     >>> learner.predict_proba([("x1", 0), ("x3", 1)], "x2")
@@ -50,6 +86,7 @@ def optimal_learner(
 
 
 def optimal(task: Task, deterministic: bool = False) -> Learner:
+    """The optimal learner of a task."""
     if deterministic:
         require_deterministic(task)
     if not task.agnostic:
@@ -57,99 +94,132 @@ def optimal(task: Task, deterministic: bool = False) -> Learner:
     return Canonical(task) if task.is_cube else Agnostic(task)
 
 
-class Realizable(Learner):
+class _Solved(NamedTuple):
+    """A realizable graph with an optimal orientation."""
+
+    rows: Integers  # (vertices, columns): each vertex's labels
+    columns: Integers  # for each of the graph's members, the column along which its edge runs
+    graph: Hypergraph
+    orientation: Orientation[Listed]
+
+    def shares(self, labels: list[int], column: int) -> list[int]:
+        """Those of the options of the edge along `column`, at the vertex with these labels."""
+        vertex = (self.rows == labels).all(axis=1).argmax()
+        member = ((self.graph.members == vertex) & (self.columns == column)).argmax()
+        edge = self.graph.edge_of[member]
+        first, last = self.orientation.problem.option_starts[edge : edge + 2]
+        shares: list[int] = self.orientation.shares[first:last].tolist()
+        return shares
+
+    def size(self) -> int:
+        return _NUMBERS_A_GRAPH + _NUMBERS_A_MEMBER * len(self.graph.members)
+
+
+class Realizable(Learner, built_in=True):
     """Keep the rows that agree with the repeated points, and orient their graph on the others.
 
     Keeping only those that agree with all the examples would be wrong: it would give each held-out
-    example a graph of its own.
+    example a graph of its own. Sets of rows are integers, with one bit a row.
     """
 
     def __init__(self, task: Task, deterministic: bool) -> None:
         super().__init__(task)
         self.name = "optimal deterministic" if deterministic else "optimal"
         self._fractional = not deterministic
-        self._mistakes = ERM(Task(task.hypotheses)).losses
-        self._rows = [
-            bitsets(column == np.arange(task.k)[:, None]) for column in task.hypotheses.table.T
-        ]
-        self._defined = [sum(rows) for rows in self._rows]
-        self._graphs = Memory[tuple[Array, Array, Hypergraph, Orientation[Listed]]]()
+        self._zero_one = ClassView(Task(task.hypotheses))  # under a loss, a wrong label may be free
+        self._graphs = Memory[_Solved](_Solved.size)
+        labels = np.arange(task.k)[:, None]
+        # The rows that give point x label y, and those that give it any.
+        self._giving = [bitsets(column == labels) for column in task.hypotheses.table.T]
+        self._defined = [sum(by_label) for by_label in self._giving]
 
     def law(self, train: Examples, test: int) -> Law:
-        fitting, kept = (1 << len(self.task.hypotheses)) - 1, self._defined[test]
+        fitting = (1 << len(self.task.hypotheses)) - 1
+        kept = self._defined[test]
         for x, y, copies in train:
-            fitting &= self._rows[x][y]
-            kept &= self._rows[x][y] if copies > 1 else self._defined[x]
+            agreeing = self._giving[x][y]
+            fitting &= agreeing
+            kept &= agreeing if copies > 1 else self._defined[x]
         if not fitting:
             raise InputError(_UNREALIZABLE)
-        labels = [y for y, rows in enumerate(self._rows[test]) if rows & fitting]
-        if len(labels) <= 1:
-            return certain(labels[0] if labels else 0, self.task.k)
 
-        known = {x: y for x, y, _ in train if kept & self._rows[x][y] != kept} | {test: labels[0]}
-        points = sorted(known)
-        table = self.task.hypotheses.table
-        rows, along, graph, orientation = self._graphs.by_table(
-            (kept, *points),
-            lambda: (sorted_rows(table[members_of(kept)][:, points]), (len(points),)),
-            self._solve,
-        )
-        column = points.index(test)
-        vertex = (rows == [known[x] for x in points]).all(axis=1).argmax()
-        edge = graph.edge_of[((graph.members == vertex) & (along == column)).argmax()]
-        first, last = orientation.problem.option_starts[edge : edge + 2]
-        options = labels if self.task.loss is None else range(self.task.k)
-        shares = dict(zip(options, orientation.shares[first:last].tolist(), strict=True))
-        return tuple(
-            Fraction(shares.get(y, 0), orientation.denominator) for y in range(self.task.k)
-        )
+        possible = [y for y, rows in enumerate(self._giving[test]) if rows & fitting]
+        if len(possible) > 1:
+            return self._law_of_edge(train, test, kept, possible)
+        return certain(possible[0] if possible else 0, self.task.k)
 
-    def _solve(
-        self, rows: Array, _: object
-    ) -> tuple[tuple[Array, Array, Hypergraph, Orientation[Listed]], int]:
-        graph, problem, column = realizable(
-            self.task, rows, distinct(rows), np.ones(rows.shape[1], bool)
+    def _law_of_edge(self, train: Examples, test: int, kept: int, possible: list[int]) -> Law:
+        """The law at a point where the examples leave several labels `possible`."""
+        # One end of the edge. A point on which all the kept rows agree is no part of the graph.
+        end = {x: y for x, y, _ in train if (kept & self._giving[x][y]) != kept}
+        end[test] = possible[0]
+        points = sorted(end)
+        solved = self._graphs.recall(
+            (kept, *points), lambda: self._restrict(kept, points), self._solve
         )
+        shares = solved.shares([end[x] for x in points], points.index(test))
+
+        labels = range(self.task.k)
+        options = possible if self.task.loss is None else labels
+        share_of = dict(zip(options, shares, strict=True))
+        denominator = solved.orientation.denominator
+        return tuple(Fraction(share_of.get(y, 0), denominator) for y in labels)
+
+    def _restrict(self, kept: int, points: list[int]) -> Restriction:
+        table = self.task.hypotheses.table[members_of(kept)]
+        return Restriction(sorted_rows(table[:, points]), (1,) * len(points))
+
+    def _solve(self, restriction: Restriction) -> _Solved:
+        rows = restriction.rows
+        once = np.ones(rows.shape[1], bool)
+        graph, problem, columns = realizable(self.task, rows, distinct(rows), once)
         solution = optimum(problem, self._fractional)
-        self.is_claimed |= solution.status == "claimed"
-        solved = rows, column[graph.edge_of], graph, _oriented(solution)
-        return solved, 8 * len(graph.members) + 200
+        if solution.status == "claimed":
+            self.is_claimed = True
+        return _Solved(rows, columns[graph.edge_of], graph, _orientation(solution))
 
-    def fit(self, counts: Array, rng: np.random.Generator, points: Sequence[int]) -> Array:
-        fitting = self._mistakes(counts) == 0
+    def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
+        fitting = self._zero_one.losses(counts) == 0
         if not fitting.any(axis=1).all():
             raise InputError(_UNREALIZABLE)
-        picks = self.votes(fitting, points)
-        choices = picks.sum(axis=2)
-        picks[:, :, 0] |= choices == 0
-        for i in np.flatnonzero((choices > 1).any(axis=1)):
+        picks = self._view.votes(fitting, points)
+        possible = picks.sum(axis=2)
+        picks[:, :, 0] |= possible == 0  # where no fitting row is defined, the first label
+
+        # Only the points at which the fitting rows disagree need a graph.
+        is_open = possible > 1
+        for i in np.flatnonzero(is_open.any(axis=1)):
             train = examples_of(counts[i])
-            for j in np.flatnonzero(choices[i] > 1).tolist():
+            for j in np.flatnonzero(is_open[i]).tolist():
                 picks[i, j] = draw(self.law(train, points[j]), rng)
         return picks
 
 
-class Agnostic(Learner):
+class Agnostic(Learner, built_in=True):
     """An optimal fractional orientation of the quotient graph."""
 
     name = "optimal"
 
     def __init__(self, task: Task) -> None:
         super().__init__(task)
-        self._graphs = Memory[Orientation[Listed]]()
+        self._graphs = Memory[Orientation[Listed]](_size_of_orientation)
 
     def law(self, train: Examples, test: int) -> Law:
-        k, graph = self.task.k, Quotient(self.task, sample := with_test(train, test))
-        orientation = self._graphs.by_table(
+        sample = with_test(train, test)
+        graph = Quotient(self.task, sample)
+        orientation = self._graphs.recall(
             tuple(sample.items()),
-            lambda: (sorted_rows(self.task.hypotheses.table[:, list(sample)]), (*sample.values(),)),
-            lambda *_: (found := _oriented(optimum(graph.problem(), True)), 12 * len(found.shares)),
+            lambda: Restriction.of(self.task, sample),
+            lambda _: _orientation(optimum(graph.problem(), True)),
         )
-        shares = orientation.shares.reshape(-1, k)[graph.edge(train, test)]
+        shares = orientation.shares.reshape(-1, self.task.k)[graph.edge(train, test)]
         return tuple(Fraction(share, orientation.denominator) for share in shares.tolist())
 
 
-def _oriented(solution: Solution) -> Orientation[Listed]:
-    orientation = solution.orientation
-    assert orientation is not None
-    return orientation.explicit()
+def _orientation(solution: Solution) -> Orientation[Listed]:
+    assert solution.orientation is not None
+    return solution.orientation.explicit()
+
+
+def _size_of_orientation(orientation: Orientation[Listed]) -> int:
+    return _NUMBERS_A_SHARE * len(orientation.shares)

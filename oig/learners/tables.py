@@ -1,11 +1,12 @@
 """A learner as a lookup table over every training multiset and test point, and its JSON form."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from fractions import Fraction
 from functools import cache
-from typing import Any
+from itertools import islice
+from typing import TypedDict
 
 from oig.arguments import door, whole
 from oig.classes.task import Task
@@ -13,39 +14,75 @@ from oig.exact import number
 from oig.graphs.multisets import Examples, count_multisets, labelled, samples
 from oig.io.output import write_json
 from oig.io.text import Source, name_of, parse_json, read_text, require_format
-from oig.learners.base import Law, Learner, pairs_of
-from oig.learners.function import read_law
-from oig.learners.scoring import count_labelled, worst_case
+from oig.learners.base import Learner, law_headings, pairs_of, size_of
+from oig.learners.laws import Law, read_law
+from oig.learners.scoring import count_labelled, require_test_point, worst_case
 from oig.markup import Tabular
 from oig_solvers.support.deadline import Deadline, within
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.progress import track
+from oig_solvers.support.text import HTML_ROWS, html_table
 
-FORMAT, VERSION = "oig-table", 1
-MAX_ENTRIES = 10_000_000
-MAX_EXAMPLES = 200_000_000  # written out over all entries
+FORMAT = "oig-table"
+VERSION = 1
+MAX_TABLE_ENTRIES = 10_000_000
+MAX_TABLE_EXAMPLES = 200_000_000  # written out over all entries
+
+_BYTES_AN_ENTRY = 100
+_BYTES_A_PROBABILITY = 110
+
+Laws = dict[Examples, list[Law]]
+"""For each training multiset, the law at each test point."""
 
 
-class LookupTable(Learner, Tabular):
-    """A learner for samples of exactly n slots: n - 1 training examples and the test point."""
+class _JsonEntry(TypedDict):
+    train: list[tuple[str, str]]
+    test: str
+    predict: dict[str, str]
+
+
+class LookupTable(Learner, Tabular, built_in=True):
+    """A learner for samples of exactly n slots: n - 1 training examples and the test point.
+
+    Its length is the number of its entries, one for each training multiset and test point.
+
+    Attributes
+    ----------
+    task : Task
+        The class, the setting and the loss.
+    n : int
+        The sample size, counting the test point.
+    name : str
+        That of the learner that was tabulated.
+    error : Fraction
+        The worst leave-one-out error of the entries. In a loaded table, what the file claims.
+    laws : dict
+        From each training multiset, as `Learner.law` takes it, to the law at each point.
+
+    Examples
+    --------
+    >>> import oig
+    >>> table = oig.lookup_table(oig.optimal_learner(oig.load("thresholds:3")), 3)
+    >>> table.predict_proba([("x1", 0), ("x3", 1)], "x2")
+    {0: Fraction(1, 2), 1: Fraction(1, 2)}
+    """
 
     def __init__(
-        self,
-        task: Task,
-        n: int,
-        laws: dict[Examples, list[Law]],
-        name: str,
-        error: Fraction | None = None,
+        self, task: Task, n: int, laws: Laws, name: str, error: Fraction | None = None
     ) -> None:
         super().__init__(task)
-        self.n, self.laws, self.name = n, laws, name
-        self.error = worst_case(task, self, n)[0] if error is None else error
+        self.n = n
+        self.laws = laws
+        self.name = name
+        self.error = worst_case(task, self, n).error if error is None else error
 
     def law(self, train: Examples, test: int) -> Law:
-        if train in self.laws:
-            return self.laws[train][test]
-        if (size := sum(copies for _, _, copies in train)) != self.n - 1:
+        laws = self.laws.get(train)
+        if laws is not None:
+            return laws[test]
+        size = size_of(train)
+        if size != self.n - 1:
             raise InputError(f"this table takes {self.n - 1} training examples, not {size}")
         raise InputError("the table has no entry for these examples: no hypothesis fits them")
 
@@ -53,51 +90,54 @@ class LookupTable(Learner, Tabular):
         return len(self.laws) * len(self.task.hypotheses.points)
 
     def entries(self) -> Iterator[tuple[list[tuple[str, str]], str, Law]]:
-        """Training pairs, test point and law, always in the same order."""
+        """Every entry, always in the same order.
+
+        Yields
+        ------
+        pairs : list of (str, str)
+            The training examples, as the names of a point and of a label.
+        point : str
+            The test point.
+        law : tuple of Fraction
+            Each label's probability.
+
+        Examples
+        --------
+        >>> import oig
+        >>> next(oig.lookup_table(oig.erm(oig.load("thresholds:2")), 2).entries())
+        ([('x1', '0')], 'x1', (Fraction(1, 1), Fraction(0, 1)))
+        """
         for train, laws in track(self.laws.items(), "writing", len(self.laws)):
             pairs = [(point, str(label)) for point, label in pairs_of(self.task, train)]
             for point, law in zip(self.task.hypotheses.points, laws, strict=True):
                 yield pairs, point, law
 
     def records(self) -> list[dict[str, object]]:
-        headings = [f"P({label})" for label in self.task.hypotheses.labels]
-        return [
-            {
-                "train": ", ".join(map("=".join, pairs)),
-                "test": point,
-                **dict(zip(headings, law, strict=True)),
-            }
-            for pairs, point, law in self.entries()
-        ]
+        """One row for each entry: `train`, `test`, and a column such as `P(0)` for each label."""
+        return list(self._records())
 
-    def write_json(self, path: Source) -> None:
-        labels = [str(label) for label in self.task.hypotheses.labels]
-        entries = (
-            {
-                "train": pairs,
-                "test": point,
-                "predict": dict(zip(labels, map(str, law), strict=True)),
-            }
-            for pairs, point, law in self.entries()
-        )
-        sure = all(p.denominator == 1 for laws in self.laws.values() for law in laws for p in law)
-        head = {"format": FORMAT, "version": VERSION, "n": self.n, **self.task.to_json()}
-        claims = {"learner": self.name, "deterministic": sure, "error": str(self.error)}
-        write_json(path, head | claims | {"entries": entries})
+    def _records(self) -> Iterator[dict[str, object]]:
+        headings = law_headings(self.task)
+        for pairs, point, law in self.entries():
+            train = ", ".join(map("=".join, pairs))
+            yield {"train": train, "test": point, **dict(zip(headings, law, strict=True))}
 
     def __repr__(self) -> str:
         return f"<LookupTable: {self.name}, {self.task}, n = {self.n}, {len(self):,} entries>"
 
+    def _repr_html_(self) -> str:
+        shown = list(islice(self._records(), HTML_ROWS + 1))  # one more tells that there are more
+        return html_table(shown, repr(self).strip("<>"))
+
 
 def table_size(task: Task, n: int) -> int:
     """The entries of a table for n slots. Refuses an absurd one."""
-    if n < 1:
-        raise InputError("n counts the test point, so it is at least 1")
+    require_test_point(n)
     points = len(task.hypotheses.points)
-    size = points * count_labelled(task, n - 1, MAX_ENTRIES // points)
-    require(size, MAX_ENTRIES, "or more table entries", "take a smaller n")
-    require(size * n, MAX_EXAMPLES, "examples in the table's entries", "take a smaller n")
-    require_memory(size * (100 + 110 * task.k), "the table")
+    size = points * count_labelled(task, n - 1, MAX_TABLE_ENTRIES // points)
+    require(size, MAX_TABLE_ENTRIES, "or more table entries", "take a smaller n")
+    require(size * n, MAX_TABLE_EXAMPLES, "examples in the table's entries", "take a smaller n")
+    require_memory(size * (_BYTES_AN_ENTRY + _BYTES_A_PROBABILITY * task.k), "the table")
     return size
 
 
@@ -107,55 +147,148 @@ def lookup_table(
 ) -> LookupTable:
     """Tabulate a learner for samples of n slots, and score the table from its entries.
 
-    The setting is the learner's own, which for ERM, Hedge and functions is the agnostic one.
+    Parameters
+    ----------
+    learner : Learner
+        Any that has an exact law.
+    n : int
+        The sample size, counting the test point.
+    agnostic : bool, optional
+        Whether every training multiset gets entries, or only those that some hypothesis fits. By
+        default the learner's own setting, which for ERM, Hedge and functions is the agnostic one.
+    time_limit : float, optional
+        In seconds.
+
+    Returns
+    -------
+    LookupTable
+        Itself a learner, with its `error`. `export` writes it.
+
+    Raises
+    ------
+    InputError
+        If n is 0, or the learner has no law for some training multiset.
+    LimitError
+        If the table would be too large.
+    Unfinished
+        If the time runs out.
+
+    Examples
+    --------
+    The optimal learner's table attains the optimal rate:
+
+    >>> import oig
+    >>> H = oig.load("thresholds:4")
+    >>> oig.lookup_table(oig.optimal_learner(H), 3).error, oig.error_rate(H, 3).value
+    (Fraction(1, 4), Fraction(1, 4))
     """
     task = copy(learner.task)
-    task.agnostic = task.agnostic if agnostic is None else agnostic
+    if agnostic is not None:
+        task.agnostic = agnostic
     with within(Deadline.after(time_limit)):
         return tabulate(task, learner, n)
 
 
 def tabulate(task: Task, learner: Learner, n: int) -> LookupTable:
+    """A learner's laws on every training multiset of n - 1 that the task's setting allows."""
     table_size(task, n)
     points = len(task.hypotheses.points)
-    multisets = track(samples(points, n - 1), "tabulating", count_multisets(points, n - 1))
-    trains = (train for sample in multisets for train, _ in labelled(task, sample))
-    laws = {train: [learner.law(train, x) for x in range(points)] for train in trains}
+    laws: Laws = {}
+    for sample in track(samples(points, n - 1), "tabulating", count_multisets(points, n - 1)):
+        for train, _ in labelled(task, sample):
+            laws[train] = [learner.law(train, x) for x in range(points)]
     return LookupTable(task, n, laws, learner.title)
+
+
+def write_table(table: LookupTable, path: Source) -> None:
+    """Write the JSON that `load_table` and `oig check` read."""
+    labels = [str(label) for label in table.task.hypotheses.labels]
+    entries = (
+        _JsonEntry(train=pairs, test=point, predict=dict(zip(labels, map(str, law), strict=True)))
+        for pairs, point, law in table.entries()
+    )
+    chances = (chance for laws in table.laws.values() for law in laws for chance in law)
+    document = {
+        "format": FORMAT,
+        "version": VERSION,
+        "n": table.n,
+        **table.task.to_json(),
+        "learner": table.name,
+        "deterministic": all(chance.denominator == 1 for chance in chances),
+        "error": str(table.error),
+        "entries": entries,
+    }
+    write_json(path, document)
 
 
 @door
 def load_table(source: Source) -> LookupTable:
-    """Read a JSON table back as a learner. `oig check` confirms the error that it claims."""
+    """Read a JSON table back as a learner.
+
+    Each law is checked, but the error is taken as the file claims it. `oig check` confirms that.
+
+    Parameters
+    ----------
+    source : str or path
+        A .json file that `export` wrote.
+
+    Returns
+    -------
+    LookupTable
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or is not a whole table.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.export(oig.lookup_table(oig.optimal_learner(oig.load("thresholds:3")), 2), "table.json")
+    >>> oig.load_table("table.json")
+    <LookupTable: optimal, realizable, n = 2, 18 entries>
+    """
     name = name_of(source)
     document = parse_json(read_text(source), name)
     require_format(document, FORMAT, VERSION, name)
     try:
         task = Task.from_json(document)
-        hypotheses, found = task.hypotheses, dict[Examples, dict[int, Law]]()
-
-        @cache
-        def law(*chances: Any) -> Law:
-            return read_law(task, dict(chances), name)
-
-        example = cache(lambda point, label: (hypotheses.point(point), hypotheses.label(label)))
-        previous, laws = None, dict[int, Law]()
-        for entry in document["entries"]:
-            if entry["train"] != previous:
-                previous = entry["train"]
-                counted = Counter(example(*pair) for pair in previous)
-                laws = found.setdefault(
-                    tuple(sorted((*pair, c) for pair, c in counted.items())), {}
-                )
-            laws[hypotheses.point(entry["test"])] = law(*entry["predict"].items())
-        entries = {
-            train: [laws[x] for x in range(len(hypotheses.points))] for train, laws in found.items()
-        }
+        laws = _read_laws(task, document["entries"], name)
         claimed = number(document["error"], "the error")
-        return LookupTable(
-            task, whole(document["n"], "n"), entries, str(document["learner"]), claimed
-        )
+        n = whole(document["n"], "n")
+        return LookupTable(task, n, laws, str(document["learner"]), claimed)
     except InputError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError) as error:
         raise InputError(f"{name} is not a whole table ({type(error).__name__}: {error})") from None
+
+
+def _read_laws(task: Task, entries: Iterable[_JsonEntry], name: str) -> Laws:
+    """The laws of a file's entries. A test point that a training multiset lacks is a KeyError."""
+    hypotheses = task.hypotheses
+
+    # A table repeats a few examples and a few laws very many times.
+    @cache
+    def read_example(point: str, label: str) -> tuple[int, int]:
+        return hypotheses.point(point), hypotheses.label(label)
+
+    @cache
+    def read_chances(*chances: tuple[str, str]) -> Law:
+        return read_law(task, chances, name)
+
+    found: dict[Examples, dict[int, Law]] = {}
+    laws: dict[int, Law] = {}
+    previous = None
+    for entry in entries:
+        if entry["train"] != previous:  # the entries of one multiset usually come together
+            previous = entry["train"]
+            copies = Counter(read_example(*pair) for pair in previous)
+            laws = found.setdefault(_as_examples(copies), {})
+        laws[hypotheses.point(entry["test"])] = read_chances(*entry["predict"].items())
+
+    points = range(len(hypotheses.points))
+    return {train: [by_point[x] for x in points] for train, by_point in found.items()}
+
+
+def _as_examples(copies: Mapping[tuple[int, int], int]) -> Examples:
+    return tuple(sorted((x, y, count) for (x, y), count in copies.items()))
