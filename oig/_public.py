@@ -20,7 +20,7 @@ from oig.learners.baselines import erm, hedge, subsampled
 from oig.learners.export import export
 from oig.learners.function import learner_from
 from oig.learners.optimal import optimal_learner
-from oig.learners.scoring import score
+from oig.learners.score import score
 from oig.learners.tables import load_table, lookup_table
 from oig.measures.info import info
 from oig.pac.comparison import pac_plans
