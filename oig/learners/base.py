@@ -80,7 +80,6 @@ class Learner(ABC):
     point:
 
     >>> import oig
-    >>> from oig.classes.task import Task
     >>> class Nearest(oig.Learner):
     ...     name = "nearest neighbour"
     ...
@@ -94,7 +93,7 @@ class Learner(ABC):
     ...                 votes[example.label] += example.copies
     ...         return [vote / sum(votes) for vote in votes]
     >>> H = oig.load("thresholds:4")
-    >>> learner = Nearest(Task(H))
+    >>> learner = Nearest(oig.Task(H))
     >>> learner.predict_proba([("x1", 0), ("x3", 1), ("x3", 1)], "x2")
     {0: Fraction(1, 3), 1: Fraction(2, 3)}
     >>> oig.score(H, learner, 3)
