@@ -1,18 +1,25 @@
 """Kernels: written once, interpreted while that is quicker than waiting for numba.
 
 A kernel must give the same result both ways, so its values have to fit the types of its arrays.
-It may call `inline` functions. numba's cache sees edits to the kernel's own file only, so delete
-the `__pycache__` folders after changing one that other files import.
+It allocates nothing: its caller hands it every array, alone or in a `NamedTuple`. It may call
+`inline` functions, and once it is compiled neither those calls nor the tuples cost anything.
+
+A test such as `starts is None` is settled while compiling, but only if `starts` is a parameter of
+the function that makes it, and not if it is a tuple's field.
+
+numba's cache sees edits to the kernel's own file only, so delete the `__pycache__` folders after
+changing an `inline` function, a constant or a tuple that kernels in other files use.
 """
 
 import math
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Generic, ParamSpec, TypeVar, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -20,6 +27,9 @@ F = TypeVar("F", bound=Callable[..., object])
 
 SMALL = 30_000  # elements in the largest array; up to here the interpreter beats numba's start
 PATIENCE = 0.5  # seconds that one kernel may spend interpreted before it is compiled after all
+
+# Kernels do without checks for division by zero and, as they allocate nothing, reference counts.
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
 
 _unregistered: list[Callable[..., object]] = []
 _lock = threading.Lock()
@@ -47,7 +57,7 @@ class kernel(Generic[P, R]):
         return result
 
     def _worth_compiling(self, arguments: tuple[object, ...]) -> bool:
-        arrays = [argument for argument in arguments if isinstance(argument, np.ndarray)]
+        arrays = list(_arrays_in(arguments))
         if any(array.dtype.hasobject for array in arrays):
             return False  # Python integers cannot be compiled
         return self._spent > PATIENCE or any(array.size > SMALL for array in arrays)
@@ -60,11 +70,19 @@ class kernel(Generic[P, R]):
 
             from oig_solvers.support.kernel_cache import cache_on_disk
 
-            register = numba.extending.register_jitable(forceinline=True, _nrt=False)
+            register = numba.extending.register_jitable(forceinline=True, **_OPTIONS)
             while _unregistered:
                 register(_unregistered.pop())
         self._spent = math.inf
-        # Kernels allocate nothing, so they can do without reference counts.
-        dispatcher = numba.njit(self._function, nogil=True, error_model="numpy", _nrt=False)
+        dispatcher = numba.njit(self._function, nogil=True, **_OPTIONS)
         cache_on_disk(dispatcher, self._function)
         return cast(Callable[P, R], dispatcher)
+
+
+def _arrays_in(values: tuple[object, ...]) -> Iterator[NDArray[np.generic]]:
+    """The arrays among `values`, and inside the tuples among them."""
+    for value in values:
+        if isinstance(value, np.ndarray):
+            yield value
+        elif isinstance(value, tuple):
+            yield from _arrays_in(value)
