@@ -1,4 +1,7 @@
-"""The binary cube with credits, solved and certified without an edge list."""
+"""The binary cube with credits, solved without an edge list.
+
+Only the searches are here. What they return is checked in `model.planes` and `model.cover`.
+"""
 
 from oig_solvers.engines.cube.cover import cover
 from oig_solvers.engines.cube.planes import orient
@@ -10,4 +13,5 @@ from oig_solvers.model.options import Options
 
 @engine("cube", CUBES)
 def solve(cube: Cube, options: Options) -> Evidence[CubeOrientation]:
-    return Evidence(cover(cube) if options.fractional else orient(cube), cube.whole)
+    orientation = cover(cube) if options.fractional else orient(cube)
+    return Evidence(orientation, cube.whole)
