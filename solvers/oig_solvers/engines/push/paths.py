@@ -1,185 +1,161 @@
 """Integral orientation of a plain graph: start greedily, then reverse paths to vertices with room.
 
-`shares[k]` is 1 where member k is its edge's head, so k ^ 1 is the other end.
+`shares[place]` is 1 where that member is its edge's head, and `place ^ 1` is the other end. While
+the start is made, loads are counted in *halves*: 1 for an open edge, and 2 for one that is paid.
 """
 
 import math
+from fractions import Fraction
 
 import numpy as np
 
 from oig_solvers.engines.push.balance import densest_level
+from oig_solvers.engines.push.reversal import reverse_paths
 from oig_solvers.model.evidence import Evidence, Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.support.arrays import Array, offsets
+from oig_solvers.support.arrays import Flags, Indices, Integers
 from oig_solvers.support.jit import kernel
 
-_NEAR = 1024  # vertices that a search takes breadth first before it dives
 _EFFORT = 16  # arcs an edge that all searches may scan before push-relabel takes over
+
+# A unit of load over the bound costs a search, so a pass over all edges has to save many of them.
+_EDGES_A_UNIT_FOR_TRAILS = 1024  # with less excess than this, trails cannot repay their pass
+_EDGES_A_UNIT_FOR_GREEDY = 64  # and likewise for another greedy pass
+_TRAILS_GAIN = 16  # how many times less excess trails must promise than the greedy pass left
+_STALLED = Fraction(2, 3)  # the last greedy pass is one that leaves more of the excess than this
+_FAR_OVER = 2  # a greedy load that is further over the bound suggests a denser subset
+
+_UNSET = -1
 
 
 def orient(problem: Hypergraph) -> tuple[Evidence[Oriented], bool]:
     """An orientation and a subset, and whether they meet; if not, searching got too long."""
-    members, degrees = problem.members, problem.degrees
     witness, bound = _trim(problem)
-    shares, out = np.empty(len(members), np.int8), degrees.copy()
-    _greedy(members, shares, out, False)
-    over = _over(out, 2 * bound) // 2
-    if over > problem.edges // 1024 and 16 * _over(degrees, 2 * bound) < over:
-        out, over = 2 * _euler(problem, shares), 0  # degrees are near twice the bound
-    elif int(out.max()) > 2 * bound + 4:
-        level, value = densest_level(problem, out)
-        if value > bound:
-            witness, bound = level, math.ceil(value)
-            over = _over(out, 2 * bound) // 2
-    while over > problem.edges // 64:
-        _greedy(members, shares, out, True)
-        before, over = over, _over(out, 2 * bound) // 2
-        if 3 * over > 2 * before:
-            break
-    out >>= 1
-    closed, done = reverse_paths(problem, shares, out, bound, _EFFORT * problem.edges)
-    return Evidence(Orientation(problem, shares), witness if closed is None else closed), done
+    shares = np.empty(len(problem.members), np.int8)
+    halves = problem.degrees.copy()
+    _greedy(problem.members, shares, halves, False)
+    excess = _excess(halves, bound)
+
+    if _suits_trails(problem, bound, excess):
+        out = _orient_along_trails(problem, shares)
+    else:
+        if int(halves.max()) > 2 * (bound + _FAR_OVER):
+            level, density = densest_level(problem, halves)
+            if density > bound:
+                witness = level
+                bound = math.ceil(density)
+                excess = _excess(halves, bound)
+        _repeat_greedy(problem, shares, halves, bound, excess)
+        out = np.right_shift(halves, 1, out=halves)
+
+    blocked, finished = reverse_paths(problem, shares, out, bound, _EFFORT * problem.edges)
+    if blocked is not None:
+        witness = blocked
+    return Evidence(Orientation(problem, shares), witness), finished
 
 
-def reverse_paths(
-    problem: Hypergraph, shares: Array, out: Array, bound: int, effort: int
-) -> tuple[Array | None, bool]:
-    """Lower the largest out-degree one step at a time, down to `bound` or as far as it goes.
-
-    Returns the subset that blocked the next step if one did, and whether `effort` arcs sufficed.
-    """
-    top = int(out.max())
-    if top <= bound:
-        return None, True
-    first = offsets(np.minimum(problem.degrees, np.maximum(out, top - 1))).astype(np.uint32)
-    arcs, end = np.empty((int(first[-1]), 2), np.uint32), first[:-1].copy()
-    _link(problem.members, shares, end, arcs)
-    todo = np.empty(problem.vertices, np.uint32)
-    tree = np.empty((problem.vertices, 3), np.uint32)
-    for target in range(top - 1, bound - 1, -1):
-        sources = np.flatnonzero(out > target)
-        tree[:, 0] = 0
-        stuck, effort = _search(first, arcs, shares, out, target, sources, todo, tree, effort)
-        if stuck:
-            return tree[:, 0] == stuck, True
-        if effort < 0:
-            return None, False
-    return None, True
-
-
-def _over(values: Array, bound: int) -> int:
-    return int(np.maximum(values, bound).sum()) - bound * len(values)
-
-
-def _trim(problem: Hypergraph) -> tuple[Array, int]:
+def _trim(problem: Hypergraph) -> tuple[Flags, int]:
     """A first subset and bound: a vertex whose degree is under the density only dilutes it."""
-    low = problem.degrees < -(-problem.edges // problem.vertices)
-    edges = problem.edges - int((problem.degrees * low).sum())
-    return ~low, -(-edges // (problem.vertices - int(np.count_nonzero(low))))
+    is_sparse = problem.degrees < math.ceil(problem.edges / problem.vertices)
+    edges = problem.edges - int((problem.degrees * is_sparse).sum())  # at least these are left
+    vertices = problem.vertices - int(np.count_nonzero(is_sparse))
+    return ~is_sparse, math.ceil(edges / vertices)
 
 
-def _euler(problem: Hypergraph, shares: Array) -> Array:
-    """Orient along trails, so that each out-degree is half the degree, rounded. Returns them."""
-    partner = np.full(len(problem.members), -1, np.int32)
-    unpaired = np.full(problem.vertices, -1, np.int32)
+def _halves_over(halves: Integers, bound: int) -> int:
+    """Σ max(halves - 2·bound, 0), with one temporary array."""
+    return int(np.maximum(halves, 2 * bound).sum()) - 2 * bound * len(halves)
+
+
+def _excess(halves: Integers, bound: int) -> int:
+    """The total load over the bound, once every edge is paid."""
+    return _halves_over(halves, bound) // 2
+
+
+def _suits_trails(problem: Hypergraph, bound: int, excess: int) -> bool:
+    """Whether the greedy pass did poorly, although few degrees are over twice the bound."""
+    if excess <= problem.edges // _EDGES_A_UNIT_FOR_TRAILS:
+        return False
+    return _TRAILS_GAIN * _halves_over(problem.degrees, bound) < excess
+
+
+def _repeat_greedy(
+    problem: Hypergraph, shares: Integers, halves: Integers, bound: int, excess: int
+) -> None:
+    """Decide all edges again, for as long as that is cheaper than searching."""
+    while excess > problem.edges // _EDGES_A_UNIT_FOR_GREEDY:
+        _greedy(problem.members, shares, halves, True)
+        before = excess
+        excess = _excess(halves, bound)
+        if excess > _STALLED * before:
+            break
+
+
+def _orient_along_trails(problem: Hypergraph, shares: Integers) -> Integers:
+    """Refill `shares` so that each out-degree is half the degree, rounded. Returns those."""
+    partner = np.full(len(problem.members), _UNSET, np.int32)
+    unpaired = np.full(problem.vertices, _UNSET, np.int32)
+    _pair_up(problem.members, partner, unpaired)
     out = np.zeros(problem.vertices, np.int32)
-    shares.fill(-1)
-    _trails(problem.members, partner, unpaired, shares, out)
+    shares.fill(_UNSET)
+    _follow_trails(problem.members, partner, unpaired, shares, out)
     return out
 
 
 @kernel
-def _greedy(members: Array, shares: Array, twice: Array, again: bool) -> None:
-    """The end with the lower expected load pays. `twice` counts an open edge 1 and a paid one 2."""
-    for k in range(0, len(members), 2):
-        u, v = members[k], members[k + 1]
-        undo = 2 * int(shares[k]) - 1 if again else 0
-        at_u, at_v = twice[u] + undo, twice[v] - undo
-        head = int(at_u > at_v + min(undo, 0))  # on a tie an edge turns, so that load wanders
-        shares[k], shares[k + 1] = head, 1 - head
-        twice[u], twice[v] = at_u + 1 - 2 * head, at_v - 1 + 2 * head
+def _greedy(members: Indices, shares: Integers, halves: Integers, again: bool) -> None:
+    """Edge by edge, let the end with the lower expected load pay.
 
+    shares : (places,) int8, filled; `again` says that it already holds an orientation
+    halves : (vertices,) int32, changed to match; before the first pass, the degrees
 
-@kernel
-def _trails(members: Array, partner: Array, unpaired: Array, shares: Array, out: Array) -> None:
-    for k in range(len(members)):
-        other = unpaired[members[k]]
-        unpaired[members[k]] = k if other < 0 else -1
-        if other >= 0:
-            partner[k], partner[other] = other, k
-    # Open trails first, from an unpaired end; what remains is cycles.
-    for i in range(len(unpaired) + len(members)):
-        k = unpaired[i] if i < len(unpaired) else i - len(unpaired)
-        while k >= 0 and shares[k] < 0:
-            shares[k], shares[k ^ 1] = 0, 1
-            out[members[k]] += 1
-            k = partner[k ^ 1]
-
-
-@kernel
-def _link(members: Array, shares: Array, end: Array, arcs: Array) -> None:
-    """List each vertex's outgoing edges: the head, and its place among the members."""
-    for k in range(0, len(members), 2):
-        head = k + int(shares[k + 1])
-        tail = members[head ^ 1]
-        arcs[end[tail], 0], arcs[end[tail], 1] = members[head], head
-        end[tail] += 1
-
-
-@kernel
-def _search(
-    first: Array,
-    arcs: Array,
-    shares: Array,
-    out: Array,
-    target: int,
-    sources: Array,
-    todo: Array,
-    tree: Array,
-    effort: int,
-) -> tuple[int, int]:
-    """From each source, search for a vertex under `target`, and reverse the path to it.
-
-    `tree[v]` holds the search's mark, v's parent and the arc between. If a search finds no room,
-    its mark is returned: no edge leaves the marked vertices, so they are denser than `target`.
+    It has no branch on the loads, which the processor could not predict.
     """
-    for i in range(len(sources)):
-        mark, source = i + 1, sources[i]
-        todo[0], tree[source, 0] = source, mark
-        front, back, room = 0, 1, -1
-        while front < back and room < 0:
-            if front < _NEAR:
-                v = int(todo[front])
-                front += 1
-            else:
-                back -= 1
-                v = int(todo[back])
-            effort -= int(out[v])
-            before = back
-            for a in range(int(first[v]), int(first[v]) + int(out[v])):
-                u = int(arcs[a, 0])
-                if tree[u, 0] != mark:
-                    tree[u, 0], tree[u, 1], tree[u, 2] = mark, v, a
-                    if out[u] < target:
-                        room = u
-                        break
-                    todo[back] = u  # and dive towards close numbers, which are close in memory
-                    if back > before and abs(u - v) > abs(int(todo[back - 1]) - v):
-                        todo[back], todo[back - 1] = todo[back - 1], u
-                    back += 1
-        if room < 0:
-            return mark, effort
-        v, free = room, int(first[room]) + int(out[room])
-        out[room] += 1
-        while v != source:
-            v, a = int(tree[v, 1]), int(tree[v, 2])
-            head = int(arcs[a, 1])
-            shares[head], shares[head ^ 1] = 0, 1
-            arcs[free, 0], arcs[free, 1] = v, head ^ 1
-            free = a
-        out[source] -= 1
-        last = int(first[source]) + int(out[source])
-        arcs[free, 0], arcs[free, 1] = arcs[last, 0], arcs[last, 1]
-        if effort < 0:
-            break
-    return 0, effort
+    for place in range(0, len(members), 2):
+        u, v = members[place], members[place + 1]
+        # Opening the edge again moves a half to its head: 1 if that is u, and -1 if it is v.
+        to_u = 2 * int(shares[place]) - 1 if again else 0
+        at_u = halves[u] + to_u
+        at_v = halves[v] - to_u
+        u_is_head = int(at_u > at_v + min(to_u, 0))  # on a tie an edge turns, so that load wanders
+        shares[place] = u_is_head
+        shares[place + 1] = 1 - u_is_head
+        halves[u] = at_u + 1 - 2 * u_is_head
+        halves[v] = at_v - 1 + 2 * u_is_head
+
+
+@kernel
+def _pair_up(members: Indices, partner: Integers, unpaired: Integers) -> None:
+    """Pair off each vertex's places: a trail that comes in by one goes on by the other.
+
+    partner : (places,) int32, from `_UNSET` to the other place of each pair
+    unpaired : (vertices,) int32, from `_UNSET` to the place that an odd degree leaves over
+    """
+    for place in range(len(members)):
+        v = members[place]
+        other = unpaired[v]
+        if other == _UNSET:
+            unpaired[v] = place
+        else:
+            unpaired[v] = _UNSET
+            partner[place] = other
+            partner[other] = place
+
+
+@kernel
+def _follow_trails(
+    members: Indices, partner: Integers, unpaired: Integers, shares: Integers, out: Integers
+) -> None:
+    """Direct the edges along the trails of `_pair_up`, so that one place of each pair pays.
+
+    shares : (places,) int8, from `_UNSET` to an orientation
+    out : (vertices,) int32, from 0 to the out-degrees
+    """
+    # Open trails first, each from an unpaired end. What remains is cycles, which start anywhere.
+    for i in range(len(unpaired) + len(members)):
+        place = unpaired[i] if i < len(unpaired) else i - len(unpaired)
+        while place >= 0 and shares[place] == _UNSET:
+            shares[place] = 0
+            shares[place ^ 1] = 1
+            out[members[place]] += 1
+            place = partner[place ^ 1]
