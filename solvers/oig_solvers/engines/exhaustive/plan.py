@@ -1,29 +1,52 @@
-"""An order in which to eliminate the vertices, written out as steps that each join two tables."""
+"""The elimination of all vertices, written out as steps that each join two tables.
 
-import heapq
+A table has a cell for each subset of its *scope*, whose vertices are the bits of the cell's number.
+All tables lie end to end: first the leaves, for the vertices and edges, then each step's result.
+"""
+
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from oig_solvers.engines.exhaustive.order import MAX_TABLE_WIDTH, elimination_order
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.support.arrays import Array
+from oig_solvers.support.arrays import Integers
 from oig_solvers.support.limits import require
 
-MAX_WIDTH = 28  # vertices in one table
 MAX_VERTICES = 4096
+
+NO_VERTEX = -1
+_EDGE_ROW = -1  # of the gains; each row before it is a vertex's
+
+# The columns of a scope, which has a row for each bit of a step's result.
+VERTEX = 0
+LEFT_STRIDE = 1  # how many cells further on the left table has that vertex in; 0 if it lacks it
+RIGHT_STRIDE = 2
+
+
+class Leaves(NamedTuple):
+    """The first cells. Each is a multiple of one row of the gains."""
+
+    factor: Integers
+    row: Integers
+
+
+class Steps(NamedTuple):
+    """A step adds two tables. If it also eliminates a vertex, it keeps the better of out and in."""
+
+    left: Integers  # (steps,): the first cell of one table
+    right: Integers  # and of the other
+    result: Integers  # and of their sum
+    width: Integers  # the vertices in the sum's scope
+    eliminated: Integers  # a vertex, or `NO_VERTEX`
+    scopes: Integers  # (steps, bits, 3); row `width` is for the eliminated vertex
 
 
 class Plan(NamedTuple):
-    """All tables lie end to end. One has a cell for each subset of its scope.
-
-    A step adds two tables. If it also eliminates a vertex, it keeps the better of out and in.
-    """
-
-    leaves: Array  # the first cells: a factor, and the vertex whose gain it scales, or -1 for q
-    steps: Array  # where the two tables and the result start, its width, the vertex or -1
-    scopes: Array  # [step, b]: the vertex of the result's bit b, and its stride in the two tables
+    leaves: Leaves
+    steps: Steps
     cells: int
 
 
@@ -31,84 +54,94 @@ class _Table(NamedTuple):
     start: int
     scope: tuple[int, ...]
 
+    def stride(self, v: int) -> int:
+        return 1 << self.scope.index(v) if v in self.scope else 0
+
+
+class _Join(NamedTuple):
+    left: _Table
+    right: _Table
+    result: _Table
+    eliminated: int
+
+
+_ZERO = _Table(0, ())  # the first leaf is what vertex 0 gains when it is out
+
 
 @lru_cache(maxsize=4)
 def plan(problem: Hypergraph) -> Plan:
+    """The steps for this graph, whatever its credits. The last cell is the maximum."""
     require(problem.vertices, MAX_VERTICES, "vertices in an exhaustive search")
     members = problem.members.tolist()
     edges = [tuple(members[a:b]) for a, b in pairwise(problem.option_starts.tolist())]
-    order = _order(problem.vertices, edges)
-    position = np.argsort(order).tolist()
+    order = elimination_order(problem.vertices, edges)
+    leaves, tables = _leaves(problem, edges)
+    joins = _joins(tables, order, len(leaves.factor))
+    return Plan(leaves, _as_arrays(joins), cells=joins[-1].result.start + 1)
 
-    leaves = [(bit, v) for v in range(problem.vertices) for bit in (0, 1)]
-    buckets = [[_Table(2 * v, (v,))] for v in order] + [[]]
-    starts = {}
-    for size in {*map(len, edges)}:
-        starts[size] = len(leaves)
-        leaves += [(max(i.bit_count() - problem.list_size, 0), -1) for i in range(1 << size)]
+
+def _leaves(problem: Hypergraph, edges: list[tuple[int, ...]]) -> tuple[Leaves, list[_Table]]:
+    """A table for each vertex, and one for each edge. Edges of one size share their cells."""
+    factors = [0, 1] * problem.vertices
+    rows = [v for v in range(problem.vertices) for _ in range(2)]
+    tables = [_Table(2 * v, (v,)) for v in range(problem.vertices)]
+    starts: dict[int, int] = {}
     for edge in edges:
-        buckets[min(position[v] for v in edge)].append(_Table(starts[len(edge)], edge))
+        size = len(edge)
+        if size not in starts:
+            starts[size] = len(factors)
+            factors += [max(i.bit_count() - problem.list_size, 0) for i in range(1 << size)]
+            rows += [_EDGE_ROW] * (1 << size)
+        tables.append(_Table(starts[size], edge))
+    return Leaves(np.array(factors), np.array(rows)), tables
 
-    steps, scopes, cells = [], [], len(leaves)
-    for i, (v, bucket) in enumerate(zip(order, buckets, strict=False)):
-        bucket += [_Table(0, ())] * (len(bucket) == 1)  # a zero
+
+def _joins(tables: list[_Table], order: list[int], cells: int) -> list[_Join]:
+    """Bucket elimination: a table waits in the bucket of the first of its vertices to go."""
+    turn_of = {v: turn for turn, v in enumerate(order)}
+    buckets: list[list[_Table]] = [[] for _ in range(len(order) + 1)]  # the last for the maximum
+    for table in tables:
+        buckets[min(turn_of[v] for v in table.scope)].append(table)
+
+    joins = []
+    for turn, v in enumerate(order):
+        bucket = buckets[turn]
+        if len(bucket) == 1:
+            bucket.append(_ZERO)  # a step takes two
         while bucket:
-            bucket.sort(key=lambda table: -len(table.scope))
-            a = bucket.pop()
-            bucket.remove(b := min(bucket, key=lambda table: len({*table.scope, *a.scope})))
-            gone = -1 if bucket else v
-            scope = tuple(sorted({*a.scope, *b.scope} - {gone}, key=lambda u: -position[u]))
-            steps.append((a.start, b.start, cells, len(scope), gone))
-            scopes.append([(u, _stride(a, u), _stride(b, u)) for u in (*scope, gone)])
-            later = buckets[position[scope[-1]] if scope else i + 1]
-            (bucket or later).append(_Table(cells, scope))
+            left, right = _take_narrow_pair(bucket)
+            eliminated = NO_VERTEX if bucket else v
+            remaining = {*left.scope, *right.scope} - {eliminated}
+            scope = tuple(sorted(remaining, key=lambda u: -turn_of[u]))
+            result = _Table(cells, scope)
             cells += 1 << len(scope)
-    padded = [scope + [(0, 0, 0)] * (MAX_WIDTH + 1 - len(scope)) for scope in scopes]
-    return Plan(np.array(leaves), np.array(steps), np.array(padded, np.int32), cells)
+            joins.append(_Join(left, right, result, eliminated))
+            if bucket:
+                bucket.append(result)
+            else:  # a constant just goes to the next bucket
+                buckets[turn_of[scope[-1]] if scope else turn + 1].append(result)
+    return joins
 
 
-def _stride(table: _Table, v: int) -> int:
-    return 1 << table.scope.index(v) if v in table.scope else 0
+def _take_narrow_pair(bucket: list[_Table]) -> tuple[_Table, _Table]:
+    """Remove the narrowest table, and the one that widens it least."""
+    bucket.sort(key=lambda table: -len(table.scope))
+    left = bucket.pop()
+    right = min(bucket, key=lambda table: len({*table.scope, *left.scope}))
+    bucket.remove(right)
+    return left, right
 
 
-def _order(vertices: int, edges: list[tuple[int, ...]]) -> list[int]:
-    """The cheaper of two: a vertex of least degree next, or layer by layer."""
-    require(max(map(len, edges), default=0), 20, "members of an edge in an exhaustive search")
-    near: list[set[int]] = [set() for _ in range(vertices)]
-    for edge in edges:
-        for v in edge:
-            near[v] |= set(edge) - {v}
-    cells, order = min(_simulate(near, None), _simulate(near, _by_distance(near)))
-    require(cells, 16 << MAX_WIDTH, "table cells in an exhaustive search")
-    return order
-
-
-def _by_distance(near: list[set[int]]) -> list[int]:
-    """Layer by layer from the first vertex. On a cube that is by weight, then lexicographically."""
-    rank: dict[int, None] = {}
-    for root in range(len(near)):
-        layer = {root} - rank.keys()
-        while layer:
-            rank |= dict.fromkeys(sorted(layer))
-            layer = {u for v in layer for u in near[v]} - rank.keys()
-    return list(rank)
-
-
-def _simulate(graph: list[set[int]], order: list[int] | None) -> tuple[int, list[int]]:
-    """The cells that an order needs. With none given, a vertex of least degree goes next."""
-    near = {v: set(others) for v, others in enumerate(graph)}
-    lightest = sorted((len(others), v) for v, others in near.items())
-    cells, done = 0, list[int]()
-    while near:
-        degree, v = (-1, order[len(done)]) if order else heapq.heappop(lightest)
-        if not order and (v not in near or degree != len(near[v])):
-            continue
-        others = near.pop(v)
-        cells += 2 << len(others)
-        if len(others) >= MAX_WIDTH:
-            return 32 << max(len(others), MAX_WIDTH), done
-        done.append(v)
-        for u in others:
-            near[u] = (near[u] | others) - {u, v}
-            heapq.heappush(lightest, (len(near[u]), u))
-    return cells, done
+def _as_arrays(joins: list[_Join]) -> Steps:
+    scopes = np.zeros((len(joins), MAX_TABLE_WIDTH + 1, 3), np.int32)
+    for scope, (left, right, result, eliminated) in zip(scopes, joins, strict=True):
+        vertices = (*result.scope, eliminated)
+        scope[: len(vertices)] = [(v, left.stride(v), right.stride(v)) for v in vertices]
+    return Steps(
+        left=np.array([join.left.start for join in joins]),
+        right=np.array([join.right.start for join in joins]),
+        result=np.array([join.result.start for join in joins]),
+        width=np.array([len(join.result.scope) for join in joins]),
+        eliminated=np.array([join.eliminated for join in joins]),
+        scopes=scopes,
+    )
