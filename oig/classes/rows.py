@@ -1,59 +1,85 @@
 """Rows of small integers packed into machine words, so that they sort and compare quickly."""
 
-from typing import NamedTuple
+import math
+from typing import NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
-from oig_solvers.support.arrays import Array
+from oig_solvers.support.arrays import Flags, Integers, Words
+
+T = TypeVar("T", Integers, Flags)
+
+_Octets = NDArray[np.uint8]
 
 
 class Packed(NamedTuple):
     """The distinct rows of a table, in lexicographic order."""
 
-    first: Array  # where each first occurs
-    words: Array  # (rows, words) uint64, the first column in the highest bits
-    bits: int  # of one entry
+    first: Integers  # where each first occurs
+    words: Words  # (rows, words), the first column in the highest bits
+    bits: int  # of one entry: a power of 2, so that no entry straddles two words
     levels: int  # the values that an entry can take
 
 
-def distinct(table: Array) -> Packed:
-    rows, columns = table.shape
-    low = min(0, int(table.min(initial=0)))
-    levels = max(2, int(table.max(initial=0)) - low + 1)
-    bits = 1 << ((levels - 1).bit_length() - 1).bit_length()
-    entries = table.astype(np.int32) - low if low else table
-    if bits >= 8:
-        octets = np.ascontiguousarray(entries, f">u{bits // 8}").view(np.uint8)
-    elif bits == 1:
-        octets = np.packbits(entries, axis=1)
-    else:
-        octets = np.zeros((rows, -(-columns * bits // 8)), np.uint8)
-        for i in range(8 // bits):
-            part = entries[:, i :: 8 // bits].astype(np.uint8)
-            octets[:, : part.shape[1]] |= part << 8 - bits * (i + 1)
-    padded = np.zeros((rows, max(8, -(-octets.shape[1] // 8) * 8)), np.uint8)
-    padded[:, : octets.shape[1]] = octets
-    words = padded.view(">u8").astype(np.uint64)
-    if (words[1:, 0] > words[:-1, 0]).all():
-        return Packed(np.arange(rows), words, bits, levels)
-    keys = words if words.shape[1] == 1 else padded.view(f"V{padded.shape[1]}")
-    index = np.unique(keys.ravel(), return_index=True)[1]
-    return Packed(index, words[index], bits, levels)
+def distinct(table: Integers | Flags) -> Packed:
+    """Pack, sort and deduplicate the rows. Negative entries are first shifted up to 0."""
+    lowest = int(table.min(initial=0))
+    levels = max(2, int(table.max(initial=0)) - lowest + 1)
+    bits = _power_of_two_from((levels - 1).bit_length())
+    entries = table.astype(np.int32) - lowest if lowest < 0 else table
+    octets = _in_whole_words(_pack(entries, bits))
+    words = octets.view(">u8").astype(np.uint64)
+
+    is_sorted = (words[1:, 0] > words[:-1, 0]).all()
+    if is_sorted:
+        return Packed(np.arange(len(table)), words, bits, levels)
+    # Rows of several words sort as strings of bytes, which is slower.
+    keys = words if words.shape[1] == 1 else octets.view(f"V{octets.shape[1]}")
+    _, first = np.unique(keys.ravel(), return_index=True)
+    return Packed(first, words[first], bits, levels)
 
 
-def sorted_rows(table: Array) -> Array:
+def sorted_rows(table: T) -> T:
     """The distinct rows, in lexicographic order."""
-    return np.asarray(table[distinct(table).first])
+    return table[distinct(table).first]
 
 
-def bitsets(flags: Array) -> list[int]:
+def bitsets(flags: Flags) -> list[int]:
     """Each row of flags as a Python integer, its first flag in the lowest bit."""
-    return [
-        int.from_bytes(row.tobytes(), "little")
-        for row in np.packbits(flags, axis=1, bitorder="little")
-    ]
+    octets = np.packbits(flags, axis=1, bitorder="little")
+    return [int.from_bytes(row.tobytes(), "little") for row in octets]
 
 
-def members_of(bitset: int) -> Array:
+def members_of(bitset: int) -> Integers:
+    """The positions of a bitset's ones, in rising order."""
     octets = np.frombuffer(bitset.to_bytes(bitset.bit_length() // 8 + 1, "little"), np.uint8)
     return np.flatnonzero(np.unpackbits(octets, bitorder="little"))
+
+
+def _power_of_two_from(least: int) -> int:
+    return 1 << (least - 1).bit_length()
+
+
+def _pack(entries: Integers | Flags, bits: int) -> _Octets:
+    """Each row's entries in that many bits each, the highest bit first."""
+    if bits >= 8:
+        return np.ascontiguousarray(entries, f">u{bits // 8}").view(np.uint8)
+    if bits == 1:
+        return np.packbits(entries, axis=1)
+    rows, columns = entries.shape
+    per_octet = 8 // bits
+    octets = np.zeros((rows, math.ceil(columns / per_octet)), np.uint8)
+    for rank in range(per_octet):
+        part = entries[:, rank::per_octet].astype(np.uint8)
+        octets[:, : part.shape[1]] |= part << (8 - bits * (rank + 1))
+    return octets
+
+
+def _in_whole_words(octets: _Octets) -> _Octets:
+    """The rows padded with zeros to a whole number of words, and at least one."""
+    rows, width = octets.shape
+    words = max(1, math.ceil(width / 8))
+    padded = np.zeros((rows, 8 * words), np.uint8)
+    padded[:, :width] = octets
+    return padded
