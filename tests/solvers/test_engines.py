@@ -2,6 +2,7 @@ import math
 import random
 from collections import Counter
 from fractions import Fraction as F
+from typing import NamedTuple
 
 import networkx as nx
 import numpy as np
@@ -17,10 +18,12 @@ from oig_solvers.engines.flow.maxflow import max_flow
 from oig_solvers.engines.flow.network import Arcs, in_phases
 from oig_solvers.engines.push import paths
 from oig_solvers.engines.registry import ENGINES
+from oig_solvers.model.cover import Cover
 from oig_solvers.model.cube import Cube
 from oig_solvers.model.evidence import Evidence, Orientation
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.options import Objective
+from oig_solvers.model.planes import Planes
 from oig_solvers.model.solution import certify
 from oig_solvers.support import jit
 from oig_solvers.support.errors import InvalidEvidence
@@ -34,8 +37,8 @@ def random_problem(seed, vertices):
     weight = rng.random(vertices) ** (seed % 5) + 1e-9
     members = [rng.choice(vertices, size, replace=False, p=weight / weight.sum()) for size in sizes]
     credits = rng.integers(3, size=vertices) if seed % 2 else None
-    size = 1 + (seed % 7 == 0)
-    return hypergraph(vertices, members, credits=credits, list_size=size)
+    list_size = 2 if seed % 7 == 0 else 1
+    return hypergraph(vertices, members, credits=credits, list_size=list_size)
 
 
 @pytest.fixture(params=["compiled", "interpreted"])
@@ -60,6 +63,21 @@ def kernels_run_one_way(request, monkeypatch):
     yield
     assert calls["all"] > 0
     assert calls["compiled"] == (calls["all"] if request.param == "compiled" else 0)
+
+
+class Pair(NamedTuple):
+    left: np.ndarray
+    right: np.ndarray
+
+
+def test_a_kernel_judges_by_the_arrays_inside_tuples(monkeypatch):
+    monkeypatch.setattr(jit, "PATIENCE", math.inf)
+    monkeypatch.setattr(jit.kernel, "compiled", property(lambda _: lambda pair: "compiled"))
+    run = jit.kernel(lambda pair: "interpreted")
+    small, large = np.zeros(jit.SMALL), np.zeros(jit.SMALL + 1)
+    assert run(Pair(small, small)) == "interpreted"
+    assert run(Pair(small, large)) == "compiled"
+    assert run(Pair(small.astype(object), large)) == "interpreted"
 
 
 def test_push_agrees_with_maxflow(kernels_run_one_way):
@@ -94,23 +112,51 @@ def test_cube_orientations_survive_the_general_check(n):
         for fractional in (True, False):
             solution = solve(cube, fractional)
             evidence = Evidence(solution.orientation.explicit(), np.ones(2**n, bool))
-            assert (
-                certify(cube.hypergraph, Objective.of(fractional), evidence, "").value
-                == solution.value
-            )
+            general = certify(cube.hypergraph, Objective.of(fractional), evidence, "")
+            assert general.value == solution.value
+
+
+@pytest.mark.parametrize("n", [1, 3, 6, 8])
+def test_the_cubes_checks_agree_with_the_general_one_on_arbitrary_orientations(n):
+    rng = np.random.default_rng(n)
+    cube = Cube(rng.integers(-3, 9, 2**n).astype(np.int8))
+    pays = np.zeros((n, max(1, 2**n // 64)), np.uint64)
+    load = (-cube.credits).tolist()
+    for b in range(n):
+        for lower in (v for v in range(2**n) if not v & (1 << b)):
+            payer = lower + (int(rng.integers(2)) << b)
+            pays[b, payer // 64] |= np.uint64(1 << (payer % 64))
+            load[payer] += 1
+    planes = Planes(cube, pays)
+    assert planes.largest_load() == planes.explicit().largest_load() == max(load)
+
+    halves = [2 ** (n - 1 - axis) for axis in range(n)]
+    leans = [rng.integers(-half, half + 1, 2**axis) for axis, half in enumerate(halves)]
+    leaning = Cover(cube, leans)
+    assert leaning.largest_load() == leaning.explicit().largest_load()
+    leans[0][0] = halves[0] + 1
+    with pytest.raises(InvalidEvidence, match="probability"):
+        leaning.largest_load()
+
+
+def test_the_cube_engine_reaches_the_bound_either_way(kernels_run_one_way):
+    for source in ["intervals:9", "intervals:12", "thresholds:11", "random:12,200,2"]:
+        cube = oig.agnostic_graph(oig.load(source)).problem
+        assert orient(cube).explicit().largest_load() == math.ceil(cube.density)
 
 
 def test_false_evidence_is_never_certified():
     path = Hypergraph(3, np.array([0, 1, 1, 2], np.uint32))
     whole = np.ones(3, bool)
+
+    def certified(shares):
+        evidence = Evidence(Orientation(path, np.array(shares)), whole)
+        return certify(path, Objective.INTEGRAL, evidence, "")
+
     for shares in ([1, 1, 0, 1], [2, -1, 0, 1], [0, 1]):
         with pytest.raises(InvalidEvidence):
-            certify(
-                path, Objective.INTEGRAL, Evidence(Orientation(path, np.array(shares)), whole), ""
-            )
-    poor = certify(
-        path, Objective.INTEGRAL, Evidence(Orientation(path, np.array([1, 0, 0, 1])), whole), ""
-    )
+            certified(shares)
+    poor = certified([1, 0, 0, 1])
     assert (poor.status, poor.lower, poor.upper) == ("bounded", 1, 2)
 
     cube = Cube(np.bitwise_count(np.arange(128)).astype(np.int8))
@@ -148,9 +194,8 @@ def test_exhaustive_against_literal_enumeration(n, k):
     for column, subset, total in zip(credits.T, subsets.T, totals, strict=True):
         credit = dict(zip(problem.names, column.tolist(), strict=True))
         found = [v for v, inside in zip(credit, subset, strict=True) if inside]
-        assert (
-            F(int(total), len(found)) == brute.density(credit, found) == brute.max_density(credit)
-        )
+        density = F(int(total), len(found))
+        assert density == brute.density(credit, found) == brute.max_density(credit)
 
 
 @pytest.mark.parametrize("seed", range(14))
