@@ -3,13 +3,14 @@
 One pass an axis lets the end with more slack pay. Further sweeps let debts wander into spare slack,
 and `repair` then walks the few that remain there along shortest paths.
 
-The kernel is made of short plain loops over words, since those compile to vector code.
+The kernel is made of short plain loops over words, since those compile to vector code. Its loops
+over digits run to `len(slack)`: with a constant they are unrolled, and compile twice as slowly.
 """
 
 import numpy as np
 
 from oig_solvers.engines.cube.repair import repair
-from oig_solvers.engines.cube.slack import DIGITS, before_paying, in_debt
+from oig_solvers.engines.cube.slack import before_paying, in_debt
 from oig_solvers.model.cube import Cube
 from oig_solvers.model.planes import INNER_BITS, LOWER_ENDS, WORD, Planes, vertices_of_a_word
 from oig_solvers.support.arrays import Words
@@ -53,7 +54,7 @@ def _of_even_weight(cube: Cube, words: int) -> Words:
 def _richer_pays(slack: Words, pays: Words, b: int, charged: np.uint64, changed: Words) -> None:
     """Let the end with more slack pay for each edge across bit b. On a tie `pays` stands.
 
-    slack : (DIGITS, words), changed to match `pays`
+    slack : (digits, words), changed to match `pays`
     pays : (words,), bit b's plane, changed
     charged : all ones if `slack` already counts what `pays` holds, and else 0
     changed : (words of a tile,), scratch
@@ -86,7 +87,7 @@ def _decide_lower_ends(slack: Words, tile: Words, start: int, b: int) -> None:
     """
     apart = (1 << b) >> INNER_BITS
     shift = np.uint64((1 << b) if b < INNER_BITS else 0)
-    for digit in range(DIGITS):
+    for digit in range(len(slack)):
         mine = slack[digit, start:]
         theirs = slack[digit, start + apart :]
         for w in range(min(len(tile), len(theirs))):
@@ -114,7 +115,7 @@ def _charge(slack: Words, tile: Words, start: int, carry: Words) -> None:
 
     `carry` is used up: from digit to digit it holds those that still borrow or carry.
     """
-    for digit in range(DIGITS):
+    for digit in range(len(slack)):
         plane = slack[digit, start:]
         for w in range(len(carry)):
             before, flipped = plane[w], carry[w]
