@@ -6,7 +6,7 @@ from oig.arguments import door
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph
 from oig_solvers.engines import exhaustive
-from oig_solvers.engines.exhaustive.plan import MAX_VERTICES
+from oig_solvers.engines.exhaustive.plan import MAX_SEARCHED_VERTICES
 from oig_solvers.model.evidence import Witness
 from oig_solvers.support.errors import InputError, LimitError
 from oig_solvers.support.limits import require
@@ -53,7 +53,7 @@ def densest_subset(graph: object) -> tuple[Fraction, Witness]:
     if isinstance(graph, OneInclusionGraph) and graph.task.loss is not None:
         raise InputError("subsets decide the optimum under the 0-1 loss only")
     try:
-        require(graph.vertices, MAX_VERTICES, "vertices in an exhaustive search")
+        require(graph.vertices, MAX_SEARCHED_VERTICES, "vertices in an exhaustive search")
         hypergraph = graph.hypergraph
         subsets, _ = exhaustive.densest(hypergraph, hypergraph.credits[:, None])
     except LimitError as error:

@@ -88,6 +88,17 @@ def test_push_agrees_with_maxflow(kernels_run_one_way):
             assert (ours.status, ours.value) == ("certified", theirs.value)
 
 
+def test_an_orientation_does_not_depend_on_whether_the_kernels_are_compiled(monkeypatch):
+    graphs = [np.array(nx.random_geometric_graph(200, 0.12, seed=s).edges) for s in range(10)]
+    found = []
+    for threshold in (-1, math.inf):
+        monkeypatch.setattr(jit, "SMALL", threshold)
+        monkeypatch.setattr(jit, "PATIENCE", threshold)
+        solutions = (oig.orient(g, engine=e) for g in graphs for e in ("push", "path-reversal"))
+        found.append([solution.orientation.shares.tolist() for solution in solutions])
+    assert found[0] == found[1]
+
+
 @pytest.mark.parametrize("effort", [0, 16])
 def test_tight_graphs(effort, monkeypatch):
     monkeypatch.setattr(paths, "_EFFORT", effort)

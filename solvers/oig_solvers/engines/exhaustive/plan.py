@@ -15,7 +15,7 @@ from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.limits import require
 
-MAX_VERTICES = 4096
+MAX_SEARCHED_VERTICES = 4096
 
 NO_VERTEX = -1
 _EDGE_ROW = -1  # of the gains; each row before it is a vertex's
@@ -71,7 +71,7 @@ _ZERO = _Table(0, ())  # the first leaf is what vertex 0 gains when it is out
 @lru_cache(maxsize=4)
 def plan(problem: Hypergraph) -> Plan:
     """The steps for this graph, whatever its credits. The last cell is the maximum."""
-    require(problem.vertices, MAX_VERTICES, "vertices in an exhaustive search")
+    require(problem.vertices, MAX_SEARCHED_VERTICES, "vertices in an exhaustive search")
     members = problem.members.tolist()
     edges = [tuple(members[a:b]) for a, b in pairwise(problem.option_starts.tolist())]
     order = elimination_order(problem.vertices, edges)

@@ -137,13 +137,18 @@ def _find_room(
             if out[u] < target:
                 return u, scanned
             # The child with the closest number stays on top, since it is also close in memory.
-            # Compiled, these differences are unsigned, so a number below v counts as distant.
             todo[back] = u
-            if back > first_child and abs(u - v) > abs(int(todo[back - 1]) - v):
+            if back > first_child and _apart(u, v) > _apart(todo[back - 1], v):
                 todo[back] = todo[back - 1]
                 todo[back - 1] = u
             back += 1
     return _NOWHERE, scanned
+
+
+@inline
+def _apart(u: int, v: int) -> int:
+    """|u - v|. numba would subtract two vertices as unsigned numbers, which wrap."""
+    return int(abs(np.int64(u) - np.int64(v)))
 
 
 @inline
