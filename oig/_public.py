@@ -22,6 +22,7 @@ from oig.learners.function import learner_from
 from oig.learners.optimal import optimal_learner
 from oig.learners.score import score
 from oig.learners.tables import load_table, lookup_table
+from oig.measures.custom import measure
 from oig.measures.info import info
 from oig.pac.comparison import pac_plans
 from oig.pac.distributions import Distribution
@@ -37,7 +38,9 @@ from oig.pac.guarantees import proven_rate
 from oig.pac.plans import Plan, paper_plan, plan, plan_for
 from oig.pac.reductions import algorithm1, algorithm2
 from oig.plots import draw, plot_experiment, plot_profile, plot_rates, plot_scaling
-from oig.theorems.statements import Comparison, statement
+from oig.reals import log, sqrt
+from oig.theorems.comparisons import Comparison
+from oig.theorems.statements import statement, statements
 from oig.theorems.verify import verify
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.errors import InputError, InvalidEvidence, LimitError, Unfinished
@@ -78,7 +81,9 @@ __all__ = [
     "learner_from",
     "load",
     "load_table",
+    "log",
     "lookup_table",
+    "measure",
     "optimal_learner",
     "orient",
     "pac_experiment",
@@ -97,7 +102,9 @@ __all__ = [
     "sample_complexity",
     "score",
     "search",
+    "sqrt",
     "statement",
+    "statements",
     "stumps",
     "subsampled",
     "true_sample_size",

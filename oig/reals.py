@@ -6,15 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
-from typing import Union
 
 import numpy as np
 
+from oig.arguments import door
 from oig.exact import Float, number, significant_digits
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.text import brief, rounded
-
-Number = Union[int, Fraction, "Real"]
 
 MAX_EXPONENT = 100_000
 _DIGITS = 60  # of an enclosure
@@ -23,11 +21,31 @@ _PRINTED_PLACES = 12
 _UNSURE_DIGITS = 3  # at the end of a float that was computed, and not written down
 
 
+class Undefined(InputError):
+    """A root or a logarithm has no value there."""
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Real:
     """A number in [low, high]. Its `square` is kept where that is rational, to settle ties.
 
-    A comparison that the enclosures and the squares leave open is an `InputError`.
+    It takes part in arithmetic and comparisons like a fraction. A comparison that the enclosures
+    and the squares leave open is an `InputError`.
+
+    Attributes
+    ----------
+    low, high : Fraction
+        Bounds on the number, which agree to about 60 digits.
+    square : Fraction or None
+        Its exact square, if that is known to be rational.
+
+    Examples
+    --------
+    >>> import oig
+    >>> 3 * oig.sqrt(2)
+    <Real: sqrt(18)>
+    >>> 1.414 < oig.sqrt(2) < 1.415
+    True
     """
 
     low: Fraction
@@ -43,19 +61,19 @@ class Real:
     def __abs__(self) -> "Real":
         return -self if self < 0 else self
 
-    def __add__(self, other: Number) -> "Real":
+    def __add__(self, other: "Number") -> "Real":
         if not isinstance(other, Real) and other == 0:
             return self  # with its square
         term = enclose(other)
         return Real(self.low + term.low, self.high + term.high)
 
-    def __sub__(self, other: Number) -> "Real":
+    def __sub__(self, other: "Number") -> "Real":
         return self + -other
 
-    def __rsub__(self, other: Number) -> "Real":
+    def __rsub__(self, other: "Number") -> "Real":
         return -self + other
 
-    def __mul__(self, other: Number) -> Number:
+    def __mul__(self, other: "Number") -> "Number":
         factor = enclose(other)
         ends = [x * y for x in (self.low, self.high) for y in (factor.low, factor.high)]
         if self.square is not None and factor.square is not None:
@@ -63,20 +81,23 @@ class Real:
             return size if max(ends) > 0 else -size
         return ends[0] if min(ends) == max(ends) else Real(min(ends), max(ends))
 
-    def __truediv__(self, other: Number) -> Number:
+    def __truediv__(self, other: "Number") -> "Number":
         divisor = enclose(other)
         if divisor == 0:
             raise ZeroDivisionError("division by zero")
         square = None if divisor.square is None else 1 / divisor.square
         return self * Real(1 / divisor.high, 1 / divisor.low, square)
 
-    def __rtruediv__(self, other: Number) -> Number:
+    def __rtruediv__(self, other: "Number") -> "Number":
         return enclose(other) / self
+
+    def __pow__(self, exponent: "Number") -> "Number":
+        return power(self, _exact(exponent))
 
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def _sign_against(self, other: Number) -> int:
+    def _sign_against(self, other: "Number") -> int:
         """The sign of self - other."""
         rival = enclose(other)
         if self.low > rival.high:
@@ -92,16 +113,16 @@ class Real:
         larger = (self.square > rival.square) - (self.square < rival.square)
         return larger if self.high > 0 else -larger
 
-    def __lt__(self, other: Number) -> bool:
+    def __lt__(self, other: "Number") -> bool:
         return self._sign_against(other) < 0
 
-    def __le__(self, other: Number) -> bool:
+    def __le__(self, other: "Number") -> bool:
         return self._sign_against(other) <= 0
 
-    def __gt__(self, other: Number) -> bool:
+    def __gt__(self, other: "Number") -> bool:
         return self._sign_against(other) > 0
 
-    def __ge__(self, other: Number) -> bool:
+    def __ge__(self, other: "Number") -> bool:
         return self._sign_against(other) >= 0
 
     def __eq__(self, other: object) -> bool:
@@ -134,18 +155,29 @@ class Real:
         return f"[{low:f}, {high:f}]"
 
 
+Number = int | Fraction | Real
+
+
 def enclose(x: Number) -> Real:
     """Any number as a `Real`."""
+    x = _exact(x)
     if isinstance(x, Real):
         return x
     exact = Fraction(x)
     return Real(exact, exact, exact**2)
 
 
+def _exact(x: object) -> Number:
+    """Users' arithmetic brings in floats and numpy's scalars, where 0.1 has to mean 1/10."""
+    return x if isinstance(x, Number) else as_real(x, "the argument")
+
+
 def as_real(value: object, what: str) -> Number:
     """A user's number. A float that fills its digits was rounded, so it becomes an enclosure."""
     if isinstance(value, Real):
         return value
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value[()]
     exact = number(value, what)
     if not isinstance(value, Float):
         return exact
@@ -179,10 +211,39 @@ def readable(x: Number) -> str:
     return f"{text} ({short})" if Fraction(short) == exact else f"{text} (≈{short})"
 
 
-def sqrt(x: Number) -> Number:
-    """The square root: a fraction if it is one."""
+@door
+def sqrt(x: Number | float) -> Number:
+    """The exact square root, for the sides of a `Comparison` and the values of a measure.
+
+    The root of a fraction keeps its square, so that ties between such roots are settled, which
+    `math.sqrt` cannot do.
+
+    Parameters
+    ----------
+    x : int, Fraction, float or Real
+        A number from 0. The float 0.1 means 1/10.
+
+    Returns
+    -------
+    Fraction or Real
+        A fraction if `x` is the square of one, and else a number between two close fractions.
+
+    Raises
+    ------
+    InputError
+        If `x` is negative, or no number.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.sqrt(2.25)
+    Fraction(3, 2)
+    >>> oig.sqrt(2) * oig.sqrt(8) == 4
+    True
+    """
+    x = _exact(x)
     if x < 0:
-        raise ValueError("the root of a negative number")
+        raise Undefined("the root of a negative number")
     if isinstance(x, Real):
         return Real(_around_root(max(x.low, Fraction(0)))[0], _around_root(x.high)[1])
     low, high = _around_root(Fraction(x))
@@ -247,10 +308,38 @@ def _floor_root(x: int, degree: int) -> int:
     return root
 
 
-def log(x: Number) -> Number:
-    """The natural logarithm."""
+@door
+def log(x: Number | float) -> Number:
+    """The natural logarithm between rational bounds, so that no float decides a comparison.
+
+    A comparison of two numbers whose bounds overlap, such as ln 4 and 2 ln 2, is refused.
+
+    Parameters
+    ----------
+    x : int, Fraction, float or Real
+        A positive number. The float 0.1 means 1/10.
+
+    Returns
+    -------
+    int or Real
+        0 at 1, and else a number between two fractions that agree to about 60 digits.
+
+    Raises
+    ------
+    InputError
+        If `x` is not positive, or no number.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.log(2)
+    <Real: [0.693147180559, 0.693147180560]>
+    >>> oig.log(3) > 1
+    True
+    """
+    x = _exact(x)
     if x <= 0:
-        raise ValueError("the logarithm of a number that is not positive")
+        raise Undefined("the logarithm of a number that is not positive")
     if not isinstance(x, Real) and x == 1:
         return 0
     return _rising(_CONTEXT.ln, x)

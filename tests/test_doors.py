@@ -88,7 +88,9 @@ CALLS = {
     "learner_from": lambda: call(lambda train, x: [0, 1], H, list_size=2, order="sorted"),
     "load": lambda: call("thresholds:2", [0, 1, 0.1]),
     "load_table": lambda: call(saved("t.json", lambda p: oig.export(oig.lookup_table(LEARNER, 2), p))),
+    "log": lambda: call(0.1),
     "lookup_table": lambda: call(LEARNER, 3, False, time_limit=100),
+    "measure": lambda: call("mine", invariant=True, title="Mine"),
     "optimal_learner": lambda: call(THREE, False, list_size=2),
     "orient": lambda: call(TRIANGLE, True, time_limit=100),
     "pac_experiment": lambda: call(H, 1 / 3, 0.1, trials=2),
@@ -106,7 +108,9 @@ CALLS = {
     "sample_complexity": lambda: call(oig.load("warmuth"), 1 / 3),
     "score": lambda: call(COIN, "erm-random", 70, True),
     "search": lambda: call(3, maximize="size", labels=[0, 1, 2], samples=5, seed=1),
+    "sqrt": lambda: call(2**40 + 1),
     "statement": lambda: call("mine", invariant=True),
+    "statements": lambda: call(),
     "stumps": lambda: call([[0.1, 1 / 3], [0.1, 0.2]]),
     "subsampled": lambda: call(LEARNER, 2),
     "true_sample_size": lambda: call(DATA, 1 / 3, 0.05),
@@ -205,7 +209,7 @@ def test_stand_ins_change_nothing(name, tmp_path, monkeypatch):
     bound.apply_defaults()
     expected, plain = outcome(function, bound), dict(bound.arguments)
     choices = {key: stand_ins(value) for key, value in plain.items() if value != ()}
-    for i in range(max(map(len, choices.values()))):
+    for i in range(max(map(len, choices.values()), default=0)):
         bound.arguments.update({key: each[i % len(each)] for key, each in choices.items() if each})
         assert outcome(function, bound) == expected, bound.arguments
 

@@ -1,26 +1,21 @@
-"""Users' arithmetic over named quantities: parsed by `ast`, and evaluated exactly by walking it.
+"""Users' arithmetic over measures: parsed by `ast`, and evaluated exactly by walking it.
 
 An expression means what Python means by it over fractions, except that `^` is a power.
 """
 
 import ast
-import math
-import operator
 from collections.abc import Callable, Mapping, Sequence
-from fractions import Fraction
 
 from oig.exact import number
-from oig.reals import Number, Real, bits, enclose, exp, log, log2, power, sqrt
+from oig.measures.arithmetic import FUNCTIONS, MAX_VALUE_BITS, OPERATORS
+from oig.measures.declaration import Measure
+from oig.measures.registry import numeric_measures
+from oig.reals import Number, Undefined, bits
 from oig_solvers.support.errors import InputError, LimitError, unknown
 from oig_solvers.support.limits import require
 
-NAMES = (
-    *("n", "size", "vc", "littlestone", "edges", "min_degree", "density", "outdegree"),
-    *("agnostic", "maximum", "ample", "rademacher", "natarajan", "ds", "graph_dimension", "labels"),
-)
-MAX_LENGTH = 2000  # characters
-MAX_DEPTH = 100
-MAX_BITS = 10_000  # of any value on the way
+MAX_EXPRESSION_LENGTH = 2000  # characters
+MAX_EXPRESSION_DEPTH = 100
 
 Values = Mapping[str, Number]
 Evaluate = Callable[[Values], Number]
@@ -28,69 +23,10 @@ Evaluate = Callable[[Values], Number]
 _SPELLINGS = str.maketrans({"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "·": "*", "^": "**"})
 
 
-def _power(base: Number, exponent: Number) -> Number:
-    if abs(enclose(exponent).low) * (bits(base) - 1) > MAX_BITS:
-        raise LimitError(f"a power is past the limit of {MAX_BITS:,} bits")
-    return power(base, exponent)
-
-
-def _divide(a: Number, b: Number) -> Number:
-    if isinstance(a, Real) or isinstance(b, Real):
-        return enclose(a) / b
-    return Fraction(a, b)
-
-
-def _floor_divide(a: Number, b: Number) -> int:
-    return math.floor(_divide(a, b))
-
-
-def _remainder(a: Number, b: Number) -> Number:
-    return a - b * _floor_divide(a, b)
-
-
-def _comb(n: Number, k: Number) -> int:
-    """As in `math`, but 0 for a negative k, which sums such as Sauer's rely on."""
-    items, chosen = math.floor(n), math.floor(k)
-    if n != items or k != chosen:
-        raise ValueError("comb takes whole numbers")
-    require(items, MAX_BITS, "items in comb")
-    return math.comb(items, chosen) if chosen >= 0 else 0
-
-
-FUNCTIONS: dict[str, Callable[..., Number]] = {
-    "sqrt": sqrt,
-    "log": log,
-    "log2": log2,
-    "exp": exp,
-    "min": min,
-    "max": max,
-    "abs": abs,
-    "floor": math.floor,
-    "ceil": math.ceil,
-    "comb": _comb,
-}
-_OPERATORS: dict[type[ast.AST], Callable[..., Number]] = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: _divide,
-    ast.FloorDiv: _floor_divide,
-    ast.Mod: _remainder,
-    ast.Pow: _power,
-    ast.USub: operator.neg,
-    ast.UAdd: operator.pos,
-    ast.Not: operator.not_,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-}
-
-
 class Expression:
-    """Numbers, `NAMES`, `FUNCTIONS`, arithmetic, comparisons, `and`, `or`, `not` and `if`.
+    """Numbers, measures, `FUNCTIONS`, arithmetic, comparisons, `and`, `or`, `not` and `if`.
+
+    Its names are looked up in `known`, by default the registry. Those it uses are its `measures`.
 
     >>> Expression("0.1 + 1/5 == 0.3 and sqrt(2 * n) <= 4")(n=8)
     True
@@ -98,30 +34,32 @@ class Expression:
     Fraction(3, 2)
     """
 
-    def __init__(self, text: str) -> None:
-        require(len(text), MAX_LENGTH, "characters in an expression")
-        self.text = text.strip().translate(_SPELLINGS)
-        self.names: list[str] = []
+    def __init__(self, text: str, known: Mapping[str, Measure] | None = None) -> None:
+        require(len(text), MAX_EXPRESSION_LENGTH, "characters in an expression")
+        self.text = text
+        self.measures: dict[str, Measure] = {}
+        self._known = numeric_measures() if known is None else known
+        self._python = text.strip().translate(_SPELLINGS)
         try:
-            self._evaluate = self._compile(ast.parse(self.text, mode="eval").body, 0)
-            if not self.names:
+            self._evaluate = self._compile(ast.parse(self._python, mode="eval").body, 0)
+            if not self.measures:
                 self._evaluate({})  # so that a bad constant is refused before any search
         except (RecursionError, MemoryError):
             raise LimitError("the expression is nested too deeply") from None
-        except InputError:
-            raise
         except (SyntaxError, ArithmeticError, TypeError, ValueError) as error:
+            if isinstance(error, InputError) and not isinstance(error, Undefined):
+                raise
             raise InputError(f"cannot read {text!r}: {explain(error)}") from None
 
-    def __call__(self, **values: Number) -> Number:
+    def __call__(self, /, **values: Number) -> Number:
         return self._evaluate(values)
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """A worker compiles it again, with the measures that its own registry may lack."""
+        return Expression, (self.text, self.measures)
+
     def _compile(self, node: ast.expr, depth: int) -> Evaluate:
-        require(depth, MAX_DEPTH, "levels in an expression")
-
-        def parts(*children: ast.expr) -> list[Evaluate]:
-            return [self._compile(child, depth + 1) for child in children]
-
+        require(depth, MAX_EXPRESSION_DEPTH, "levels in an expression")
         match node:
             case ast.Constant(value=int(constant)):
                 return lambda _: constant
@@ -129,17 +67,24 @@ class Expression:
                 decimal = number(self._source(node).replace("_", ""), "a constant")
                 return lambda _: decimal
             case ast.Name(name):
-                return self._quantity(name)
-            case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
-                return _call(_OPERATORS[type(op)], parts(operand))
-            case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
-                return _call(_OPERATORS[type(op)], parts(left, right))
+                return self._measure(name)
+        return self._operation(node, depth)
+
+    def _operation(self, node: ast.expr, depth: int) -> Evaluate:
+        def parts(*children: ast.expr) -> list[Evaluate]:
+            return [self._compile(child, depth + 1) for child in children]
+
+        match node:
+            case ast.UnaryOp(op, operand) if type(op) in OPERATORS:
+                return _call(OPERATORS[type(op)], parts(operand))
+            case ast.BinOp(left, op, right) if type(op) in OPERATORS:
+                return _call(OPERATORS[type(op)], parts(left, right))
             case ast.Call(ast.Name(name), arguments, keywords=[]):
                 if name not in FUNCTIONS:
                     raise unknown("function", name, FUNCTIONS)
                 return _call(FUNCTIONS[name], parts(*arguments))
-            case ast.Compare(left, ops, rest) if all(type(op) in _OPERATORS for op in ops):
-                return _chain([_OPERATORS[type(op)] for op in ops], parts(left, *rest))
+            case ast.Compare(left, ops, rest) if all(type(op) in OPERATORS for op in ops):
+                return _chain([OPERATORS[type(op)] for op in ops], parts(left, *rest))
             case ast.BoolOp(op, operands):
                 return _first_that_is(isinstance(op, ast.Or), parts(*operands))
             case ast.IfExp(test, body, orelse):
@@ -148,13 +93,12 @@ class Expression:
         raise InputError(f"{self._source(node)!r} is not arithmetic")
 
     def _source(self, node: ast.expr) -> str:
-        return ast.get_source_segment(self.text, node) or self.text
+        return ast.get_source_segment(self._python, node) or self._python
 
-    def _quantity(self, name: str) -> Evaluate:
-        if name not in NAMES:
-            raise unknown("quantity", name, NAMES)
-        if name not in self.names:
-            self.names.append(name)
+    def _measure(self, name: str) -> Evaluate:
+        if name not in self._known:
+            raise unknown("quantity", name, self._known)
+        self.measures[name] = self._known[name]
         return lambda values: values[name]
 
 
@@ -168,7 +112,7 @@ def explain(error: Exception) -> str:
 def _call(function: Callable[..., Number], arguments: Sequence[Evaluate]) -> Evaluate:
     def evaluate(values: Values) -> Number:
         result = function(*(argument(values) for argument in arguments))
-        require(bits(result), MAX_BITS, "bits in a value")
+        require(bits(result), MAX_VALUE_BITS, "bits in a value")
         return result
 
     return evaluate

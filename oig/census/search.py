@@ -1,71 +1,49 @@
 """Conjecture search: a claim's smallest counterexample, or the class that maximises a value."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
-from functools import partial
-from typing import Any, cast
-
-import numpy as np
+from typing import NamedTuple
 
 from oig.arguments import door
-from oig.census.expressions import Expression, explain
-from oig.census.instances import instance
-from oig.census.sources import Census
-from oig.census.verdicts import Verdict, verdict_of
-from oig.classes.hypotheses import HypothesisClass
+from oig.census.questions import Answer, Question, QuestionLike, as_question
+from oig.census.request import Request
+from oig.census.results import Search
+from oig.census.sources import Census, Tally
+from oig.census.verdicts import verdict_of
+from oig.census.visit import visit
 from oig.io.text import Source
-from oig.markup import Tabular
-from oig.measures.batch import Batch, Inapplicable
-from oig.reals import as_real, enclose, readable
-from oig.runner import run_shards
-from oig_solvers.support.arrays import Array
+from oig.measures.batch import Batch
+from oig.measures.instances import Instance, instance
+from oig.reals import Number, Real, enclose, readable
 from oig_solvers.support.errors import InputError, inapplicable
 
-Question = str | Callable[[HypothesisClass], Any]
+
+class Find(NamedTuple):
+    """The best example of one shard."""
+
+    value: Number  # 0, unless something is maximised
+    size: int
+    instance: Instance
+    measures: dict[str, Number]
 
 
-@dataclass(frozen=True, repr=False)
-class Search(Tabular):
-    """`classes` passed the filter, and stand for `labelled` ones. `best` is exact.
+class SearchPart(NamedTuple):
+    """What one shard found. Checkpoints store it."""
 
-    `example` is a counterexample with the fewest rows, a maximiser, or else a smallest match.
-    """
-
-    classes: int
-    labelled: int
-    verdict: Verdict | None
+    visited: Tally
+    passed: Tally
     failures: int
-    best: Fraction | str | None
-    reading: str | None
-    example: list[str] | None
-    arguments: str | None
-    quantities: dict[str, str]
-    coverage: str
-    exhaustive: bool  # if not, `best` is only the best that was found
-
-    def __bool__(self) -> bool:
-        return self.verdict != "fails"
-
-    def records(self) -> list[dict[str, object]]:
-        facts = ("classes", "labelled", "verdict", "best", "example")
-        return [{key: getattr(self, key) for key in facts}]
-
-    def __repr__(self) -> str:
-        sampled = "" if self.exhaustive else " sampled"
-        if not self.classes:
-            return f"<Search: no{sampled} class passes the filter>"
-        outcome = self.verdict or (f"best {self.reading}" if self.reading else "counted")
-        return f"<Search: {self.classes:,}{sampled} classes, {outcome}>"
+    find: Find | None
 
 
 @door
 def search(
     points: int,
     *,
-    where: Question | None = None,
-    claim: Question | None = None,
-    maximize: Question | None = None,
+    where: QuestionLike | None = None,
+    claim: QuestionLike | None = None,
+    maximize: QuestionLike | None = None,
     invariant: bool = False,
     labels: Iterable[object] | None = None,
     samples: int | None = None,
@@ -75,101 +53,141 @@ def search(
 ) -> Search:
     """Visit the classes on that many points that satisfy `where`; test `claim`, or `maximize`.
 
-    Each is an expression over named quantities, or a function of a class. A function runs on every
-    labelled class, unless it is declared `invariant` under permuting and flipping points.
+    With two labels every non-empty class on up to five points is visited, once up to permuting
+    and flipping points. A function or a measure of your own may tell such classes apart, so it
+    runs on every labelled class, on up to four points, unless it is declared invariant. With more
+    labels every class is visited if there are at most nine possible rows, and else a sample.
 
-    >>> search(3, where="vc == 1", maximize="density").best
+    Parameters
+    ----------
+    points : int
+        The number of points.
+    where : str or callable, optional
+        Keep only the classes for which this is true: an expression over measures, such as
+        `"vc == 2"`, or a function of a `HypothesisClass`. Expressions are evaluated exactly.
+    claim : str or callable, optional
+        Find a counterexample to this, with the fewest rows.
+    maximize : str or callable, optional
+        Find the class where this is largest, with the fewest rows among ties.
+    invariant : bool, default False
+        Whether the functions given here respect permuting and flipping points.
+    labels : iterable, optional
+        The label set. By default 0 and 1.
+    samples : int, optional
+        The number of random classes, where not all are visited. By default 200.
+    seed : int, optional
+        For those classes. By default 0.
+    checkpoint : path, optional
+        A file to save progress in, and to resume from.
+    scheduler : str, optional
+        The address of a Dask scheduler to run on. By default, this machine's cores.
+
+    Returns
+    -------
+    Search
+        The counts, the verdict or the best value, and an example.
+
+    Raises
+    ------
+    InputError
+        If a question cannot be read, or has no value on some class; if both `claim` and
+        `maximize` are given; if an option has no effect; or if `checkpoint` comes with a function
+        or a measure of your own.
+    LimitError
+        If there are too many points.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.search(3, where="vc == 1", maximize="density").best
     Fraction(3, 4)
+    >>> oig.search(4, claim="density <= vc / 2").example
+    ['0000', '0001', '0010']
     """
     if claim is not None and maximize is not None:
         raise InputError("give a claim or something to maximise, not both")
-    questions = [where, claim, maximize]
-    for question in questions:
-        if isinstance(question, str):
-            Expression(question)
-    functions = any(map(callable, questions))
-    if functions and checkpoint is not None:
-        raise InputError("a checkpoint cannot tell whether a function has changed; use expressions")
-    census = Census.of(points, labels, invariant or not functions, samples, seed)
+    asked = [where, claim, maximize]
+    questions = [None if each is None else as_question(each, invariant) for each in asked]
+    given = [each for each in questions if each is not None]
+    if checkpoint is not None:
+        for question in given:
+            question.require_resumable()
+
+    is_invariant = all(question.is_invariant for question in given)
+    request = Request.of(points, labels, is_invariant, samples, seed)
+    census = request.census()
     if seed is not None and census.is_exhaustive:
         raise inapplicable("seed", "every class is visited")
-    shard = partial(_shard, census, where, claim, maximize)
-    job = ["search", questions, asdict(census)]
-    shards = run_shards(shard, census.shards, "census", job, checkpoint, scheduler)
-    visited, weight, classes, labelled, failures = map(
-        sum, zip(*(s["counts"] for s in shards), strict=True)
-    )
-    found: dict[str, Any] = min(
-        (s["found"] for s in shards if s["found"]),
-        key=lambda f: [*map(Fraction, f["rank"])],
-        default={},
-    )
-    best = found.get("best")
-    return Search(
-        classes,
-        labelled,
-        None if claim is None else verdict_of(failures, census.is_exhaustive),
-        failures,
-        best if best is None or "sqrt" in best or "[" in best else Fraction(best),
-        found.get("reading"),
-        found.get("rows"),
-        found.get("arguments"),
-        found.get("quantities", {}),
-        census.coverage(visited, weight),
-        census.is_exhaustive,
-    )
+
+    hunt = _Hunt(*questions)
+    job = ["search", asked, asdict(request)]
+    parts = visit(census, hunt.examine, SearchPart, job, checkpoint, scheduler)
+    return hunt.merge(parts, census)
 
 
-def _shard(census: Census, where: Any, claim: Any, maximize: Any, i: int) -> dict[str, Any]:
-    batch = census.batch(i)
-    counts = [len(batch), int(batch.weights.sum())]
-    if where is not None and len(batch):
-        case, answers = _answers(batch, where)
-        batch = batch.select(np.array([answer != 0 for answer, _, _ in answers])[case])
-    counts += [len(batch), int(batch.weights.sum()), 0]
-    if not len(batch):
-        return {"counts": counts, "found": None}
-    case, answers = _answers(batch, claim or maximize or "0")
-    if maximize is None:
-        failing = np.array([answer == 0 for answer, _, _ in answers])
-        counts[-1] = int(failing[case].sum()) if claim else 0
-        answers = [entry for entry, fails in zip(answers, failing, strict=True) if fails]
-    ranked = [
-        ((-enclose(answer).low, int(batch.sizes[at]), at), answer, values)
-        for answer, values, at in answers
-    ]
-    if not ranked:
-        return {"counts": counts, "found": None}
-    (*rank, at), answer, values = min(ranked, key=lambda entry: entry[0])
-    rows, arguments = instance(batch, at)
-    shown = {name: str(value) for name, value in values.items() if name != "hypotheses"}
-    found = {"rank": [*map(str, rank)], "rows": rows, "arguments": arguments, "quantities": shown}
-    if maximize is not None:
-        found |= {"best": str(answer), "reading": readable(answer)}
-    return {"counts": counts, "found": found}
+@dataclass(frozen=True)
+class _Hunt:
+    where: Question | None
+    claim: Question | None
+    maximize: Question | None
+
+    def examine(self, batch: Batch) -> SearchPart:
+        visited = Tally.of(batch)
+        if self.where is not None and len(batch):
+            batch = batch.select(self.where.is_true(batch))
+        candidates = self._candidates(batch) if len(batch) else []
+        failures = 0 if self.claim is None else sum(each.classes for each in candidates)
+        return SearchPart(visited, Tally.of(batch), failures, _best(batch, candidates))
+
+    def _candidates(self, batch: Batch) -> list[Answer]:
+        """The answers whose classes could serve as the example."""
+        if self.maximize is not None:
+            _, answers = self.maximize.answers(batch)
+            return answers
+        if self.claim is not None:
+            _, answers = self.claim.answers(batch)
+            return [answer for answer in answers if answer.value == 0]
+        return [Answer(0, {}, len(batch), smallest=int(batch.sizes.argmin()))]
+
+    def merge(self, parts: list[SearchPart], census: Census) -> Search:
+        passed = Tally.total(part.passed for part in parts)
+        failures = sum(part.failures for part in parts)
+        outcome = Search(
+            classes=passed.classes,
+            labelled=passed.labelled,
+            verdict=None if self.claim is None else verdict_of(failures, census.is_exhaustive),
+            failures=failures,
+            coverage=census.coverage(Tally.total(part.visited for part in parts)),
+            exhaustive=census.is_exhaustive,
+        )
+        finds = [part.find for part in parts if part.find is not None]
+        if not finds:
+            return outcome
+        find = min(finds, key=lambda each: _rank(each.value, each.size))
+        outcome = replace(
+            outcome,
+            example=find.instance.rows,
+            arguments=find.instance.arguments,
+            quantities={name: str(value) for name, value in find.measures.items()},
+            values=find.measures,
+        )
+        if self.maximize is None:
+            return outcome
+        best = str(find.value) if isinstance(find.value, Real) else Fraction(find.value)
+        return replace(outcome, best=best, best_value=find.value, reading=readable(find.value))
 
 
-def _answers(
-    batch: Batch, question: Question
-) -> tuple[Array, list[tuple[Any, dict[str, Any], int]]]:
-    """Each class's case; and for each case the answer, the quantities and a smallest class."""
-    expression = Expression(question) if isinstance(question, str) else None
-    try:
-        case, cases = batch.cases(["hypotheses"] if expression is None else expression.names)
-    except Inapplicable as error:
-        raise InputError(f"{question}: {error}; try natarajan or ds") from None
-    answers = []
-    for values, i in cases:
-        if expression is None:
-            given = cast(Callable[..., Any], question)(values["hypotheses"])
-            answer = as_real(given, "the function's value")
-        else:
-            try:
-                answer = +expression(**values)  # which makes a number of a truth value
-            except (ArithmeticError, TypeError, ValueError) as error:
-                where = instance(batch, i)[1]
-                raise InputError(
-                    f"{question} on {where}: {explain(error)}; a filter can leave such classes out"
-                ) from None
-        answers.append((answer, values, i))
-    return case, answers
+def _rank(value: Number, size: int) -> tuple[Fraction, int]:
+    """Least for the largest value, and then for the fewest rows."""
+    return -enclose(value).low, size
+
+
+def _best(batch: Batch, candidates: list[Answer]) -> Find | None:
+    if not candidates:
+        return None
+
+    def size(answer: Answer) -> int:
+        return int(batch.sizes[answer.smallest])
+
+    best = min(candidates, key=lambda each: (_rank(each.value, size(each)), each.smallest))
+    return Find(best.value, size(best), instance(batch, best.smallest), best.measures)

@@ -1,23 +1,27 @@
 """`oig info`, `oig verify` and `oig search`."""
 
 import textwrap
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 import click
 
-from oig.census.expressions import FUNCTIONS, NAMES
-from oig.census.search import Search, search
-from oig.cli.common import FAILED, Report, command, tidily, together
+from oig.census.results import Search
+from oig.census.search import search
+from oig.cli.common import Report, command, tidily, together
 from oig.cli.options import CLASS, LONG_RUN, ORDER, READING, SAMPLE, SEED, read_class, refuse
+from oig.cli.status import DONE, FAILED
 from oig.cli.text import columns, describe, show
-from oig.measures.info import info
+from oig.measures.arithmetic import FUNCTIONS
+from oig.measures.info import Entry, info
+from oig.measures.registry import numeric_measures
 from oig.pac.distributions import Distribution
 from oig.theorems.results import Result, Verification
-from oig.theorems.statements import STATEMENTS
+from oig.theorems.statements import statements
 from oig.theorems.verify import verify
+
+Row = tuple[str, str]
 
 CENSUS = together(
     click.option(
@@ -26,6 +30,32 @@ CENSUS = together(
     SEED,
     LONG_RUN,
 )
+_VOCABULARY = (
+    f"Quantities: {', '.join(numeric_measures())}. "
+    f"Functions: {', '.join(FUNCTIONS)}. All are exact."
+)
+_LINE_WIDTH = 100
+_SUMMARY_WIDTH = 74  # what the statements' names leave of a line
+
+# The attributes that --json shows.
+_CHECK_KEYS = (
+    *("claim", "holds", "fails", "vacuous", "left", "right", "slack"),
+    *("reading", "note", "rows", "arguments"),
+)
+_SEARCH_KEYS = (
+    *("classes", "labelled", "verdict", "failures", "best", "reading"),
+    *("example", "arguments", "quantities", "coverage", "exhaustive"),
+)
+
+
+def _attributes(result: object, keys: Iterable[str]) -> dict[str, object]:
+    return {key: getattr(result, key) for key in keys}
+
+
+def _resumable(checkpoint: str | None) -> AbstractContextManager[None]:
+    if checkpoint:
+        return tidily("; the same command resumes")
+    return tidily("; --checkpoint FILE would let it resume")
 
 
 @command("info", CLASS, SAMPLE)
@@ -39,33 +69,31 @@ def info_command(sample: str | None, **reading: Any) -> Report:
     """
     hypotheses = read_class(**reading)
     found = info(hypotheses, sample)
-    labels = [str(label) for label in hypotheses.labels]
-    data = {"hypotheses": len(hypotheses), "points": len(hypotheses.points), "labels": labels}
-    titles = ("VC", "Natarajan", "DS", "graph", "Littlestone")
-    rows: list[tuple[object, ...]] = [describe(hypotheses), ("",)]
-    for title, (name, value) in zip(titles, found.dimensions.items(), strict=True):
-        witness, said = found.witnesses[name], f"not given: {found.missing.get(name)}"
-        if value is not None:
-            said = str(value)
-            if value and "points" in witness:
-                said += f", on {', '.join(witness['points'])}"
-            elif value:
-                said += f", by a tree from {witness['point']} (whole in --json)"
-        rows.append((title, said))
-    for name in ("rademacher", "maximum", "ample"):
-        fact = getattr(found, name)
-        said = f"not given: {found.missing.get(name)}"
-        if fact is not None:
-            said = ("no", "yes")[fact] if isinstance(fact, bool) else show(fact)
-        rows.append((name.replace("rade", "Rade"), said))
-    return Report(data | asdict(found), columns(rows))
+    data = {
+        "hypotheses": len(hypotheses),
+        "points": len(hypotheses.points),
+        "labels": [str(label) for label in hypotheses.labels],
+        "dimensions": found.dimensions,
+        "witnesses": found.witnesses,
+        **found.facts,
+        "missing": found.missing,
+    }
+    rows = [(entry.title, _entry_text(entry)) for entry in found.entries]
+    return Report(data, columns([describe(hypotheses), ("",), *rows]))
 
 
-def _resumable(census: bool, checkpoint: str | None) -> AbstractContextManager[None]:
-    advice = (
-        "; the same command resumes" if checkpoint else "; --checkpoint FILE would let it resume"
-    )
-    return tidily(advice) if census else nullcontext()
+def _entry_text(entry: Entry) -> str:
+    if entry.value is None:
+        return f"not given: {entry.reason}"
+    if isinstance(entry.value, bool):
+        return "yes" if entry.value else "no"
+    text = show(entry.value)
+    if entry.witness is None or entry.value == 0:
+        return text
+    text += f", {entry.witness.summary}"
+    if entry.witness.is_abridged:
+        text += " (whole in --json)"
+    return text
 
 
 @command(
@@ -89,7 +117,7 @@ def _resumable(census: bool, checkpoint: str | None) -> AbstractContextManager[N
     click.option("--trials", type=click.IntRange(1), help="For simulated statements (30)."),
 )
 def verify_command(
-    names: tuple[str, ...], source: str | None, listing: bool, data: str | None, **rest: Any
+    names: tuple[str, ...], source: str | None, listing: bool, data: str | None, **options: Any
 ) -> Report:
     """Check statements on one class, or on every small class.
 
@@ -103,70 +131,94 @@ def verify_command(
       oig verify lemma20 --class constants:1 --sample x1:2000
     """
     if listing:
-        refuse("--list only describes the statements", "names", "source", "data", *rest)
-        summaries = {name: each.summary for name, each in STATEMENTS.items()}
-        rows = [
-            (name * (i == 0), line)
-            for name, text in summaries.items()
-            for i, line in enumerate(textwrap.wrap(text, 74))
-        ]
-        return Report({"statements": summaries}, columns(rows))
-    reading = {key: rest.pop(key) for key in ("header", "row_names", "transpose")}
+        refuse("--list only describes the statements", "names", "source", "data", *options)
+        return _listing(statements())
+    reading = {key: options.pop(key) for key in ("header", "row_names", "transpose")}
     if source is None:
         refuse("it goes with --class", "data", *reading)
-    hypotheses = None if source is None else read_class(source, rest.pop("labels"), **reading)
-    if data is not None and hypotheses is not None:
-        rest["distribution"] = Distribution.read(hypotheses, data)
-    with _resumable(source is None, rest["checkpoint"]):
-        found = verify(
-            names, hypotheses, **{key: value for key, value in rest.items() if value is not None}
-        )
-    results = [
-        record
-        | asdict(result)
-        | {"counterexample": result.counterexample, "tightest": result.tightest.rows}
-        for record, result in zip(found.records(), found, strict=True)
-    ]
-    lines = _verdicts(found, [] if hypotheses is None else hypotheses.notes)
-    return Report(vars(found) | {"results": results}, lines, 0 if found else FAILED)
+        with _resumable(options["checkpoint"]):
+            found = verify(names, **options)
+        return _verification_report(found, notes=[])
+    hypotheses = read_class(source, options.pop("labels"), **reading)
+    distribution = None if data is None else Distribution.read(hypotheses, data)
+    found = verify(names, hypotheses, distribution=distribution, **options)
+    return _verification_report(found, hypotheses.notes)
 
 
-def _verdicts(found: Verification, notes: list[str]) -> Iterator[str]:
+def _listing(summaries: dict[str, str]) -> Report:
+    rows = []
+    for name, summary in summaries.items():
+        for number, line in enumerate(textwrap.wrap(summary, _SUMMARY_WIDTH)):
+            rows.append((name if number == 0 else "", line))
+    return Report({"statements": summaries}, columns(rows))
+
+
+def _verification_report(found: Verification, notes: list[str]) -> Report:
+    pairs = zip(found.records(), found, strict=True)
+    data = {
+        "results": [record | _result_details(result) for record, result in pairs],
+        **_attributes(found, ("skipped", "coverage", "classes", "labelled")),
+    }
+    return Report(data, _verification_lines(found, notes), DONE if found else FAILED)
+
+
+def _result_details(result: Result) -> dict[str, object]:
+    return {
+        "failures": result.failures,
+        "checks": [_attributes(check, _CHECK_KEYS) for check in result.checks],
+        "ratio": result.ratio,
+        "counterexample": result.counterexample,
+        "tightest": result.tightest.rows,
+    }
+
+
+def _verification_lines(found: Verification, notes: list[str]) -> Iterator[str]:
     yield "; ".join([found.coverage, *notes])
+    several = found.classes > 1
     for result in found:
         yield ""
-        yield from _verdict(result, several=found.classes > 1)
-    reasons: dict[str, list[str]] = {}
-    for name, reason in found.skipped.items():
-        reasons.setdefault(reason, []).append(name)
-    yield from [""] * bool(reasons)
-    for reason, names in reasons.items():
-        yield textwrap.fill(
-            f"Skipped ({reason}): {', '.join(names)}",
-            100,
-            subsequent_indent="  ",
-            break_on_hyphens=False,
-        )
+        yield _headline(result, several)
+        yield from columns((f"  {title}", text) for title, text in _result_rows(result, several))
+    if found.skipped:
+        yield ""
+        yield from _skipped_lines(found.skipped)
 
 
-def _verdict(result: Result, several: bool) -> Iterator[str]:
-    where = f" on {result.failures:,} of" if result.failures else " on"
-    where = f"{where} {result.instances:,} classes" if several else ""
-    vacuous = ", but vacuously: the bound is no better than the trivial one" * result.vacuous
-    if result.verdict == "unrefuted":
-        where += " (a sample or a simulation proves nothing)"
-    yield f"{result.statement}: {result.verdict if result else 'FAILS'}{where}{vacuous}"
-    rows = [("  method", result.method)]
-    for check in result.checks:
-        rows.append((f"  {check.claim}", check.reading + f"  ({check.note})" * bool(check.note)))
-    if result.ratio:
-        rows.append((f"  {'largest ' * several}{result.ratio['of']}", result.ratio["reading"]))
-    if not result and result.tightest.arguments:
-        setting = " --agnostic" * ("Φ" in result.tightest.claim)
-        rows.append(("  counterexample", f"oig solve {result.tightest.arguments}{setting}"))
+def _headline(result: Result, several: bool) -> str:
+    text = f"{result.statement}: {result.verdict if result else 'FAILS'}"
+    if several and result.failures:
+        text += f" on {result.failures:,} of {result.instances:,} classes"
     elif several:
-        rows.append(("  tightest", result.tightest.arguments))
-    yield from columns(rows)
+        text += f" on {result.instances:,} classes"
+    if result.verdict == "unrefuted":
+        text += " (a sample or a simulation proves nothing)"
+    if result.vacuous:
+        text += ", but vacuously: the bound is no better than the trivial one"
+    return text
+
+
+def _result_rows(result: Result, several: bool) -> Iterator[Row]:
+    yield "method", result.method
+    for check in result.checks:
+        yield check.claim, f"{check.reading}  ({check.note})" if check.note else check.reading
+    if result.ratio is not None:
+        figure = result.ratio["of"]
+        yield f"largest {figure}" if several else figure, result.ratio["reading"]
+    tightest = result.tightest
+    if result.verdict == "fails" and tightest.arguments:
+        setting = " --agnostic" if tightest.agnostic else ""
+        yield "counterexample", f"oig solve {tightest.arguments}{setting}"
+    elif several:
+        yield "tightest", tightest.arguments
+
+
+def _skipped_lines(skipped: dict[str, str]) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in skipped.items():
+        by_reason.setdefault(reason, []).append(name)
+    for reason, names in by_reason.items():
+        text = f"Skipped ({reason}): {', '.join(names)}"
+        yield textwrap.fill(text, _LINE_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
 
 
 @command(
@@ -179,9 +231,11 @@ def _verdict(result: Result, several: bool) -> Iterator[str]:
     click.option("--maximize", metavar="EXPR", help="Find the class where this is largest."),
     click.option("--labels", metavar="A,B,…", help="The label set (0,1)."),
     CENSUS,
-    epilog=f"Quantities: {', '.join(NAMES)}. Functions: {', '.join(FUNCTIONS)}. All are exact.",
+    epilog=_VOCABULARY,
 )
-def search_command(points: int, **rest: Any) -> Report:
+def search_command(
+    points: int, where: str | None, claim: str | None, maximize: str | None, **options: Any
+) -> Report:
     """Hunt for a counterexample or an extreme class among all small classes.
 
     \b
@@ -190,29 +244,38 @@ def search_command(points: int, **rest: Any) -> Report:
       oig search --points 4 --where "vc == 2" --maximize agnostic
       oig search --points 4 --where ample
     """
-    with _resumable(True, rest["checkpoint"]):
-        found = search(points, **rest)
-    rows = [("classes", f"{found.classes:,}, standing for {found.labelled:,} labelled")]
-    if not found.classes:
-        rows = [
-            ("classes", f"none{'' if found.exhaustive else ' that was sampled'} passes the filter")
-        ]
-    rows = [("where", rest["where"]), *rows] if rest["where"] else rows
-    title = "smallest"
-    if found.verdict:
-        rows.append(("claim", f"{rest['claim']}: {_outcome(found)}"))
-        title = "smallest counterexample"
-    if found.reading:
+    with _resumable(options["checkpoint"]):
+        found = search(points, where=where, claim=claim, maximize=maximize, **options)
+    lines = [found.coverage, "", *columns(_search_rows(found, where, claim, maximize))]
+    return Report(_attributes(found, _SEARCH_KEYS), lines, DONE if found else FAILED)
+
+
+def _search_rows(
+    found: Search, where: str | None, claim: str | None, maximize: str | None
+) -> Iterator[Row]:
+    if where is not None:
+        yield "where", where
+    yield "classes", _passed(found)
+    example_title = "smallest"
+    if claim is not None:
+        yield "claim", f"{claim}: {_outcome(found)}"
+        example_title = "smallest counterexample"
+    if found.reading is not None:
         caveat = "" if found.exhaustive else ", among those sampled"
-        rows.append((f"largest {rest['maximize']}", found.reading + caveat))
-        title = "attained by"
+        yield f"largest {maximize}", found.reading + caveat
+        example_title = "attained by"
     if found.example:
-        rows.append((title, f"oig solve {found.arguments}"))
+        yield example_title, f"oig solve {found.arguments}"
         if found.quantities:
-            rows.append(("", ", ".join(f"{k} = {v}" for k, v in found.quantities.items())))
-    return Report(
-        asdict(found), [found.coverage, "", *columns(rows)], FAILED * bool(found.failures)
-    )
+            yield "", ", ".join(f"{name} = {value}" for name, value in found.quantities.items())
+
+
+def _passed(found: Search) -> str:
+    if found.classes:
+        return f"{found.classes:,}, standing for {found.labelled:,} labelled"
+    if found.exhaustive:
+        return "none passes the filter"
+    return "none that was sampled passes the filter"
 
 
 def _outcome(found: Search) -> str:

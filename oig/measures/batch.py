@@ -1,9 +1,9 @@
 """Many classes at once, as subsets of shared rows. One class is a batch of one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -11,32 +11,21 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.rows import sorted_rows
 from oig.classes.task import Sample, Task
 from oig.graphs.oneinclusion import OneInclusionGraph
+from oig.labels import Label
+from oig.measures.columns import Column, listed
 from oig.measures.dimensions import Splits
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.support.arrays import Array
-from oig_solvers.support.errors import InputError
+from oig_solvers.support.arrays import Flags, Integers
+from oig_solvers.support.errors import InputError, LimitError
+
+T = TypeVar("T")
+
+HUGE_EXPONENT = 200
+"""A power this high is past every limit, so a size need not be computed any further."""
 
 
 class Inapplicable(InputError):
-    """A quantity or a statement does not concern these classes."""
-
-
-class Column(NamedTuple):
-    """A quantity over a batch: class i has `values[codes[i]]`. Few values recur often."""
-
-    codes: Array
-    values: Sequence[Any]
-    method: str = ""
-    sampled: bool = False  # whether it is a worst case among only some, and so proves nothing
-
-
-QUANTITIES: dict[str, Callable[["Batch"], Column]] = {}
-
-
-def quantity(function: Callable[["Batch"], Column]) -> Callable[["Batch"], Column]:
-    """Register a quantity, which statements then ask for by the name of a parameter."""
-    QUANTITIES[function.__name__] = function
-    return function
+    """A measure or a statement does not concern these classes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,22 +33,37 @@ class Universe:
     """The rows that the classes of a batch choose from, sorted, and the copies of each point."""
 
     hypotheses: HypothesisClass
-    copies: Sample
+    sample: Sample
+
+    @cached_property
+    def copies(self) -> list[int]:
+        return list(self.sample.values())
 
     @cached_property
     def n(self) -> int:
-        return sum(self.copies.values())
+        """The number of slots."""
+        return sum(self.copies)
+
+    @cached_property
+    def k(self) -> int:
+        """The number of labels."""
+        return len(self.hypotheses.labels)
+
+    @cached_property
+    def is_total(self) -> Flags:
+        """For each row, whether it is defined at every point."""
+        return np.asarray((self.hypotheses.table >= 0).all(axis=1))
 
     @cached_property
     def graph(self) -> Hypergraph:
         """The realizable graph. Its vertices are the rows that are defined everywhere."""
-        if (self.hypotheses.table < 0).any(axis=1).all():
+        if not self.is_total.any():
             raise Inapplicable("no hypothesis is defined on the whole sample")
-        return OneInclusionGraph(Task(self.hypotheses), self.copies).hypergraph
+        return OneInclusionGraph(Task(self.hypotheses), self.sample).hypergraph
 
     @cached_property
     def agnostic_graph(self) -> Hypergraph:
-        return OneInclusionGraph(Task(self.hypotheses, True), self.copies).hypergraph
+        return OneInclusionGraph(Task(self.hypotheses, agnostic=True), self.sample).hypergraph
 
     @cached_property
     def splits(self) -> Splits:
@@ -67,10 +71,19 @@ class Universe:
 
 
 @lru_cache(maxsize=8)
-def all_rows(points: int, labels: tuple[Any, ...]) -> Universe:
+def all_rows(points: int, labels: tuple[Label, ...]) -> Universe:
+    """Every labelling of that many points, each of which occurs once."""
     digits = np.indices((len(labels),) * points).reshape(points, -1).T
     hypotheses = HypothesisClass(np.array(labels, object)[digits], labels=labels)
     return Universe(hypotheses, dict.fromkeys(range(points), 1))
+
+
+class Case(NamedTuple):
+    """The classes of a batch that share one combination of values."""
+
+    values: dict[str, object]
+    classes: int
+    smallest: int  # the first of them with the fewest rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,56 +91,61 @@ class Batch:
     """`member[r, i]` says whether class i holds row r. It stands for `weights[i]` labelled ones."""
 
     universe: Universe
-    member: Array
-    weights: Array
-    settings: Any = None  # for statements about learners
-    _known: dict[str, Any] = field(default_factory=dict, init=False)
+    member: Flags
+    weights: Integers
+    settings: object = None  # of `verify`, for the measures that involve a learner
+    _known: dict[object, object] = field(default_factory=dict, init=False)
+    _refused: dict[object, str] = field(default_factory=dict, init=False)
 
     @staticmethod
-    def of(hypotheses: HypothesisClass, sample: Sample, settings: Any = None) -> "Batch":
+    def of(hypotheses: HypothesisClass, sample: Sample) -> "Batch":
         """One class, cut down to the points of a sample."""
-        shown = hypotheses.table[:, list(sample)]
+        rows = sorted_rows(hypotheses.table[:, list(sample)])
         names = [hypotheses.points[x] for x in sample]
-        universe = Universe(
-            hypotheses.like(sorted_rows(shown), names), dict(enumerate(sample.values()))
-        )
-        return Batch(
-            universe, np.ones((len(universe.hypotheses), 1), bool), np.ones(1, int), settings
-        )
+        universe = Universe(hypotheses.like(rows, names), dict(enumerate(sample.values())))
+        return Batch(universe, np.ones((len(rows), 1), bool), np.ones(1, np.int64))
 
     def __len__(self) -> int:
         return len(self.weights)
 
-    def __getitem__(self, name: str) -> Column:
-        column: Column = self.once(name, QUANTITIES[name])
-        return column
-
-    def once(self, name: str, compute: Callable[["Batch"], Any]) -> Any:
-        if name not in self._known:
-            self._known[name] = compute(self)
-        return self._known[name]
-
-    def select(self, chosen: Array) -> "Batch":
-        return replace(self, member=self.member[:, chosen], weights=self.weights[chosen])
+    @cached_property
+    def sizes(self) -> Integers:
+        """Each class's number of rows."""
+        return np.asarray(self.member.sum(axis=0))
 
     def hypotheses(self, i: int) -> HypothesisClass:
         whole = self.universe.hypotheses
         return whole.like(whole.table[self.member[:, i]], whole.points)
 
-    @cached_property
-    def sizes(self) -> Array:
-        return np.asarray(self.member.sum(axis=0))
+    def select(self, chosen: Flags | Integers) -> "Batch":
+        return replace(self, member=self.member[:, chosen], weights=self.weights[chosen])
 
-    def cases(self, names: Sequence[str]) -> tuple[Array, Iterator[tuple[dict[str, Any], int]]]:
-        """Each class's case; and each case's quantities, with its first class of fewest rows.
+    def once(self, compute: Callable[["Batch"], T]) -> T:
+        """`compute(self)`, remembered. So is a limit, which may take minutes to reach."""
+        if compute in self._refused:
+            raise LimitError(self._refused[compute])
+        if compute not in self._known:
+            try:
+                self._known[compute] = compute(self)
+            except LimitError as error:
+                self._refused[compute] = str(error)
+                raise
+        return cast(T, self._known[compute])
 
-        A case is a distinct combination of values, so exact arithmetic is done once for each.
-        """
-        columns, case = {name: self[name] for name in names}, np.zeros(len(self), np.int64)
+    def each(self, function: Callable[[HypothesisClass], T], method: str = "") -> Column[T]:
+        """A column that is computed one class at a time."""
+        return listed([function(self.hypotheses(i)) for i in range(len(self))], method)
+
+    def cases(self, columns: Mapping[str, Column[object]]) -> tuple[Integers, list[Case]]:
+        """Each class's case, and the cases. Exact arithmetic is then done once for each."""
+        case_of = np.zeros(len(self), np.int64)
         for column in columns.values():
-            case = np.unique(case * len(column.values) + column.codes, return_inverse=True)[1]
-        order = np.argsort(self.sizes, kind="stable")
-        firsts = order[np.unique(case[order], return_index=True)[1]].tolist()
-        return case, (
-            ({name: c.values[c.codes[i]] for name, c in columns.items()}, i) for i in firsts
-        )
+            refined = case_of * len(column.values) + column.codes
+            _, case_of = np.unique(refined, return_inverse=True)
+        by_size = np.argsort(self.sizes, kind="stable")
+        _, firsts, counts = np.unique(case_of[by_size], return_index=True, return_counts=True)
+        cases = []
+        for smallest, count in zip(by_size[firsts].tolist(), counts.tolist(), strict=True):
+            values = {name: column.at(smallest) for name, column in columns.items()}
+            cases.append(Case(values, count, smallest))
+        return case_of, cases

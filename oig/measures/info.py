@@ -1,113 +1,188 @@
-"""A class's dimensions with their witnesses, and a few other facts about it."""
+"""A class's dimensions with their witnesses, and its other measures."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from fractions import Fraction
-from functools import partial
-from typing import Any
+from dataclasses import dataclass, field
+from typing import NamedTuple, cast
 
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.task import SampleLike, read_sample
-from oig.labels import word
+from oig.classes.task import Sample, SampleLike, read_sample
 from oig.markup import Tabular
-from oig.measures.batch import Batch, Inapplicable
-from oig.measures.dimensions import Split, Splits, pseudo_cube
-from oig.measures.quantities import integers
-from oig_solvers.support.errors import LimitError
+from oig.measures.batch import Batch
+from oig.measures.declaration import Measure, Role, Witness
+from oig.measures.registry import inside_custom_measure, numeric_measures
+from oig.reals import Number
+from oig_solvers.support.errors import InputError
+
+
+class Entry(NamedTuple):
+    """One measure of one class. Where `value` is None, `reason` says why."""
+
+    key: str
+    title: str
+    is_dimension: bool
+    is_built_in: bool
+    value: Number | None
+    witness: Witness | None = None
+    reason: str = ""
 
 
 @dataclass(frozen=True, repr=False)
 class Info(Tabular):
-    """What is None has its reason in `missing`."""
+    """What `info` found. Each measure that an expression can use is an attribute too.
 
-    dimensions: dict[str, int | None]
-    witnesses: dict[str, Any]
-    rademacher: Fraction | None
-    maximum: bool | None
-    ample: bool | None
-    missing: dict[str, str]
+    Those that are not among the entries, such as `density`, are computed when first asked for.
+    A measure that does not apply, is past a limit or fails is None, with its reason in `missing`.
+
+    Attributes
+    ----------
+    dimensions : dict of str to int or None
+        `vc`, `natarajan`, `ds`, `graph`, `littlestone`, and those of your measures that are counts.
+    witnesses : dict
+        For each dimension, the shattered points with their labels or rows, or a shattered tree.
+    facts : dict
+        `rademacher`, `maximum`, `ample`, and your other measures.
+    missing : dict of str to str
+        Why a value is None.
+    entries : list of Entry
+        The dimensions and the facts, each with its title and a summary of its witness.
+
+    Examples
+    --------
+    >>> import oig
+    >>> found = oig.info(oig.load("intervals:8"))
+    >>> found.vc, found.maximum, found.density
+    (2, True, Fraction(64, 37))
+    """
+
+    entries: list[Entry]
+    _hypotheses: HypothesisClass = field(compare=False)
+    _sample: Sample = field(compare=False)
+    _requested: list[Entry] = field(default_factory=list, compare=False)
+
+    @property
+    def dimensions(self) -> dict[str, Number | None]:
+        """Each dimension's value."""
+        return {entry.key: entry.value for entry in self.entries if entry.is_dimension}
+
+    @property
+    def witnesses(self) -> dict[str, object]:
+        """Each dimension's witness, or None."""
+        return {
+            entry.key: None if entry.witness is None else entry.witness.data
+            for entry in self.entries
+            if entry.is_dimension
+        }
+
+    @property
+    def facts(self) -> dict[str, Number | None]:
+        """The values of the entries that are no dimensions."""
+        return {entry.key: entry.value for entry in self.entries if not entry.is_dimension}
+
+    @property
+    def missing(self) -> dict[str, str]:
+        """The reason for each value that is None."""
+        known = self.entries + self._requested
+        return {entry.key: entry.reason for entry in known if entry.value is None}
 
     def records(self) -> list[dict[str, object]]:
+        """The dimensions as a table.
+
+        Returns
+        -------
+        list of dict
+            One for each dimension, with `dimension`, `value` and `witness`.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.info(oig.load("cube:1")).records()[0]
+        {'dimension': 'vc', 'value': 1, 'witness': {'points': ['x1'], 'labels': [['0', '1']]}}
+        """
+        witnesses = self.witnesses
         return [
-            {"dimension": name, "value": value, "witness": self.witnesses[name]}
-            for name, value in self.dimensions.items()
+            {"dimension": key, "value": value, "witness": witnesses[key]}
+            for key, value in self.dimensions.items()
         ]
 
+    def __getattr__(self, name: str) -> Number | None:
+        measures = _by_attribute()
+        if name not in measures:
+            raise AttributeError(f"{name!r} is no measure; choose from {', '.join(measures)}")
+        measure = measures[name]
+        for entry in self.entries + self._requested:
+            if entry.key == measure.key:
+                return entry.value
+        entry = _entry(measure, Batch.of(self._hypotheses, self._sample))
+        self._requested.append(entry)
+        return entry.value
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *_by_attribute()]
+
     def __repr__(self) -> str:
-        return f"<Info: {', '.join(f'{name} {value}' for name, value in self.dimensions.items())}>"
+        shown = [entry for entry in self.entries if entry.is_dimension or not entry.is_built_in]
+        return f"<Info: {', '.join(f'{entry.key} {entry.value}' for entry in shown)}>"
 
 
 @door
 def info(hypotheses: HypothesisClass, sample: SampleLike = None) -> Info:
     """The VC, Natarajan, DS, graph and Littlestone dimensions of a class on a sample, and more.
 
+    Each dimension is exact, and comes with a witness. An undefined label is on neither side of
+    any split. For a total class with two labels there are also the empirical Rademacher
+    complexity, and whether it is maximum or ample. Measures from `measure` are included.
+
+    Parameters
+    ----------
+    hypotheses : HypothesisClass
+        The class.
+    sample : list of points, mapping from points to copies, or str such as "x1,x2:3", optional
+        The class is cut down to these points. By default, every point once.
+
+    Returns
+    -------
+    Info
+        The values. What does not apply, or is past a limit, is None, with its reason in `missing`.
+
+    Raises
+    ------
+    InputError
+        If the sample is empty, or names a point that the class lacks.
+
+    Examples
+    --------
+    The hexagon has a larger DS dimension than Natarajan dimension.
+
     >>> import oig
-    >>> oig.info(oig.load("hexagon"))
-    <Info: vc None, natarajan 1, ds 2, graph 2, littlestone 2>
+    >>> found = oig.info(oig.load("hexagon"))
+    >>> found.natarajan, found.ds
+    (1, 2)
+    >>> found.missing["vc"]
+    'it needs two labels'
     """
-    batch = Batch.of(hypotheses, read_sample(hypotheses, sample))
-    shown, splits, missing = batch.universe.hypotheses, batch.universe.splits, dict[str, str]()
-    labels = [str(label) for label in shown.labels]
+    copies = read_sample(hypotheses, sample)
+    batch = Batch.of(hypotheses, copies)
+    measures = [each for each in numeric_measures().values() if each.role is not Role.NUMBER]
+    if inside_custom_measure.get():
+        measures = [each for each in measures if each.is_built_in]
+    entries = [_entry(each, batch) for each in measures]
+    entries.sort(key=lambda entry: not entry.is_dimension)
+    return Info(entries, hypotheses, copies)
 
-    def attempt(name: str, compute: Callable[[], Any]) -> Any:
-        try:
-            return None if name in missing else compute()
-        except (Inapplicable, LimitError) as error:
-            missing[name] = str(error)
-            return None
 
-    def shattered(among: Splits, sides: int) -> tuple[int, Any]:
-        (size,), (chosen,) = among.largest(batch.member)
-        found = [among.splits[s] for s in chosen[:size]]
-        return int(size), {
-            "points": [shown.points[split.point] for split in found],
-            "labels": [
-                [labels[y] for y in (split.left, split.right)[:sides] if y is not None]
-                for split in found
-            ],
-        }
+def _by_attribute() -> dict[str, Measure]:
+    by_name = numeric_measures()
+    return by_name | {each.key: each for each in by_name.values()}
 
-    def peeled() -> tuple[int, Any]:
-        points, rows = pseudo_cube(shown.table)
-        return len(points), {
-            "points": [shown.points[x] for x in points],
-            "rows": [*map(word, shown.named(rows).tolist())],
-        }
 
-    def tree(node: tuple[Split, Any, Any] | None) -> Any:
-        if node is None:
-            return None
-        (x, a, b), left, right = node
-        return {
-            "point": shown.points[x],
-            "then": {labels[a]: tree(left), labels[b or 0]: tree(right)},
-        }
-
-    def deepest() -> tuple[int, Any]:
-        (depth,) = splits.littlestone(batch.member)
-        return depth, tree(splits.tree((1 << len(shown)) - 1, depth))
-
-    found = {"vc": None, "natarajan": attempt("natarajan", lambda: shattered(splits, 2))}
-    if len(labels) == 2:  # all four are then the same
-        found = dict.fromkeys(("vc", "natarajan", "ds", "graph"), found["natarajan"])
-        missing |= dict.fromkeys(found, missing["natarajan"]) if missing else {}
-    else:
-        missing["vc"] = "it needs two labels"
-        found["ds"] = attempt("ds", peeled)
-        found["graph"] = attempt(
-            "graph", lambda: shattered(Splits(shown.table, against_rest=True), 1)
-        )
-    found["littlestone"] = attempt("littlestone", deepest)
-    if known := found["vc"]:
-        batch.once("vc", lambda _: integers([known[0]]))
-    elif len(labels) == 2:  # the same search would stop again
-        missing["maximum"] = "it needs the VC dimension"
-    columns = (
-        attempt(name, partial(batch.__getitem__, name))
-        for name in ("rademacher", "maximum", "ample")
-    )
-    rademacher, maximum, ample = (column and column.values[0] for column in columns)
-    dimensions = {name: pair and pair[0] for name, pair in found.items()}
-    witnesses = {name: pair and pair[1] for name, pair in found.items()}
-    return Info(dimensions, witnesses, rademacher, maximum, ample, missing)
+def _entry(measure: Measure, batch: Batch) -> Entry:
+    is_dimension = measure.role is Role.DIMENSION
+    blank = Entry(measure.key, measure.title, is_dimension, measure.is_built_in, None)
+    try:
+        value = cast(Number, measure.column(batch).at(0))
+        witness = None if measure.witness is None else measure.witness(batch)
+    except InputError as error:
+        return blank._replace(reason=str(error))
+    if not measure.is_built_in:
+        is_dimension = type(value) is int and value >= 0
+    return blank._replace(is_dimension=is_dimension, value=value, witness=witness)

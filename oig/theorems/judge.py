@@ -1,96 +1,200 @@
-"""One statement on one batch, as JSON data; and the merging of such parts into a result."""
+"""One statement on one batch; and the merging of such judgements into a result."""
 
 import sys
-from dataclasses import asdict
+from collections.abc import Iterable
 from fractions import Fraction
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
-
-from oig.census.instances import instance
 from oig.census.verdicts import verdict_of
-from oig.measures.batch import QUANTITIES, Batch
+from oig.measures.batch import Batch
+from oig.measures.declaration import Measure
+from oig.measures.instances import instance
+from oig.measures.registry import measure_named
 from oig.reals import Number, enclose, readable
-from oig.theorems.results import Check, Result
-from oig.theorems.statements import Comparison, Statement
-from oig_solvers.support.errors import unknown
+from oig.theorems.comparisons import Comparison
+from oig.theorems.results import Check, Ratio, Result
+from oig.theorems.statements import Statement
 
-_LARGEST = Fraction(sys.float_info.max)
+_LARGEST_FLOAT = Fraction(sys.float_info.max)
 
 
-def judge(statement: Statement, batch: Batch) -> dict[str, Any]:
-    for name in statement.quantities:
-        if name not in QUANTITIES:
-            raise unknown("quantity", name, QUANTITIES)
-    case, cases = batch.cases(statement.quantities)
-    methods = {batch[name].method: None for name in statement.quantities}
-    sampled = any(batch[name].sampled for name in statement.quantities)
-    instances = failures = 0
-    tightest: dict[str, tuple[list[Any], Comparison, int]] = {}
-    ratios: list[tuple[Fraction, int, Number, int]] = []
-    for (values, i), count in zip(cases, np.bincount(case).tolist(), strict=True):
-        comparisons = statement.comparisons(values)
-        instances += count * bool(comparisons)
-        failures += count * any(c.fails for c in comparisons)
-        for c in comparisons:
-            size, holds = int(batch.sizes[i]), not c.fails
-            # Smallest counterexamples first; then bounds that say something, by their slack.
-            slack = _rough(c.slack)
-            rank = [holds, 0 if holds else size, c.vacuous, size == 1, slack, size]
-            if c.claim not in tightest or rank < tightest[c.claim][0]:
-                tightest[c.claim] = rank, c, i
-            methods[c.method] = None
-            sampled |= c.is_simulated
-            if c.ratio is not None:
-                ratios.append((enclose(c.ratio).low, -size, c.ratio, i))
-    checks = {
-        claim: [[str(Fraction(x)) for x in rank], asdict(_check(c, batch, i))]
-        for claim, (rank, c, i) in tightest.items()
-    }
-    ratio = None
-    if ratios:
-        low, _, value, i = max(ratios, key=lambda entry: entry[:2])
-        ratio = {
-            "low": str(low),
-            "value": str(value),
-            "reading": readable(value),
-            "arguments": instance(batch, i)[1],
+class Rank(NamedTuple):
+    """Least for the instance to show: a smallest counterexample, or else the tightest bound."""
+
+    survives: bool
+    failing_size: int  # 0 if it survives
+    vacuous: bool
+    is_one_row: bool  # such a class meets most bounds exactly, and says nothing
+    slack: float  # near enough to rank by, and short enough to store
+    size: int
+
+
+class Tightest(NamedTuple):
+    rank: Rank
+    check: Check
+
+
+class LargestRatio(NamedTuple):
+    value: Number
+    arguments: str
+
+
+class Judgement(NamedTuple):
+    """What one batch says of one statement. Checkpoints store it."""
+
+    instances: int
+    failures: int
+    methods: list[str]
+    sampled: bool  # whether something was sampled or simulated, so that nothing is proved
+    tightest: dict[str, Tightest]  # by claim
+    ratio: LargestRatio | None
+
+
+class _Seen(NamedTuple):
+    """A comparison, with the smallest class of the batch on which it came out so."""
+
+    comparison: Comparison
+    rank: Rank
+    smallest: int
+
+
+class Judge:
+    """A statement with its measures, which a worker's own registry may lack."""
+
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        self.measures: dict[str, Measure] = {
+            name: measure_named(name) for name in statement.parameters
         }
-    return {
-        "instances": instances,
-        "failures": failures,
-        "methods": [m for m in methods if m],
-        "sampled": sampled,
-        "checks": checks,
-        "ratio": ratio,
-    }
+
+    @property
+    def is_invariant(self) -> bool:
+        """Whether one class of an orbit speaks for all."""
+        doubtful = {name for name, each in self.measures.items() if not each.invariant}
+        if self.statement.invariant:
+            doubtful.discard("hypotheses")
+        return not doubtful
+
+    def judge(self, batch: Batch) -> Judgement:
+        columns = {name: each.column(batch) for name, each in self.measures.items()}
+        _, cases = batch.cases(columns)
+        instances = 0
+        failures = 0
+        seen: list[_Seen] = []
+        for case in cases:
+            size = int(batch.sizes[case.smallest])
+            comparisons = self.statement.comparisons(case.values)
+            here = [_Seen(each, _rank(each, size), case.smallest) for each in comparisons]
+            if here:
+                instances += case.classes
+            if not all(each.rank.survives for each in here):
+                failures += case.classes
+            seen += here
+
+        methods = [column.method for column in columns.values()]
+        methods += [each.comparison.method for each in seen]
+        is_sampled = any(column.sampled for column in columns.values())
+        is_simulated = any(each.comparison.is_simulated for each in seen)
+        return Judgement(
+            instances,
+            failures,
+            _distinct(methods),
+            is_sampled or is_simulated,
+            _tightest(batch, seen),
+            _largest_ratio(batch, seen),
+        )
+
+    def merge(self, parts: list[Judgement], exhaustive: bool) -> Result:
+        """The result over the batches, of which some class must meet the premise."""
+        checks = []
+        for claim in _distinct_claims(parts):
+            rivals = [part.tightest[claim] for part in parts if claim in part.tightest]
+            checks.append(min(rivals, key=lambda each: each.rank).check)
+        ratios = [part.ratio for part in parts if part.ratio is not None]
+        ratio = max(ratios, key=lambda each: enclose(each.value).low, default=None)
+        failures = sum(part.failures for part in parts)
+        is_proof = exhaustive and not any(part.sampled for part in parts)
+        methods = _distinct(method for part in parts for method in part.methods)
+        return Result(
+            statement=self.statement.name,
+            verdict=verdict_of(failures, is_proof),
+            vacuous=checks[0].vacuous and not failures,
+            instances=sum(part.instances for part in parts),
+            failures=failures,
+            method="; ".join(methods) or "counting",
+            checks=checks,
+            ratio=None if ratio is None else self._ratio_as_text(ratio),
+            ratio_value=None if ratio is None else ratio.value,
+        )
+
+    def _ratio_as_text(self, ratio: LargestRatio) -> Ratio:
+        return Ratio(
+            of=self.statement.ratio,
+            value=str(ratio.value),
+            reading=readable(ratio.value),
+            arguments=ratio.arguments,
+        )
 
 
-def _rough(slack: Number) -> float:
-    """Near enough to rank by, and short enough to store."""
-    return float(max(-_LARGEST, min(enclose(slack).low, _LARGEST)))
+def _distinct(methods: Iterable[str]) -> list[str]:
+    """Those that say something, in the order of their first use."""
+    return [method for method in dict.fromkeys(methods) if method]
 
 
-def _check(c: Comparison, batch: Batch, i: int) -> Check:
-    reading = f"{readable(c.left)} {c.sign} {readable(c.right)}"
-    sides = str(c.left), str(c.right), str(c.slack)
-    return Check(c.claim, c.holds, c.fails, c.vacuous, *sides, reading, c.note, *instance(batch, i))
+def _distinct_claims(parts: list[Judgement]) -> list[str]:
+    return list(dict.fromkeys(claim for part in parts for claim in part.tightest))
 
 
-def merge(statement: Statement, parts: list[dict[str, Any]], exhaustive: bool) -> Result:
-    checks = []
-    for claim in dict.fromkeys(claim for part in parts for claim in part["checks"]):
-        ranked = (part["checks"][claim] for part in parts if claim in part["checks"])
-        checks.append(Check(**min(ranked, key=lambda pair: [*map(Fraction, pair[0])])[1]))
-    ratio = max(
-        filter(None, (p["ratio"] for p in parts)), key=lambda r: Fraction(r["low"]), default=None
+def _rank(comparison: Comparison, size: int) -> Rank:
+    fails = comparison.fails
+    slack = enclose(comparison.slack).low
+    return Rank(
+        survives=not fails,
+        failing_size=size if fails else 0,
+        vacuous=comparison.vacuous,
+        is_one_row=size == 1,
+        slack=float(max(-_LARGEST_FLOAT, min(slack, _LARGEST_FLOAT))),
+        size=size,
     )
-    if ratio:
-        ratio = {"of": statement.ratio} | {
-            key: ratio[key] for key in ("value", "reading", "arguments")
-        }
-    instances, failures = (sum(part[key] for part in parts) for key in ("instances", "failures"))
-    method = "; ".join(dict.fromkeys(m for part in parts for m in part["methods"])) or "counting"
-    verdict = verdict_of(failures, exhaustive and not any(part["sampled"] for part in parts))
-    vacuous = checks[0].vacuous and not failures
-    return Result(statement.name, verdict, vacuous, instances, failures, method, checks, ratio)
+
+
+def _tightest(batch: Batch, seen: list[_Seen]) -> dict[str, Tightest]:
+    least: dict[str, _Seen] = {}
+    for each in seen:
+        claim = each.comparison.claim
+        if claim not in least or each.rank < least[claim].rank:
+            least[claim] = each
+    return {claim: Tightest(each.rank, _check(batch, each)) for claim, each in least.items()}
+
+
+def _check(batch: Batch, seen: _Seen) -> Check:
+    comparison = seen.comparison
+    found = instance(batch, seen.smallest)
+    return Check(
+        claim=comparison.claim,
+        holds=comparison.holds,
+        fails=comparison.fails,
+        vacuous=comparison.vacuous,
+        left_value=comparison.left,
+        right_value=comparison.right,
+        slack_value=comparison.slack,
+        reading=f"{readable(comparison.left)} {comparison.sign} {readable(comparison.right)}",
+        note=comparison.note,
+        rows=found.rows,
+        arguments=found.arguments,
+        agnostic=comparison.agnostic,
+    )
+
+
+def _largest_ratio(batch: Batch, seen: list[_Seen]) -> LargestRatio | None:
+    """On the class with the fewest rows, among ties."""
+    ratios = [(each.comparison.ratio, each) for each in seen if each.comparison.ratio is not None]
+    if not ratios:
+        return None
+
+    def merit(entry: tuple[Number, _Seen]) -> tuple[Fraction, int]:
+        ratio, each = entry
+        return enclose(ratio).low, -each.rank.size
+
+    ratio, best = max(ratios, key=merit)
+    return LargestRatio(ratio, instance(batch, best.smallest).arguments)

@@ -1,159 +1,139 @@
 """The registry of statements.
 
-A statement is a function whose parameters name quantities. It returns the comparisons that it
+A statement is a function whose parameters name measures. It returns the comparisons that it
 claims, its main one first.
 """
 
 import inspect
-import math
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
-
-import numpy as np
+from typing import TypeVar
 
 from oig.arguments import door
-from oig.measures.batch import Batch
-from oig.reals import Number, as_real
-from oig_solvers.support.errors import InputError, unknown
-
-_TESTS: dict[str, Callable[[Number, Number], bool]] = {
-    "≤": operator.le,
-    "<": operator.lt,
-    "≥": operator.ge,
-    ">": operator.gt,
-    "=": operator.eq,
-    "≠": operator.ne,
-}
-_SPELLINGS = {"<=": "≤", ">=": "≥", "==": "=", "!=": "≠"}
-_NEGATIONS = {"≤": ">", "<": "≥", "≥": "<", ">": "≤", "=": "≠", "≠": "="}
-
-
-@dataclass(frozen=True)
-class Comparison:
-    """`left` against `right`, a bound that is vacuous if it is no better than `trivial`."""
-
-    claim: str
-    left: Number
-    relation: str
-    right: Number
-    trivial: Number | None = None
-    ratio: Number | None = None  # a figure to maximise over the classes
-    note: str = ""
-    method: str = ""
-    consistent: bool | None = None  # for a simulation: whether its interval reaches the bound
-
-    def __post_init__(self) -> None:
-        relation = _SPELLINGS.get(self.relation, self.relation)
-        if relation not in _TESTS:
-            raise unknown("relation", relation, [*_TESTS, *_SPELLINGS])
-        normal: dict[str, object] = {"claim": str(self.claim), "relation": str(relation)}
-        normal |= {"note": str(self.note), "method": str(self.method)}
-        for side in ("left", "right", "trivial", "ratio"):
-            value = getattr(self, side)
-            if value is not None or side in ("left", "right"):
-                normal[side] = as_real(
-                    value[()] if isinstance(value, np.ndarray) else value,
-                    f"the {side} side of {self.claim}",
-                )
-        vars(self).update(normal)
-
-    @property
-    def is_simulated(self) -> bool:
-        """Whether `left` is a frequency, which can refute the claim but never prove it."""
-        return self.consistent is not None
-
-    @property
-    def fails(self) -> bool:
-        """Whether this refutes the claim."""
-        if self.consistent is not None:
-            return not self.consistent
-        return not self._is_met
-
-    @property
-    def holds(self) -> bool:
-        """Whether this proves the claim."""
-        return not self.is_simulated and self._is_met
-
-    @property
-    def _is_met(self) -> bool:
-        return _TESTS[self.relation](self.left, self.right)
-
-    @property
-    def sign(self) -> str:
-        """The relation that is true of the two sides: the claimed one, or its negation."""
-        return self.relation if self._is_met else _NEGATIONS[self.relation]
-
-    @property
-    def _is_lower_bound(self) -> bool:
-        return self.relation in ("≥", ">")
-
-    @property
-    def slack(self) -> Number:
-        """By how much an inequality is met."""
-        return self.left - self.right if self._is_lower_bound else self.right - self.left
-
-    @property
-    def vacuous(self) -> bool:
-        """Whether the bound is no better than the trivial one."""
-        if self.trivial is None:
-            return False
-        return self.right <= self.trivial if self._is_lower_bound else self.right >= self.trivial
-
+from oig.classes.hypotheses import HypothesisClass
+from oig.theorems.comparisons import Comparison
+from oig_solvers.support.errors import InputError
 
 Claim = TypeVar("Claim", bound=Callable[..., Comparison | list[Comparison]])
 
 
 @dataclass(frozen=True)
 class Statement:
+    """See `statement` for the fields."""
+
     name: str
     claim: Callable[..., Comparison | list[Comparison]]
-    invariant: bool = False  # whether one that takes the class itself respects the symmetries
-    reads: tuple[str, ...] = ()  # the options of `verify` that it depends on
-    false_on: Callable[[Batch], bool] | None = None  # where it is known to fail
-    most_classes: float = math.inf  # in a census, unless it is asked for by name
-    ratio: str = "ratio"
+    invariant: bool
+    ratio: str
+    reads: tuple[str, ...]
+    false_on: Callable[[HypothesisClass], bool] | None
+    most_classes: int | None
 
     @property
     def summary(self) -> str:
         return " ".join((self.claim.__doc__ or "").split())
 
     @property
-    def quantities(self) -> list[str]:
+    def parameters(self) -> list[str]:
+        """The names of the measures that it takes."""
         return list(inspect.signature(self.claim).parameters)
 
     @property
     def is_built_in(self) -> bool:
         return self.claim.__module__.startswith("oig.")
 
-    @property
-    def respects_symmetry(self) -> bool:
-        """Whether one class of an orbit speaks for all. Measures do; the class itself may not."""
-        return self.invariant or "hypotheses" not in self.quantities
-
     def comparisons(self, values: Mapping[str, object]) -> list[Comparison]:
-        """What it claims of a class with these quantities; nothing if its premise fails."""
+        """What it claims of a class with these measures; nothing if its premise fails."""
         found = self.claim(**values)
-        listed = [found] if isinstance(found, Comparison) else found
-        if not isinstance(listed, list | tuple) or not all(
-            isinstance(each, Comparison) for each in listed
-        ):
+        if isinstance(found, Comparison):
+            return [found]
+        is_list = isinstance(found, list | tuple)
+        if not is_list or not all(isinstance(each, Comparison) for each in found):
             raise InputError(f"{self.name} must return a list of oig.Comparison, not {found!r}")
-        return listed
+        return found
 
 
 STATEMENTS: dict[str, Statement] = {}
 
 
 @door
-def statement(name: str, *, invariant: bool = False, **details: Any) -> Callable[[Claim], Claim]:
-    """Register a claim under a name, for `verify`. One of your own may be defined again."""
+def statement(
+    name: str,
+    *,
+    invariant: bool = False,
+    ratio: str = "ratio",
+    reads: Iterable[str] = (),
+    false_on: Callable[[HypothesisClass], bool] | None = None,
+    most_classes: int | None = None,
+) -> Callable[[Claim], Claim]:
+    """Register a claim under a name, for `verify`. One of your own may be defined again.
+
+    The function's parameters name measures: those of `search`'s expressions, your own from
+    `measure`, or `hypotheses` for the class itself. It returns a `Comparison` or a list of them,
+    the main one first, or an empty list for a class that does not meet its premise. Its docstring
+    is its summary in `statements`.
+
+    Parameters
+    ----------
+    name : str
+        What `verify` knows it by.
+    invariant : bool, default False
+        For one that takes `hypotheses`: whether it respects permuting and flipping points. If
+        not, a census visits every labelled class. A measure has its own such declaration.
+    ratio : str, default "ratio"
+        The name of the figure that its comparisons give as their `ratio`.
+    reads : iterable of str, optional
+        The options of `verify` that it depends on, such as "n". The others are refused.
+    false_on : callable, optional
+        Whether it is known to fail on a class; a census passes the class of all possible rows.
+        There it runs only by name.
+    most_classes : int, optional
+        In a larger census it runs only by name.
+
+    Returns
+    -------
+    callable
+        A decorator, which registers the function and returns it unchanged.
+
+    Raises
+    ------
+    InputError
+        From the decorator, if the name is a built-in statement's.
+
+    Examples
+    --------
+    >>> import oig
+    >>> @oig.statement("vc-littlestone")
+    ... def vc_littlestone(vc, littlestone):
+    ...     return oig.Comparison("VC ≤ Littlestone", vc, "≤", littlestone)
+    >>> oig.verify("vc-littlestone", all_classes=3)
+    <Verification: 1 of 1 hold on 21 classes>
+    """
 
     def register(claim: Claim) -> Claim:
         if name in STATEMENTS and STATEMENTS[name].is_built_in:
             raise InputError(f"{name!r} is a built-in statement; choose another name")
-        STATEMENTS[name] = Statement(name, claim, invariant, **details)
+        STATEMENTS[name] = Statement(
+            name, claim, invariant, ratio, tuple(reads), false_on, most_classes
+        )
         return claim
 
     return register
+
+
+@door
+def statements() -> dict[str, str]:
+    """The statements that `verify` can check, as `oig verify --list` prints them.
+
+    Returns
+    -------
+    dict of str to str
+        Each one's name and summary: the built-in ones, and then your own.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.statements()["density-vc"]
+    "The realizable graph's density is at most the VC dimension."
+    """
+    return {name: each.summary for name, each in STATEMENTS.items()}

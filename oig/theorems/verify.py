@@ -1,26 +1,26 @@
-"""Checking statements on one class or on a census."""
+"""`verify`: the front door to the statements, on one class or on a census."""
 
 from collections.abc import Iterable
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 
 from oig.arguments import door
-from oig.census.sources import Census
+from oig.census.request import Request
+from oig.census.sources import Tally
+from oig.census.visit import visit
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import SampleLike, read_sample
 from oig.exact import Rational, probability
 from oig.io.text import Source
 from oig.learners.named import LearnerLike, in_order, is_built_in, require_resumable
-from oig.measures.batch import Batch, Inapplicable
+from oig.measures.batch import Batch
 from oig.pac.distributions import Distribution
-from oig.runner import run_shards
-from oig.theorems.judge import judge, merge
+from oig.theorems.judge import Judge
+from oig.theorems.panel import Panel, VerifyPart
 from oig.theorems.results import Verification
-from oig.theorems.statements import STATEMENTS, Statement
+from oig.theorems.statements import STATEMENTS
 from oig.theorems.study import Settings
-from oig_solvers.support.errors import InputError, LimitError, inapplicable, unknown
-from oig_solvers.support.progress import track
+from oig_solvers.support.errors import InputError, inapplicable, unknown
 
 
 @door
@@ -46,121 +46,141 @@ def verify(
 ) -> Verification:
     """Check statements on one class, or on all classes on `all_classes` points.
 
-    With no names it runs all that apply, except those known to be false there. The options from
-    `learner` on are for the PAC statements, and one that nothing reads is refused.
+    No float decides a verdict, and only a proof holds: a claim that survives a sample of classes
+    or a simulation is unrefuted. The census is that of `search`. The options from `learner` on are
+    for the statements about learners, and one that no chosen statement reads is refused.
 
-    >>> verify("lemma19", all_classes=3)
+    Parameters
+    ----------
+    statements : str or iterable of str, optional
+        Names from `oig.statements()`. By default all that apply, except those known to be false
+        there, and those that are slow on a large census.
+    hypotheses : HypothesisClass, optional
+        The one class to check.
+    all_classes : int, optional
+        In place of that, the number of points of a census.
+    sample : list of points, mapping from points to copies, or str such as "x1,x2:3", optional
+        For one class. By default, every point once.
+    labels : iterable, optional
+        The label set. By default the class's own, or 0 and 1 in a census.
+    samples : int, optional
+        The number of random classes, where a census cannot visit all. By default 200.
+    seed : int, optional
+        For those classes, and for simulations. By default 0.
+    checkpoint : path, optional
+        A file in which a census saves its progress, and from which it resumes.
+    scheduler : str, optional
+        The address of a Dask scheduler to run a census on. By default, this machine's cores.
+    learner : Learner, callable or str, optional
+        As in `score`. It is credited with the proven rate. By default, one that meets that rate.
+    order : {"sorted", "random"}, optional
+        How a function of your own gets its examples, if that matters to it.
+    distribution : Distribution, optional
+        For one class. By default a realizable or a noisy one, as each statement needs.
+    n : int, optional
+        The sample size. Each statement has its own default.
+    k : int, optional
+        The number of prefixes in the agnostic claims. By default 4,000.
+    epsilon, delta : number, optional
+        The accuracy and the confidence. By default 1/5 and 1/4.
+    trials : int, optional
+        The runs of a simulation. By default 30.
+
+    Returns
+    -------
+    Verification
+        A result for each statement, with both sides on its tightest instance or on a
+        counterexample with the fewest rows.
+
+    Raises
+    ------
+    InputError
+        If a name is unknown; if a named statement does not apply, or none does; if an option has
+        no effect; or if `checkpoint` comes with a statement or a learner of your own.
+    LimitError
+        If the census, or a named statement, is past a limit.
+
+    Examples
+    --------
+    Lemma 19 is true with two labels, and false with three.
+
+    >>> import oig
+    >>> oig.verify("lemma19", all_classes=3)
     <Verification: 1 of 1 hold on 21 classes>
+    >>> oig.verify("lemma19", all_classes=1, labels=[0, 1, 2])["lemma19"].counterexample
+    ['0', '1']
     """
     names = _names(statements)
-    chosen = [STATEMENTS[name] for name in names or STATEMENTS]
-    options: dict[str, Any] = {
-        "learner": in_order(learner, order),
-        "distribution": distribution,
-        "n": n,
-        "k": k,
-        "epsilon": None if epsilon is None else probability(epsilon, "epsilon"),
-        "delta": None if delta is None else probability(delta, "delta"),
-        "trials": trials,
-        "seed": seed,
-    }
-    given = {key: value for key, value in options.items() if value is not None}
+    by_name = bool(names)
+    judges = [Judge(STATEMENTS[name]) for name in names or STATEMENTS]
+    given = _given(
+        learner=in_order(learner, order),
+        distribution=distribution,
+        n=n,
+        k=k,
+        epsilon=None if epsilon is None else probability(epsilon, "epsilon"),
+        delta=None if delta is None else probability(delta, "delta"),
+        trials=trials,
+        seed=seed,
+    )
     settings = Settings(**given)
 
     if hypotheses is not None and all_classes is None:
         _refuse(
             "it goes with a census", samples=samples, checkpoint=checkpoint, scheduler=scheduler
         )
-        _require_read(given, chosen)
-        hypotheses = hypotheses if labels is None else hypotheses.with_labels(labels)
-        batch = Batch.of(hypotheses, read_sample(hypotheses, sample), settings)
-        shards = [_judge_all(chosen, bool(names), None, batch)]
-        return _merged(chosen, shards, str(batch.universe.hypotheses), exhaustive=True)
+        _require_read(given, judges)
+        if labels is not None:
+            hypotheses = hypotheses.with_labels(labels)
+        batch = Batch.of(hypotheses, read_sample(hypotheses, sample))
+        panel = Panel(judges, by_name, settings, census=None)
+        return panel.merge([panel.examine(batch)], str(batch.universe.hypotheses))
     if hypotheses is not None or all_classes is None:
         raise InputError("give either one class, or a number of points for all classes")
 
     _refuse("it goes with one class", sample=sample, distribution=distribution)
-    symmetric = is_built_in(learner) and all(STATEMENTS[name].respects_symmetry for name in names)
-    census = Census.of(all_classes, labels, symmetric, samples, seed)
-    _require_read(given.keys() - (() if census.is_exhaustive else {"seed"}), chosen)
+    # Without names, the panel skips what is not invariant.
+    needs_labelled = by_name and not all(judge.is_invariant for judge in judges)
+    up_to_symmetry = is_built_in(learner) and not needs_labelled
+    request = Request.of(all_classes, labels, up_to_symmetry, samples, seed)
+    census = request.census()
+    read_by_census = set() if census.is_exhaustive else {"seed"}
+    _require_read(given.keys() - read_by_census, judges)
     if checkpoint is not None:
         require_resumable(learner)
-        if not all(each.is_built_in for each in chosen):
+        if not all(judge.statement.is_built_in for judge in judges):
             raise InputError("a checkpoint cannot tell whether your statement has changed")
-    job = ["verify", names, asdict(census), vars(settings)]
-    shard = partial(_shard, chosen, bool(names), census, settings)
-    shards = run_shards(shard, census.shards, "census", job, checkpoint, scheduler)
-    return _merged(chosen, shards, census.coverage(*_totals(shards)), census.is_exhaustive)
+
+    panel = Panel(judges, by_name, settings, census)
+    job = ["verify", names, asdict(request), vars(settings)]
+    parts = visit(census, panel.examine, VerifyPart, job, checkpoint, scheduler)
+    return panel.merge(parts, census.coverage(Tally.total(part.visited for part in parts)))
 
 
 def _names(statements: str | Iterable[str] | None) -> list[str]:
-    names = [statements] if isinstance(statements, str) else list(dict.fromkeys(statements or ()))
+    """The distinct names that were asked for."""
+    if statements is None:
+        return []
+    names = [statements] if isinstance(statements, str) else list(dict.fromkeys(statements))
     for name in names:
         if name not in STATEMENTS:
             raise unknown("statement", name, STATEMENTS)
     return names
 
 
+def _given(**options: object) -> dict[str, Any]:
+    """The options that are not None, to be passed on as keywords."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
 def _refuse(reason: str, **options: object) -> None:
-    for option, value in options.items():
-        if value is not None:
-            raise inapplicable(option, reason)
+    for name in _given(**options):
+        raise inapplicable(name, reason)
 
 
-def _require_read(options: Iterable[str], chosen: list[Statement]) -> None:
-    for option in sorted(options):
-        if not any(option in each.reads for each in chosen):
+def _require_read(options: Iterable[str], judges: list[Judge]) -> None:
+    chosen = [judge.statement for judge in judges]
+    for name in sorted(options):
+        if not any(name in each.reads for each in chosen):
             names = " or ".join(each.name for each in chosen)
-            raise inapplicable(option, f"it has no effect on {names}")
-
-
-def _merged(
-    chosen: list[Statement], shards: list[dict[str, Any]], coverage: str, exhaustive: bool
-) -> Verification:
-    skipped = {name: reason for s in shards for name, reason in s["skipped"].items()}
-    results = []
-    for each in chosen:
-        parts = [s["found"][each.name] for s in shards if each.name in s["found"]]
-        if each.name not in skipped and not any(part["instances"] for part in parts):
-            skipped[each.name] = "no class here meets its premise"
-        if each.name not in skipped:
-            results.append(merge(each, parts, exhaustive))
-    if not results:
-        raise InputError(
-            "; ".join(f"{name} does not apply: {why}" for name, why in skipped.items())
-        )
-    return Verification(results, skipped, coverage, *_totals(shards))
-
-
-def _totals(shards: list[dict[str, Any]]) -> tuple[int, int]:
-    return sum(s["classes"] for s in shards), sum(s["labelled"] for s in shards)
-
-
-def _shard(chosen: list[Statement], named: bool, census: Census, settings: Settings, i: int) -> Any:
-    return _judge_all(chosen, named, census, census.batch(i, settings))
-
-
-def _judge_all(
-    chosen: list[Statement], named: bool, census: Census | None, batch: Batch
-) -> dict[str, Any]:
-    found, skipped = {}, {}
-    for each in track(chosen if len(batch) else [], "statements", len(chosen)):
-        if not named and each.false_on and each.false_on(batch):
-            skipped[each.name] = "known to be false here"
-        elif census and census.kind == "orbits" and not each.respects_symmetry:
-            skipped[each.name] = "it may tell symmetric classes apart, so it runs only by name"
-        elif not named and census and census.size > each.most_classes:
-            skipped[each.name] = "slow on this many classes"
-        else:
-            try:
-                found[each.name] = judge(each, batch)
-            except (Inapplicable, LimitError) as error:
-                if named:
-                    raise type(error)(f"{each.name}: {error}") from None
-                skipped[each.name] = str(error)
-    return {
-        "classes": len(batch),
-        "labelled": int(batch.weights.sum()),
-        "found": found,
-        "skipped": skipped,
-    }
+            raise inapplicable(name, f"it has no effect on {names}")

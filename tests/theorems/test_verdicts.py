@@ -24,14 +24,6 @@ RELATIONS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def _forget_users_statements():
-    known = dict(STATEMENTS)
-    yield
-    STATEMENTS.clear()
-    STATEMENTS.update(known)
-
-
 def checked(claim, *arguments, invariant=False, **options):
     oig.statement("mine", invariant=invariant)(claim)
     return oig.verify("mine", *arguments, **options)["mine"]

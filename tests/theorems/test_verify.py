@@ -1,25 +1,21 @@
 import shlex
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction as F
-from itertools import combinations, permutations, product
+from itertools import permutations, product
 
 import numpy as np
 import pytest
 
 import oig
-from oig.census.sources import Census
-from oig.measures.batch import QUANTITIES, Batch
-from oig.measures.quantities import mapped
+from oig.census.sources import Orbits
+from oig.measures.declaration import MEASURES
 from oig.pac.finite_classes import Risks
 from oig.pac.process import Process
 from oig.reals import exp, log, log2, sqrt
 from oig.theorems import reductions, transductive
 from oig.theorems.statements import STATEMENTS
 from tests import brute
-
-
-def values(batch, name):
-    return [batch[name].values[code] for code in batch[name].codes]
 
 
 @pytest.mark.parametrize(
@@ -56,97 +52,9 @@ def test_orbits_against_all_images():
         moves = product(permutations(range(3)), rows)
         return min(tuple(sorted(tuple(r[i] ^ f[i] for i in p) for r in H)) for p, f in moves)
 
-    batch = Census(3).batch(0)
+    batch = Orbits(3).batch(0)
     found = {name(list(batch.hypotheses(i))): weight for i, weight in enumerate(batch.weights)}
     assert found == Counter(map(name, brute.subsets(rows)))
-
-
-def shatters(rows, choices):
-    """Whether the rows take every combination of sides, for a list of (point, test, test)."""
-    sides = product(*([(x, a), (x, b)] for x, a, b in choices))
-    return all(any(all(test(row[x]) for x, test in side) for row in rows) for side in sides)
-
-
-def littlestone(rows):
-    depths = [0]
-    for x in range(len(rows[0])):
-        for pair in combinations({row[x] for row in rows} - {"*"}, 2):
-            depths.append(1 + min(littlestone([r for r in rows if r[x] == y]) for y in pair))
-    return max(depths)
-
-
-@pytest.mark.parametrize("seed", range(16))
-def test_dimensions_against_their_definitions(seed):
-    labels = [0, 1, 2][: 2 + seed % 2]
-    H = oig.HypothesisClass(
-        brute.random_rows(seed, 3, labels * 3 + ["*"] * (seed > 9), 11), labels=labels
-    )
-    rows, found = list(H), oig.info(H)
-
-    def largest(splits):
-        sets = (
-            zip(s, c, strict=True)
-            for s in brute.subsets(range(3))
-            for c in product(splits, repeat=len(s))
-        )
-        choices = ([(x, *split) for x, split in each] for each in sets)
-        return max((len(c) for c in choices if shatters(rows, c)), default=0)
-
-    def is_(y):
-        return lambda label: label == y
-
-    def pseudo_cube(points):
-        shown = list({t for row in rows if "*" not in (t := tuple(row[x] for x in points))})
-        return any(
-            sum(len(m) for _, m in brute.edges(s)) == len(s) * len(points)
-            for s in brute.subsets(shown)
-        )
-
-    assert found.dimensions == {
-        "vc": largest([(is_(0), is_(1))]) if len(labels) == 2 else None,
-        "natarajan": largest([(is_(a), is_(b)) for a, b in combinations(labels, 2)]),
-        "ds": max((len(s) for s in brute.subsets(range(3)) if pseudo_cube(s)), default=0),
-        "graph": largest([(is_(a), lambda y, a=a: y not in (a, "*")) for a in labels]),
-        "littlestone": littlestone(rows),
-    }
-    witness = found.witnesses["natarajan"]
-    pairs = zip(witness["points"], witness["labels"], strict=True)
-    assert shatters(rows, [(H.point(x), is_(int(a)), is_(int(b))) for x, (a, b) in pairs])
-
-    def depth(tree, rows):
-        assert rows
-        if tree is None:
-            return 0
-        x = H.point(tree["point"])
-        return 1 + min(
-            depth(t, [r for r in rows if str(r[x]) == y]) for y, t in tree["then"].items()
-        )
-
-    assert depth(found.witnesses["littlestone"], rows) == found.dimensions["littlestone"]
-
-
-def test_info_on_larger_classes(run):
-    found = run("info intervals:12,2 --json")
-    assert (found["dimensions"]["vc"], found["maximum"], found["ample"]) == (4, True, True)
-    assert oig.info(oig.load("cube:7")).dimensions["vc"] == 7
-    assert oig.info(oig.load("thresholds:300")).dimensions["littlestone"] == 8
-    assert oig.info(oig.load("constants:2")).ample is False
-
-
-@pytest.mark.parametrize("census", [Census(3), Census(2, (0, 1, 2))])
-def test_a_batch_agrees_with_batches_of_one_and_with_the_definitions(census):
-    batch = census.batch(0)
-    batch = batch.select(np.arange(0, len(batch), len(batch) // 20))
-    names = ["size", "edges", "min_degree", "density", "densest", "whole", "ds", "littlestone"]
-    for i in range(len(batch)):
-        H = batch.hypotheses(i)
-        one = Batch.of(H, dict.fromkeys(range(census.points), 1))
-        assert [values(one, q)[0] for q in names] == [values(batch, q)[i] for q in names]
-        lines, credit = brute.edges(set(H)), brute.credits(H, H.labels, range(census.points), True)
-        degrees = [sum(v in members for _, members in lines) for v in H]
-        densities = [brute.max_density(dict.fromkeys(H, 0)), brute.max_density(credit)]
-        expected = [len(H), len(lines), min(degrees), *densities, brute.density(credit, credit)]
-        assert [values(one, q)[0] for q in names[:6]] == expected
 
 
 def test_everything_holds_on_four_points():
@@ -221,8 +129,9 @@ WRONG = {
 def test_a_wrong_quantity_makes_the_check_fail(name, monkeypatch):
     quantity, spoil = WRONG[name]
     assert oig.verify(name, oig.load("thresholds:3")).holds
-    honest = QUANTITIES[quantity]
-    monkeypatch.setitem(QUANTITIES, quantity, lambda batch: mapped(honest(batch), spoil))
+    honest = MEASURES[quantity]
+    spoilt = replace(honest, compute=lambda batch: honest.compute(batch).mapped(spoil))
+    monkeypatch.setitem(MEASURES, quantity, spoilt)
     assert oig.verify(name, oig.load("thresholds:3"))[0].verdict == "fails"
 
 
@@ -318,3 +227,42 @@ def test_what_does_not_apply_to_a_partial_class_is_skipped(run):
     assert "density-vc" in found["skipped"]
     assert "defined" in run("verify lemma15 --class rows:*1,*0 --sample x1", status=2)
     assert "limit" in run("verify erm-agnostic --class thresholds:2 --epsilon 1e-10", status=2)
+
+
+def test_a_verification_is_a_sequence_and_is_indexed_by_name():
+    found = oig.verify(["sauer", "lemma19", "massart"], all_classes=2)
+    assert len(found) == 3
+    assert [found[0], found[-2], found[2]] == [found["sauer"], found["lemma19"], found["massart"]]
+    assert [result.statement for result in found[1:]] == ["lemma19", "massart"]
+    assert ("sauer" in found, found[0] in found, "lemma7" in found) == (True, True, False)
+
+
+def test_results_give_their_numbers_beside_their_text():
+    result = oig.verify("lemma20", oig.load("rows:0,1"), sample="x1:2")[0]
+    check = result.tightest
+    assert (check.left, check.right) == ("1/2", "sqrt(512)")
+    assert (check.left_value, check.right_value) == (F(1, 2), 16 * sqrt(2))
+    assert result.ratio_value == sqrt(F(1, 8))
+    found = oig.search(2, where="vc > 0", maximize="agnostic / sqrt(n * vc)")
+    assert found.best_value == sqrt(F(9, 32))
+    assert found.values == {"agnostic": F(3, 4), "n": 2, "vc": 1}
+
+
+def test_the_list_of_statements_is_the_commands(run):
+    @oig.statement("mine")
+    def mine(vc):
+        """Says
+        nothing."""
+        return []
+
+    assert oig.statements() == run("verify --list --json")["statements"]
+    assert list(oig.statements().items())[-1] == ("mine", "Says nothing.")
+
+
+def test_exact_roots_read_floats_as_written():
+    assert oig.sqrt(0.01) == F(1, 10)
+    assert 0.1 * oig.sqrt(200) == oig.sqrt(np.int8(2))
+    assert oig.sqrt(3) ** 2 == 3
+    for function, argument in [(oig.sqrt, -1), (oig.log, 0), (oig.sqrt, None), (oig.log, np.nan)]:
+        with pytest.raises(oig.InputError):
+            function(argument)

@@ -1,0 +1,101 @@
+"""What a search asks of each class: an expression over measures, or a user's function."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import NamedTuple, cast
+
+import numpy as np
+
+from oig.census.expressions import Expression, explain
+from oig.classes.hypotheses import HypothesisClass
+from oig.measures.batch import Batch, Inapplicable
+from oig.measures.instances import instance
+from oig.reals import Number, as_real
+from oig_solvers.support.arrays import Flags, Integers
+from oig_solvers.support.errors import InputError
+
+QuestionLike = str | Callable[[HypothesisClass], object]
+
+
+class Answer(NamedTuple):
+    """For the classes of a batch that agree on all that the question reads."""
+
+    value: Number
+    measures: dict[str, Number]  # that it read
+    classes: int
+    smallest: int  # the first of them with the fewest rows
+
+
+class Question(ABC):
+    is_invariant: bool
+    """Whether one class of an orbit speaks for all."""
+
+    @abstractmethod
+    def answers(self, batch: Batch) -> tuple[Integers, list[Answer]]:
+        """Which answer each class has, and the answers."""
+
+    @abstractmethod
+    def require_resumable(self) -> None:
+        """Refuse a checkpoint, unless the question's text fixes its meaning."""
+
+    def is_true(self, batch: Batch) -> Flags:
+        """For each class, whether its answer is other than 0."""
+        answer_of, answers = self.answers(batch)
+        return np.array([answer.value != 0 for answer in answers])[answer_of]
+
+
+def as_question(asked: QuestionLike, invariant: bool) -> Question:
+    """`invariant` is the user's word on a function. A measure has its own."""
+    if isinstance(asked, str):
+        return _Written(Expression(asked))
+    if not callable(asked):
+        raise InputError(f"a question is an expression or a function of a class, not {asked!r}")
+    return _Function(asked, invariant)
+
+
+class _Written(Question):
+    def __init__(self, expression: Expression) -> None:
+        self._expression = expression
+        self.is_invariant = all(each.invariant for each in expression.measures.values())
+
+    def require_resumable(self) -> None:
+        for each in self._expression.measures.values():
+            if not each.is_built_in:
+                raise InputError(
+                    f"a checkpoint cannot tell whether your measure {each.name} has changed; "
+                    "leave it out"
+                )
+
+    def answers(self, batch: Batch) -> tuple[Integers, list[Answer]]:
+        expression = self._expression
+        try:
+            columns = {name: each.column(batch) for name, each in expression.measures.items()}
+        except Inapplicable as error:
+            raise InputError(f"{expression.text}: {error}; try natarajan or ds") from None
+        case_of, cases = batch.cases(columns)
+        answers = []
+        for case in cases:
+            measures = cast(dict[str, Number], case.values)
+            try:
+                value = +expression(**measures)  # which makes a number of a truth value
+            except (ArithmeticError, TypeError, ValueError) as error:
+                where = instance(batch, case.smallest).arguments
+                raise InputError(
+                    f"{expression.text} on {where}: {explain(error)}; "
+                    "a filter can leave such classes out"
+                ) from None
+            answers.append(Answer(value, measures, case.classes, case.smallest))
+        return case_of, answers
+
+
+class _Function(Question):
+    def __init__(self, function: Callable[[HypothesisClass], object], invariant: bool) -> None:
+        self._function = function
+        self.is_invariant = invariant
+
+    def require_resumable(self) -> None:
+        raise InputError("a checkpoint cannot tell whether a function has changed; use expressions")
+
+    def answers(self, batch: Batch) -> tuple[Integers, list[Answer]]:
+        column = batch.each(lambda found: as_real(self._function(found), "the function's value"))
+        return column.codes, [Answer(value, {}, 1, i) for i, value in enumerate(column.values)]
