@@ -20,9 +20,9 @@ import oig
 from benchmarks import peers
 from benchmarks.timing import at_most, command, duration, heading, mean, row, timed, times
 from oig.bench.suites import GENERATORS, SUITES
-from oig.census.sources import Census
+from oig.census.sources import Orbits
 from oig.graphs.plain import PlainGraph
-from oig.measures.quantities import agnostic_problems
+from oig.measures.problems import agnostic_problems
 from oig_solvers.engines.lp import glop
 from oig_solvers.engines.registry import solve
 from oig_solvers.model.options import Objective, Options
@@ -202,7 +202,7 @@ def startup():
 
 def census():
     ours = command(["verify", "lemma19", "lemma20", "--all-classes", "5"])[0]
-    batches = [Census(5).batch(shard) for shard in range(5, 300, 30)]
+    batches = [Orbits(5).batch(shard) for shard in range(5, 300, 30)]
     credits = np.hstack([agnostic_problems(b)[1] for b in batches if len(b)]).T.astype(np.int64)
     edges = batches[0].universe.agnostic_graph.members.reshape(-1, 2)
     theirs, holds = timed(peers.min_cut_loop(edges, credits), 1)

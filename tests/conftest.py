@@ -6,9 +6,19 @@ from click.testing import CliRunner
 from hypothesis import settings
 
 from oig.cli import cli, common
+from oig.measures.declaration import MEASURES
+from oig.theorems.statements import STATEMENTS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _forget_users_measures_and_statements():
+    yield
+    for registry in (MEASURES, STATEMENTS):
+        for name in [name for name, each in registry.items() if not each.is_built_in]:
+            del registry[name]
 
 
 @pytest.fixture
