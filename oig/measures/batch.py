@@ -15,7 +15,7 @@ from oig.labels import Label
 from oig.measures.columns import Column, listed
 from oig.measures.dimensions import Splits
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.support.arrays import Flags, Integers
+from oig_solvers.support.arrays import INT64, Flags, Integers
 from oig_solvers.support.errors import InputError, LimitError
 
 T = TypeVar("T")
@@ -142,10 +142,14 @@ class Batch:
         for column in columns.values():
             refined = case_of * len(column.values) + column.codes
             _, case_of = np.unique(refined, return_inverse=True)
-        by_size = np.argsort(self.sizes, kind="stable")
-        _, firsts, counts = np.unique(case_of[by_size], return_index=True, return_counts=True)
+        counts = np.bincount(case_of)
+        # One key orders the classes by size and then by number, so a case's least is its smallest.
+        keys = self.sizes * len(self) + np.arange(len(self))
+        least_keys = np.full(len(counts), INT64)
+        np.minimum.at(least_keys, case_of, keys)
         cases = []
-        for smallest, count in zip(by_size[firsts].tolist(), counts.tolist(), strict=True):
+        for key, count in zip(least_keys.tolist(), counts.tolist(), strict=True):
+            smallest = key % len(self)
             values = {name: column.at(smallest) for name, column in columns.items()}
             cases.append(Case(values, count, smallest))
         return case_of, cases
