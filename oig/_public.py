@@ -1,5 +1,6 @@
 """Everything that `import oig` offers."""
 
+from oig.arguments import drop_annotations
 from oig.bench.runs import benchmark
 from oig.census.search import search
 from oig.checking import check
@@ -113,3 +114,6 @@ __all__ = [
     "write_graph",
     "write_orientation",
 ]
+
+for _name in __all__:
+    drop_annotations(globals()[_name])

@@ -36,7 +36,7 @@ def run_shards(
     checkpoint: Source | None = None,
     scheduler: str | None = None,
 ) -> list[T]:
-    """`shard(0)`, `shard(1)`, … in order. A shard may run twice, and must return plain JSON data.
+    """`shard(0)`, `shard(1)`, … in order. A shard may run twice. A checkpoint needs plain JSON.
 
     `job` describes the run, so that its checkpoint resumes no other. `what` names the shards in
     the progress. Raises `Unfinished` if the cluster at `scheduler` fails on the way.
