@@ -16,8 +16,8 @@ Label = int | Fraction | str
 STAR = "*"  # marks an undefined label
 UNDEFINED = -1  # its code in a table
 
-NAME_HEADINGS = {"", "#", "name", "id", "index", "hypothesis", "concept", "row", "unnamed: 0"}
 _MISSING = {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "nat", "none", "null", "inf", "-inf", "--"}
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?")  # such as #N/A and #DIV/0!
 
 
 def normalise(value: object) -> Label:
@@ -25,17 +25,21 @@ def normalise(value: object) -> Label:
     if not isinstance(value, str | numbers.Number | np.generic):
         raise InputError(f"{value!r} is not a label; {STAR} marks an undefined one")
     text = str(value).strip()
-    exact = as_number(text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else value)
+    is_quoted = len(text) > 2 and text[0] == text[-1] == "'"  # as Python prints a string
+    exact = as_number(text[1:-1] if is_quoted else value)
     if exact is not None:
         return exact.numerator if exact.denominator == 1 else exact
-    if text.lower() in _MISSING or re.fullmatch(r"#[A-Z/0]+[!?]?", text):
+    if text.lower() in _MISSING or _SPREADSHEET_ERROR.fullmatch(text):
         what = f"the missing value {text!r}" if text else "an empty cell"
         raise InputError(f"{what} is not a label; {STAR} marks an undefined one")
     return text
 
 
 def label_set(seen: Iterable[Label]) -> tuple[Label, ...]:
-    """The labels of a table that shows these: numbers in order, then text."""
+    """The labels of a table that shows these: numbers in order, then text.
+
+    A table of only 0, only 1 or only -1 is taken to be binary.
+    """
     labels = set(seen) - {STAR}
     if labels <= {0, 1}:
         return (0, 1)
@@ -45,8 +49,10 @@ def label_set(seen: Iterable[Label]) -> tuple[Label, ...]:
 
 
 def declared(labels: Iterable[object]) -> tuple[Label, ...]:
-    """A label set as the user named it."""
-    named = tuple(map(normalise, labels.split(",") if isinstance(labels, str) else labels))
+    """A label set as the user named it: in a list, or between commas."""
+    if isinstance(labels, str):
+        labels = labels.split(",")
+    named = tuple(map(normalise, labels))
     if not named or len(set(named)) < len(named) or STAR in named:
         raise InputError(f"the labels must be distinct, at least one, and not {STAR}")
     return named
@@ -62,4 +68,5 @@ def point_name(point: object) -> str:
 def word(labels: Sequence[Label]) -> str:
     """A labelling for display: run together where each label is one character."""
     texts = [str(label) for label in labels]
-    return ("" if all(len(text) == 1 for text in texts) else " ").join(texts)
+    gap = "" if all(len(text) == 1 for text in texts) else " "
+    return gap.join(texts)

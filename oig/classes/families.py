@@ -9,13 +9,20 @@ from pathlib import Path
 import numpy as np
 
 from oig.arguments import door
-from oig.classes.hypotheses import HypothesisClass, blank
-from oig.io.text import Source
-from oig_solvers.support.arrays import Array
+from oig.classes.hypotheses import HypothesisClass, blank, class_from, require_room
+from oig.io.records import ClassRecord
+from oig.io.text import Source, name_of
+from oig.labels import declared
+from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError, LimitError, inapplicable
 
+_WORD_BITS = 64  # no class of 2^64 rows fits, so larger powers are never worked out
+_LARGEST_EXPONENT_SHOWN = 10**6
+_MAX_DRAWN_BITS = 62  # of the integers that numpy draws without replacement
+_WHOLE_NUMBER = re.compile(r"\s*[0-9]{1,18}\s*")  # within 64 bits
 
-def thresholds(m: int) -> Array:
+
+def thresholds(m: int) -> Integers:
     """The m + 1 rows 0…01…1."""
     table = blank(m + 1, m)
     for ones, row in enumerate(table):
@@ -23,7 +30,7 @@ def thresholds(m: int) -> Array:
     return table
 
 
-def intervals(m: int, k: int = 1) -> Array:
+def intervals(m: int, k: int = 1) -> Integers:
     """Unions of at most k intervals, the empty one included."""
     # A row changes its label at most 2k times, counting from a 0 on its left.
     table = ball(m, 2 * k)
@@ -31,72 +38,82 @@ def intervals(m: int, k: int = 1) -> Array:
     return table
 
 
-def ball(m: int, d: int) -> Array:
-    """The rows with at most d ones."""
+def ball(m: int, d: int) -> Integers:
+    """The rows with at most d ones, in lexicographic order."""
     d = min(d, m)
-    if d > 64:
-        raise LimitError(f"the class has more than 2^{min(d, 10**6)} rows")
+    if d > _WORD_BITS:
+        raise LimitError(f"the class has more than 2^{min(d, _LARGEST_EXPONENT_SHOWN)} rows")
     table = blank(sum(math.comb(m, ones) for ones in range(d + 1)), m)
+    if d == 0:
+        return table
+
     # The rows on j + 1 points are those on j points, then a 1 before each that has a one to spare.
-    ones, size = np.zeros(len(table), np.int8), 1
-    spare = np.zeros(min(d, 1), np.int64)
-    for j in reversed(range(m if d else 0)):
-        new = slice(size, size + len(spare))
-        table[new], ones[new] = table[spare], ones[spare] + 1
-        table[new, j] = 1
-        spare, size = np.append(spare, size + np.flatnonzero(ones[new] < d)), new.stop
+    ones = np.zeros(len(table), np.int8)  # in each row
+    filled = 1  # rows so far; the first is all zeros
+    spare = np.zeros(1, np.int64)  # those with fewer than d ones
+    for column in reversed(range(m)):
+        new = slice(filled, filled + len(spare))
+        table[new] = table[spare]
+        table[new, column] = 1
+        ones[new] = ones[spare] + 1
+        spare = np.append(spare, filled + np.flatnonzero(ones[new] < d))
+        filled = new.stop
     return table
 
 
-def cube(m: int) -> Array:
+def cube(m: int) -> Integers:
     """All 2^m rows."""
     return ball(m, m)
 
 
-def constants(m: int) -> Array:
+def constants(m: int) -> Integers:
     """All zeros, and all ones."""
     table = blank(2, m)
     table[1] = 1
     return table
 
 
-def parities(d: int) -> Array:
+def parities(d: int) -> Integers:
     """The 2^d linear functions on the 2^d points of {0,1}^d."""
-    table = blank(1 << min(d, 64), 1 << min(d, 64))
-    points = np.arange(1 << d)
+    size = 1 << min(d, _WORD_BITS)
+    table = blank(size, size)
+    points = np.arange(size)
     for subset, row in enumerate(table):
         row[:] = np.bitwise_count(points & subset) & 1
     return table
 
 
-def random(m: int, rows: int, seed: int = 0) -> Array:
+def random(m: int, rows: int, seed: int = 0) -> Integers:
     """That many distinct rows, drawn uniformly."""
-    table, rng = blank(rows, m), np.random.default_rng(seed)
-    if m > 62:  # a repeat is all but impossible
-        return rng.integers(2, size=table.shape, dtype=np.int8)
-    if rows > 1 << m:
-        raise InputError(f"there are only {1 << m:,} distinct rows on {m} points")
-    drawn = np.sort(rng.choice(1 << m, rows, replace=False, shuffle=False)).astype(">u8")
-    return np.unpackbits(drawn.view(np.uint8).reshape(rows, 8), axis=1)[:, 64 - m :]
+    require_room(rows, m)
+    rng = np.random.default_rng(seed)
+    if m > _MAX_DRAWN_BITS:  # a repeat is all but impossible
+        return rng.integers(2, size=(rows, m), dtype=np.int8)
+    possible = 1 << m
+    if rows > possible:
+        raise InputError(f"there are only {possible:,} distinct rows on {m} points")
+    drawn = np.sort(rng.choice(possible, rows, replace=False, shuffle=False))
+    octets = drawn.astype(">u8").view(np.uint8).reshape(rows, 8)  # the highest first
+    return np.unpackbits(octets, axis=1)[:, _WORD_BITS - m :]
 
 
-def warmuth() -> Array:
+def warmuth() -> Integers:
     """Warmuth's ten rows on five points: the rotations of 00011 and of 01011."""
-    return np.array(
-        [np.roll(row, -i) for row in ([0, 0, 0, 1, 1], [0, 1, 0, 1, 1]) for i in range(5)]
-    )
+    patterns = ([0, 0, 0, 1, 1], [0, 1, 0, 1, 1])
+    return np.array([np.roll(row, -shift) for row in patterns for shift in range(len(row))])
 
 
-def hexagon() -> Array:
+def hexagon() -> Integers:
     """A six-cycle on two points and six labels: Natarajan dimension 1, DS dimension 2."""
     return np.array([[1, 2], [3, 2], [3, 4], [5, 4], [5, 6], [1, 6]])
 
 
-FAMILIES: dict[str, Callable[..., Array]] = {
+FAMILIES: dict[str, Callable[..., Integers]] = {
     family.__name__: family
     for family in (thresholds, intervals, ball, cube, constants, parities, random, warmuth, hexagon)
 }
-_OVER_POINTS = ("stumps", "halfspaces")
+_IN_PLACE = "rows"  # as in rows:001,011
+_OVER_POINTS = ("stumps", "halfspaces")  # functions of `geometry`, as in stumps:FILE
 
 
 @door
@@ -108,55 +125,130 @@ def load(
     row_names: bool | None = None,
     transpose: bool = False,
 ) -> HypothesisClass:
-    """A class from a file, from standard input (`-`), or from a family such as `"intervals:8,2"`.
+    """A class from a file, from a named family, or from rows written in place.
 
-    `header` and `row_names` say whether a table's first row and column hold names, where the file
-    does not make it plain. With `transpose`, each column is a hypothesis.
+    Where a file could be read in two ways that give different classes, it is refused, and the
+    message names the line and the keyword that settles it. The class's `notes` say what reading
+    merged or skipped.
+
+    Parameters
+    ----------
+    source : str or path
+        A table, a `.json` or `.npy` file, or `-` for standard input; rows such as
+        `"rows:001,011"`; `"stumps:FILE"` or `"halfspaces:FILE"`; or one of the families
+        `thresholds:m`, `intervals:m[,k]`, `ball:m,d`, `cube:m`, `constants:m`, `parities:d`,
+        `random:m,rows[,seed]`, `warmuth` and `hexagon`.
+    labels : iterable, optional
+        The label set, in order. By default the labels seen.
+    header : bool, optional
+        Whether a table's first row holds names. By default the file has to make it plain.
+    row_names : bool, optional
+        The same for its first column.
+    transpose : bool, default False
+        Whether each column is a hypothesis, and each row a point.
+
+    Returns
+    -------
+    HypothesisClass
+
+    Raises
+    ------
+    InputError
+        If the source is unknown, malformed or ambiguous, or a keyword does not apply to it.
+    LimitError
+        If the class would not fit in memory.
+
+    Examples
+    --------
+    There are m (m + 1) / 2 intervals on m points, and the empty one:
+
+    >>> import oig
+    >>> oig.load("intervals:8")
+    <HypothesisClass: 37 hypotheses on 8 points, labels 0, 1>
+    >>> oig.load("rows:00,01,11") == oig.load("thresholds:2")
+    True
     """
-    name, colon, arguments = str(source).partition(":")
-    in_place = name == "rows" and colon  # and perhaps too long to try as a file's name
-    if not in_place and (Path(source).is_file() or (not colon and name not in FAMILIES)):
-        if source != "-" and not Path(source).exists() and not Path(source).suffix:
-            raise _unknown(str(source))
-        from oig.classes.reading import read_class
-
-        return read_class(source, labels, header, row_names, transpose)
+    if _is_file(source):
+        return _from_file(source, labels, header, row_names, transpose)
+    name, _, arguments = str(source).partition(":")
     if row_names is not None:
         raise inapplicable("row_names", f"{name} is no table of hypotheses")
-    if header is not None and name not in _OVER_POINTS:
+    if name in _OVER_POINTS:
+        found = _over_points(name, arguments, header)
+        if labels is not None:
+            found = found.with_labels(labels)
+        return found.transposed() if transpose else found
+    if header is not None:
         raise inapplicable("header", f"{name} is no file")
-    if in_place:
-        rows = (row.lstrip() for row in arguments.split(","))
-        found = HypothesisClass([row.split() if " " in row else row for row in rows], labels=labels)
-    elif name in _OVER_POINTS:
-        from oig.classes import geometry
-
-        found = getattr(geometry, name)(arguments, header=header)
-        found = found if labels is None else found.with_labels(labels)
-    else:
-        found = HypothesisClass(_family(str(source)), labels=labels)
-    return found.transposed() if transpose else found
-
-
-def _family(source: str) -> Array:
-    name, colon, arguments = source.partition(":")
-    if name not in FAMILIES:
-        raise _unknown(source)
-    values = arguments.split(",") if colon else []
-    try:
-        if not all(re.fullmatch(r"\s*[0-9]{1,18}\s*", value) for value in values):
-            raise TypeError
-        inspect.signature(FAMILIES[name]).bind(*values)
-    except TypeError:
-        raise InputError(f"write {usage(name)}, with whole numbers, not {source}") from None
-    return FAMILIES[name](*map(int, values))
+    rows = _rows_in_place(arguments) if name == _IN_PLACE else _family(str(source))
+    return class_from(ClassRecord(rows, labels=labels), transpose)
 
 
 def usage(name: str) -> str:
     """How a family is written, such as `intervals:m[,k]`."""
     parameters = inspect.signature(FAMILIES[name]).parameters.values()
-    parts = (f",{p.name}" if p.default is p.empty else f"[,{p.name}]" for p in parameters)
+    parts = [f",{p.name}" if p.default is p.empty else f"[,{p.name}]" for p in parameters]
     return name + "".join(parts).replace(",", ":", 1)
+
+
+def _is_file(source: Source) -> bool:
+    """Whether the source is meant as a file. One that exists comes before a family of its name."""
+    name, colon, _ = str(source).partition(":")
+    if colon and name == _IN_PLACE:
+        return False  # and perhaps too long to try as a file's name
+    return Path(source).is_file() or (not colon and name not in FAMILIES)
+
+
+def _from_file(
+    source: Source,
+    labels: Iterable[object] | None,
+    header: bool | None,
+    row_names: bool | None,
+    transpose: bool,
+) -> HypothesisClass:
+    from oig.io.format import Hints  # late, since a family needs no reader
+    from oig.io.registry import read_class_file
+
+    if source != "-" and not Path(source).exists() and not Path(source).suffix:
+        raise _unknown(str(source))
+    hints = Hints(header, row_names, None if labels is None else declared(labels))
+    record = read_class_file(source, hints)
+    try:
+        return class_from(record, transpose)
+    except InputError as error:
+        raise type(error)(f"{name_of(source)}: {error}") from None
+
+
+def _over_points(name: str, path: str, header: bool | None) -> HypothesisClass:
+    from oig.classes import geometry  # late, as above
+
+    found: HypothesisClass = getattr(geometry, name)(path, header=header)
+    return found
+
+
+def _rows_in_place(text: str) -> list[str | list[str]]:
+    """Rows between commas: each a word, or labels between spaces."""
+    rows = [row.lstrip() for row in text.split(",")]
+    return [row.split() if " " in row else row for row in rows]
+
+
+def _family(source: str) -> Integers:
+    name, colon, arguments = source.partition(":")
+    if name not in FAMILIES:
+        raise _unknown(source)
+    values = arguments.split(",") if colon else []
+    if not all(map(_WHOLE_NUMBER.fullmatch, values)) or not _takes(FAMILIES[name], values):
+        raise InputError(f"write {usage(name)}, with whole numbers, not {source}")
+    return FAMILIES[name](*map(int, values))
+
+
+def _takes(family: Callable[..., Integers], values: list[str]) -> bool:
+    """Whether a family takes that many numbers."""
+    try:
+        inspect.signature(family).bind(*values)
+    except TypeError:
+        return False
+    return True
 
 
 def _unknown(source: str) -> InputError:

@@ -1,127 +1,203 @@
 """A hypothesis class is a table: rows are hypotheses, columns are points."""
 
 import numbers
-import re
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+import operator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any, Self
+from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
-from oig.arguments import cells, door, is_frame, plain, whole
+from oig.arguments import door, plain, whole
+from oig.classes.encoding import Encoded, encode, label_codes, point_names
 from oig.classes.rows import distinct
-from oig.labels import (
-    NAME_HEADINGS,
-    STAR,
-    UNDEFINED,
-    Label,
-    declared,
-    label_set,
-    normalise,
-    point_name,
-    word,
-)
+from oig.io.frames import unheaded
+from oig.io.records import ClassRecord
+from oig.labels import STAR, UNDEFINED, Label, normalise, point_name, word
 from oig.markup import Tabular
-from oig_solvers.support.arrays import Array, holding
+from oig_solvers.support.arrays import Integers, Objects, holding
 from oig_solvers.support.errors import InputError, unknown
 from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.text import counted, html_table
 
-MAX_CELLS = 4_000_000_000
-_MAX_NOTED = 5
+MAX_CLASS_CELLS = 4_000_000_000
+
+# Bytes that building a class takes: the table's copies, a row's sorting, and a point's name.
+_BYTES_PER_CELL = 3
+_BYTES_PER_ROW = 48
+_BYTES_PER_POINT = 200
+
+_SHOWN_SPELLINGS = 5  # labels in the notes, and ways to write each
+_SHOWN_LABELS = 10
+_SHOWN_ROWS = 16
+_SHOWN_POINTS = 40
 
 
 class HypothesisClass(Tabular):
     """A finite set of functions from named points to labels.
 
-    `rows` are words (`"011"`), sequences of labels, a two-dimensional array or a DataFrame, whose
-    columns name the points. `*` leaves a label undefined. Repeated rows are merged. The labels are
-    those seen, unless `labels` names them; an unused label changes the agnostic problem.
+    Repeated rows are merged, and the others keep their order. Labels are read exactly, so `1`,
+    `"1"`, `1.0` and `True` are one label. `len(H)` counts the rows, `H[i]` is one of them as a
+    tuple of labels, and `"011" in H` looks one up. Two classes are equal if they have the same
+    points, labels and set of rows.
 
-    >>> HypothesisClass(["000", "011", "011"])
+    Parameters
+    ----------
+    rows : iterable, two-dimensional array or DataFrame
+        Words such as `"011"`, sequences of labels, or mappings from points to labels. `*` leaves a
+        label undefined. A DataFrame's columns name the points.
+    points : iterable, optional
+        Distinct names, which are kept as text. By default x1, x2, …
+    labels : iterable, optional
+        The label set, in order. By default the labels seen, where 0 and 1 go together. An unused
+        label changes the agnostic problem.
+
+    Attributes
+    ----------
+    points : tuple of str
+    labels : tuple of int, Fraction or str
+    table : ndarray of shape (rows, points)
+        Read-only. Each entry is an index into `labels`, or -1 where it is undefined.
+    merged : int
+        How many repeated rows were dropped.
+
+    Raises
+    ------
+    InputError
+        If there is no row, the rows differ in length, a cell is no label, or the points' names do
+        not fit.
+
+    Examples
+    --------
+    >>> import oig
+    >>> H = oig.HypothesisClass(["000", "011", "011"])
+    >>> H
     <HypothesisClass: 2 hypotheses on 3 points, labels 0, 1>
+    >>> H[1], "010" in H
+    ((0, 1, 1), False)
     """
-
-    table: Array
-    """Each entry is an index into `labels`, or -1 where it is undefined."""
-    titles = 0
-    """The lines of prose that were skipped above it, in a file."""
 
     @door
     def __init__(
         self,
-        rows: Any,
+        rows: Iterable[object],
         points: Iterable[object] | None = None,
         labels: Iterable[object] | None = None,
-        *,
-        _values: list[Label] | None = None,  # if given, `rows` are indices into it
     ) -> None:
-        rows, heading = _unheaded(rows)
-        codes, values = _encode(rows) if _values is None else (rows, _values)
-        for value in values if labels is None else ():
-            if isinstance(value, str) and re.fullmatch(r"'?0\d+'?", value):
-                raise InputError(f"{value} is a word among labels; give each word as its own row")
-        seen = [normalise(value) for value in values]
-        self.spellings = _spellings(values, seen)
-        self.labels = label_set(seen) if labels is None else declared(labels)
-        position = {label: i for i, label in enumerate(self.labels)} | {STAR: UNDEFINED}
-        for label in seen:
-            if label not in position:
-                raise unknown("label", label, self.labels)
-        recode = np.array([position[label] for label in seen], holding(len(self.labels)))
-        same = np.array_equal(recode, np.arange(len(recode)))
-        table = codes.astype(recode.dtype) if same else recode[codes]
+        given = unheaded(rows)
+        self._fill(encode(given.rows, labels), given.points if points is None else points)
 
-        self.packed = distinct(table)
-        self.merged = len(table) - len(self.packed.first)
+    @classmethod
+    def _from_encoded(
+        cls, encoded: Encoded, points: Iterable[object] | None, notes: Sequence[str] = ()
+    ) -> Self:
+        """A class from a table whose labels are already known and checked."""
+        hypotheses = cls.__new__(cls)
+        hypotheses._fill(encoded, points, notes)
+        return hypotheses
+
+    def _fill(
+        self, encoded: Encoded, points: Iterable[object] | None, notes: Sequence[str] = ()
+    ) -> None:
+        """Merge repeated rows, and set every attribute."""
+        table = encoded.table
+        packed = distinct(table)
+        self.merged = len(table) - len(packed.first)
         if self.merged:
-            kept = np.sort(self.packed.first)
+            kept = np.sort(packed.first)
             table = table[kept]
-            self.packed = self.packed._replace(first=np.searchsorted(kept, self.packed.first))
+            packed = packed._replace(first=np.searchsorted(kept, packed.first))
         table.flags.writeable = False
         self.table = table
-        self.points = _names(heading if points is None else points, table.shape[1])
+        self.packed = packed
+        self.points = point_names(points, table.shape[1])
+        self.labels = encoded.labels
+        self._spellings = encoded.spellings
+        self._file_notes = notes
 
     @classmethod
     @door
     def from_sets(
         cls, sets: Iterable[Iterable[object]], points: Iterable[object] | None = None
     ) -> Self:
-        """The indicator functions of a set system, by default on the union of its sets."""
+        """The indicator functions of a set system.
+
+        Parameters
+        ----------
+        sets : iterable of iterables
+            For each hypothesis, the points that it labels 1.
+        points : iterable, optional
+            The domain. By default the union of the sets: integers in order, then the rest by name.
+
+        Returns
+        -------
+        HypothesisClass
+            Over the labels 0 and 1.
+
+        Raises
+        ------
+        InputError
+            If a set holds something that is not among `points`.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.HypothesisClass.from_sets([[], ["a"], ["a", "b"]]).words()
+        ['00', '10', '11']
+        """
         members = [list(each) for each in sets]
         if points is None:
-            union = set(chain.from_iterable(members))
-            points = sorted(
-                union,
-                key=lambda x: (
-                    (0, x, "") if isinstance(x, numbers.Integral) else (1, 0, point_name(x))
-                ),
-            )
+            points = sorted(set(chain.from_iterable(members)), key=_integers_first)
         names = list(points)
-        column = {point_name(point): j for j, point in enumerate(names)}
+        column_of = {point_name(point): j for j, point in enumerate(names)}
         table = blank(len(members), len(names))
         for row, each in zip(table, members, strict=True):
             for point in each:
-                if point_name(point) not in column:
-                    raise unknown("point", point, column)
-                row[column[point_name(point)]] = 1
+                column = column_of.get(point_name(point))
+                if column is None:
+                    raise unknown("point", point, column_of)
+                row[column] = 1
         return cls(table, names, (0, 1))
 
     @classmethod
     @door
     def from_masks(cls, masks: Iterable[int], points: int | Sequence[object]) -> Self:
-        """Bit j of a mask, from the lowest, is the label of point j + 1."""
+        """A binary class from bit masks.
+
+        Parameters
+        ----------
+        masks : iterable of int
+            One for each hypothesis. The lowest bit is the label of the first point.
+        points : int or sequence
+            How many points there are, or their names.
+
+        Returns
+        -------
+        HypothesisClass
+            Over the labels 0 and 1.
+
+        Raises
+        ------
+        InputError
+            If a mask is negative, or has more bits than there are points.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.HypothesisClass.from_masks([0, 1, 6], 3).words()
+        ['000', '100', '011']
+        """
         names = points if isinstance(points, Sequence) else None
         width = whole(points, "the number of points") if names is None else len(names)
-        values = list(masks)
-        blank(len(values), width)
-        if any(mask >> width for mask in values):
+        listed = list(masks)
+        require_room(len(listed), width)
+        if any(mask >> width for mask in listed):
             raise InputError(f"a mask on {width} points lies between 0 and 2^{width} - 1")
-        size = width // 8 + 1
-        octets = np.frombuffer(b"".join(mask.to_bytes(size, "little") for mask in values), np.uint8)
-        table = np.unpackbits(octets.reshape(-1, size), axis=1, count=width, bitorder="little")
+        row_bytes = width // 8 + 1
+        joined = b"".join(mask.to_bytes(row_bytes, "little") for mask in listed)
+        octets = np.frombuffer(joined, np.uint8).reshape(-1, row_bytes)
+        table = np.unpackbits(octets, axis=1, count=width, bitorder="little")
         return cls(table, names, (0, 1))
 
     @classmethod
@@ -133,26 +209,114 @@ class HypothesisClass(Tabular):
         points: Iterable[object],
         labels: Iterable[object] | None = None,
     ) -> Self:
-        """One hypothesis x ↦ function(parameter, x) for each parameter."""
+        """One hypothesis x ↦ function(parameter, x) for each parameter.
+
+        Parameters
+        ----------
+        function : callable
+            From a parameter and a point to a label.
+        parameters : iterable
+            Those that give the same row give one hypothesis.
+        points : iterable
+            The function gets them as they are, and the class names them by their text.
+        labels : iterable, optional
+            The label set. By default the labels seen.
+
+        Returns
+        -------
+        HypothesisClass
+
+        Raises
+        ------
+        InputError
+            If the function returns something that is no label.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.HypothesisClass.from_function(lambda t, x: x >= t, range(3), [0, 1]).words()
+        ['11', '01', '00']
+        """
         domain = [plain(x) for x in points]
-        rows = [[function(p, x) for x in domain] for p in map(plain, parameters)]
+        rows = [[function(parameter, x) for x in domain] for parameter in map(plain, parameters)]
         return cls(rows, domain, labels)
 
-    def like(self, table: Array, points: Iterable[object] | None) -> Self:
-        """Another class over the same labels, from a table of their codes."""
-        return type(self)(table, points, self.labels, _values=[*self.labels, STAR])
+    def like(self, table: Integers, points: Iterable[object] | None) -> Self:
+        """Another class over the same labels, from a table of their codes.
+
+        Parameters
+        ----------
+        table : two-dimensional array of integers
+            Codes as in `self.table`. They are copied, and not checked.
+        points : iterable or None
+            The names of its columns, or None for x1, x2, …
+
+        Returns
+        -------
+        HypothesisClass
+
+        Raises
+        ------
+        InputError
+            If the names do not fit the columns.
+
+        Examples
+        --------
+        The thresholds on 3 points project to the thresholds on 2:
+
+        >>> import oig
+        >>> H = oig.load("thresholds:3")
+        >>> H.like(H.table[:, :2], None) == oig.load("thresholds:2")
+        True
+        """
+        codes = table.astype(holding(len(self.labels)))
+        return self._from_encoded(Encoded(codes, self.labels, spellings={}), plain(points))
 
     def transposed(self) -> Self:
-        """The dual class, whose hypotheses are our points."""
+        """The dual class, whose hypotheses are our points.
+
+        Returns
+        -------
+        HypothesisClass
+            With a point x1, x2, … for each of our rows. Equal columns become one hypothesis.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.HypothesisClass(["001", "011"]).transposed().words()
+        ['00', '01', '11']
+        """
         return self.like(self.table.T, None)
 
     @door
     def with_labels(self, labels: Iterable[object]) -> Self:
-        """The same hypotheses over another label set."""
+        """The same hypotheses over another label set.
+
+        Parameters
+        ----------
+        labels : iterable
+            The new label set, in order.
+
+        Returns
+        -------
+        HypothesisClass
+
+        Raises
+        ------
+        InputError
+            If a label that the rows use is missing, or one is repeated.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.load("thresholds:2").with_labels([0, 1, 2])
+        <HypothesisClass: 3 hypotheses on 2 points, labels 0, 1, 2>
+        """
         return type(self)(self.named(self.table), self.points, labels)
 
     @cached_property
     def is_partial(self) -> bool:
+        """Whether some hypothesis leaves a label undefined."""
         return bool(self.table.min() == UNDEFINED)
 
     @cached_property
@@ -160,21 +324,85 @@ class HypothesisClass(Tabular):
         return {name: j for j, name in enumerate(self.points)}
 
     def point(self, name: object) -> int:
-        """The column of a point."""
+        """The column of a point.
+
+        Parameters
+        ----------
+        name : object
+            The point, or anything with the same text.
+
+        Returns
+        -------
+        int
+            Its index in `points`.
+
+        Raises
+        ------
+        InputError
+            If there is no such point.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.load("thresholds:3").point("x3")
+        2
+        """
         column = self._columns.get(point_name(name))
         if column is None:
             raise unknown("point", name, self.points)
         return column
 
     def label(self, value: object) -> int:
-        """The code of a label."""
-        if (label := normalise(value)) not in self.labels:
+        """The code of a label.
+
+        Parameters
+        ----------
+        value : number or str
+            The label, in any spelling.
+
+        Returns
+        -------
+        int
+            Its index in `labels`.
+
+        Raises
+        ------
+        InputError
+            If there is no such label.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.HypothesisClass(["-+"]).label(-1)
+        0
+        """
+        label = normalise(value)
+        if label not in self.labels:
             raise unknown("label", value, self.labels)
         return self.labels.index(label)
 
-    def named(self, codes: Array) -> Array:
-        """The labels that these codes stand for."""
-        return np.asarray(np.array([*self.labels, STAR], object)[codes])
+    def named(self, codes: Integers) -> Objects:
+        """The labels that these codes stand for.
+
+        Parameters
+        ----------
+        codes : array of integers
+            As in `table`.
+
+        Returns
+        -------
+        ndarray of objects
+            Of the same shape, with `*` for -1.
+
+        Examples
+        --------
+        >>> import oig
+        >>> H = oig.HypothesisClass(["ab*"])
+        >>> H.named(H.table).tolist()
+        [['a', 'b', '*']]
+        """
+        by_code: Objects = np.array([*self.labels, STAR], object)  # -1 is the last
+        return np.asarray(by_code[codes])
 
     @property
     def notes(self) -> list[str]:
@@ -182,20 +410,43 @@ class HypothesisClass(Tabular):
         notes = []
         if self.is_partial:
             notes.append(f"{STAR} is an undefined label, so the class is partial")
-        for label, ways in islice(self.spellings.items(), _MAX_NOTED):
-            notes.append(
-                f"{' and '.join(map(repr, ways[:_MAX_NOTED]))} are read as one label, {label}"
-            )
+        for label, ways in islice(self._spellings.items(), _SHOWN_SPELLINGS):
+            shown = " and ".join(map(repr, ways[:_SHOWN_SPELLINGS]))
+            notes.append(f"{shown} are read as one label, {label}")
         if self.merged:
             notes.append(f"{counted(self.merged, 'repeated row')} merged")
-        if self.titles:
-            notes.append(f"{counted(self.titles, 'title line')} skipped")
-        return notes
+        return [*notes, *self._file_notes]
 
     def words(self) -> list[str]:
+        """The rows as text.
+
+        Returns
+        -------
+        list of str
+            A row's labels run together if each is one character, and have spaces otherwise.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.HypothesisClass([[0, 1], [0, 10]]).words()
+        ['01', '0 10']
+        """
         return [word(row) for row in self]
 
     def records(self) -> list[dict[str, Label]]:
+        """The rows as mappings.
+
+        Returns
+        -------
+        list of dict
+            For each hypothesis, its label at each point.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.load("constants:2").records()
+        [{'x1': 0, 'x2': 0}, {'x1': 1, 'x2': 1}]
+        """
         return [dict(zip(self.points, row, strict=True)) for row in self]
 
     def __len__(self) -> int:
@@ -204,19 +455,24 @@ class HypothesisClass(Tabular):
     def __iter__(self) -> Iterator[tuple[Label, ...]]:
         return (tuple(self.named(row)) for row in self.table)
 
+    def __getitem__(self, row: SupportsIndex) -> tuple[Label, ...]:
+        """The labels of one hypothesis. Rows count from 0, or from the end, as a list's do."""
+        return tuple(self.named(self.table[operator.index(row)]))
+
     def __contains__(self, row: object) -> bool:
         """Whether a word such as `"011"`, or a sequence of labels, is one of the rows."""
         labels = plain(row)
-        if isinstance(labels, str) and (" " in labels or len(self.points) == 1):
-            labels = labels.split()
+        if isinstance(labels, str):
+            labels = labels_in_word(labels, len(self.points))
         if not isinstance(labels, Sequence) or len(labels) != len(self.points):
             raise InputError(f"a row of this class has {len(self.points)} labels, unlike {row!r}")
-        code = {label: y for y, label in enumerate(self.labels)} | {STAR: UNDEFINED}
-        codes = [code.get(normalise(label)) for label in labels]
+        code_of = label_codes(self.labels)
+        codes = [code_of.get(normalise(label)) for label in labels]
         return None not in codes and bool((self.table == codes).all(axis=1).any())
 
     def _identity(self) -> tuple[object, ...]:
-        return self.points, self.labels, self.table[self.packed.first].tobytes()
+        in_order = self.table[self.packed.first]
+        return self.points, self.labels, in_order.tobytes()
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, HypothesisClass) and self._identity() == other._identity()
@@ -225,106 +481,55 @@ class HypothesisClass(Tabular):
         return hash(self._identity())
 
     def __str__(self) -> str:
-        labels = ", ".join(map(str, self.labels[:10])) + (", …" if len(self.labels) > 10 else "")
-        rows = "1 hypothesis" if len(self) == 1 else f"{len(self):,} hypotheses"
-        points = "1 point" if len(self.points) == 1 else f"{len(self.points):,} points"
-        return f"{rows} on {points}, labels {labels}{' and *' if self.is_partial else ''}"
+        labels = ", ".join(map(str, self.labels[:_SHOWN_LABELS]))
+        if len(self.labels) > _SHOWN_LABELS:
+            labels += ", …"
+        if self.is_partial:
+            labels += f" and {STAR}"
+        rows = counted(len(self), "hypothesis", "hypotheses")
+        return f"{rows} on {counted(len(self.points), 'point')}, labels {labels}"
 
     def __repr__(self) -> str:
         return f"<HypothesisClass: {self}>"
 
     def _repr_html_(self) -> str:
-        shown = [dict(zip(self.points[:40], row, strict=False)) for row in islice(self, 17)]
-        return html_table(shown, "; ".join([str(self), *self.notes]), most=16)
+        rows = islice(self, _SHOWN_ROWS + 1)  # one more, so that the table shows that it goes on
+        records = [dict(zip(self.points[:_SHOWN_POINTS], row, strict=False)) for row in rows]
+        return html_table(records, "; ".join([str(self), *self.notes]), most=_SHOWN_ROWS)
 
 
-def blank(rows: int, points: int) -> Array:
+def class_from(record: ClassRecord, transpose: bool) -> HypothesisClass:
+    """The class that a reader found. With `transpose`, each column is a hypothesis."""
+    if transpose and record.is_table:
+        columns = list(zip(*record.rows, strict=True))
+        return class_from(record._replace(rows=columns, points=record.row_names), False)
+    given = unheaded(plain(record.rows))
+    encoded = encode(given.rows, record.labels)
+    points = given.points if record.points is None else record.points
+    found = HypothesisClass._from_encoded(encoded, points, record.notes)
+    return found.transposed() if transpose else found
+
+
+def labels_in_word(text: str, points: int) -> Sequence[str]:
+    """The labels of a word on that many points: between its spaces, or else its characters."""
+    return text.split() if " " in text or points == 1 else text
+
+
+def require_room(rows: int, points: int) -> None:
+    """Refuse a class of this size if it is too large."""
+    row_bytes = _BYTES_PER_CELL * points + _BYTES_PER_ROW
+    require_memory(rows * row_bytes + _BYTES_PER_POINT * points, "the class")
+    require(rows * points, MAX_CLASS_CELLS, "cells in a class")
+
+
+def blank(rows: int, points: int) -> Integers:
     """A table of zeros, unless a class of that size is too large."""
-    require_memory(rows * (3 * points + 48) + 200 * points, "the class")
-    require(rows * points, MAX_CELLS, "cells in a class")
+    require_room(rows, points)
     return np.zeros((rows, points), np.int8)
 
 
-def under_keys(records: Sequence[Mapping[Any, Any]]) -> list[list[Any]]:
-    """Records as rows, under a row of their keys."""
-    keys = list(dict.fromkeys(chain.from_iterable(records)))
-    return [keys, *([record.get(key, "") for key in keys] for record in records)]
-
-
-def _unheaded(rows: Any) -> tuple[Any, list[object] | None]:
-    """A DataFrame or a list of records as rows and their heading, less a column of names."""
-    if is_frame(rows):
-        heading, body = list(rows.columns), cells(rows)
-    elif isinstance(rows, list) and rows and all(isinstance(row, Mapping) for row in rows):
-        heading, *records = under_keys(rows)
-        body = np.array(records, object)
-    else:
-        return rows.tolist() if hasattr(rows, "filled") else rows, None  # masked cells are missing
-    if len(heading) > 1 and str(heading[0]).lower() in NAME_HEADINGS:
-        if len({*map(str, body[:, 0])}) < len(body):
-            raise InputError(
-                f"the column {heading[0]!r} may be names or a point; drop or rename it"
-            )
-        heading, body = heading[1:], body[:, 1:]
-    return body, None if heading == list(range(len(heading))) else heading
-
-
-def _encode(rows: Any) -> tuple[Array, list[object]]:
-    """A table of indices, and the distinct values that they stand for."""
-    if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable):
-        raise InputError("a class is a list of rows; oig.load reads a family or a file")
-    if isinstance(rows, np.ndarray) and rows.ndim == 2 and rows.dtype.kind in "biuf" and rows.size:
-        return _encode_numbers(np.asarray(rows))
-    rows = list(rows) if not isinstance(rows, set | frozenset) else sorted(rows, key=str)
-    if any(isinstance(row, bytes) for row in rows):
-        raise InputError("a word is a string, not bytes")
-    if not all(isinstance(row, Sequence | np.ndarray) for row in rows):
-        raise InputError("sets and bit masks are not rows; use from_sets or from_masks")
-    if not rows or not len(rows[0]):
-        raise InputError("a class needs at least one hypothesis and one point")
-    for r, row in enumerate(rows):
-        if len(row) != len(rows[0]):
-            raise InputError(f"row {r + 1} has {len(row)} labels, but row 1 has {len(rows[0])}")
-    if all(isinstance(row, str) for row in rows):
-        text = "".join(rows)
-        letters = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
-        codes, values = _encode_numbers(letters.reshape(len(rows), -1))
-        alphabet = {chr(value) for value in values}
-        if alphabet & {*",;./ "} or (alphabet & {*"+-"} and any(map(str.isdigit, alphabet))):
-            raise InputError("a word has one character a label; write other labels as lists")
-        return codes, [chr(value) for value in values]
-    try:
-        index = {value: i for i, value in enumerate(set(chain.from_iterable(rows)))}
-    except TypeError:
-        raise InputError("a label is a number or a string, not a list") from None
-    indices = map(index.__getitem__, chain.from_iterable(rows))
-    return np.fromiter(indices, np.int32).reshape(len(rows), -1), list(index)
-
-
-def _encode_numbers(table: Array) -> tuple[Array, list[Any]]:
-    if table.dtype.kind != "f":
-        low, high = int(table.min()), int(table.max())
-        if high - low <= 1:  # both occur, so nothing needs sorting
-            return (table != low).view(np.int8), list(range(low, high + 1))
-    values = np.unique(table)
-    return np.searchsorted(values, table), list(values)
-
-
-def _spellings(values: Sequence[object], labels: Sequence[Label]) -> dict[Label, list[str]]:
-    """The labels that were written in several ways, with those ways."""
-    ways: dict[Label, set[str]] = {}
-    for value, label in zip(values, labels, strict=True):
-        ways.setdefault(label, set()).add(str(value).strip())
-    return {label: sorted(ways[label]) for label in sorted(ways, key=str) if len(ways[label]) > 1}
-
-
-def _names(points: Iterable[object] | None, count: int) -> tuple[str, ...]:
-    if points is None:
-        return tuple(f"x{j + 1}" for j in range(count))
-    names = tuple(map(point_name, points))
-    if len(names) != count:
-        raise InputError(f"{len(names)} points are named, but the rows have {count} labels")
-    name, times = Counter(names).most_common(1)[0]
-    if times > 1 or "" in names:
-        raise InputError(f"two points are named {name!r}" if times > 1 else "a point has no name")
-    return names
+def _integers_first(point: object) -> tuple[bool, int | str]:
+    """A key that sorts integers by size, and then all other points by name."""
+    if isinstance(point, numbers.Integral):
+        return False, int(point)
+    return True, point_name(point)

@@ -2,8 +2,8 @@
 
 import math
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import product
@@ -14,27 +14,61 @@ import numpy as np
 
 from oig.arguments import cells, door, is_frame, plain
 from oig.exact import number
-from oig.io.tables import Table, read_table
 from oig.io.text import Source
 from oig.labels import Label, normalise
 from oig_solvers.model.game import Game
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.support.arrays import Array, widen
+from oig_solvers.support.arrays import Floats, Integers, Objects, widen
 from oig_solvers.support.errors import InputError, unknown
 from oig_solvers.support.limits import require
+from oig_solvers.support.text import HTML_ROWS, html_table
 
-MAX_LABELS = 2000
+LossFunction = Callable[[Any, Any], object]
+"""From the predicted label and the true one, of whatever types the user's labels have."""
+LossMatrix = Sequence[Sequence[object]] | Integers | Floats | Objects
+LossLike = Source | LossFunction | LossMatrix
+ConvexLoss = Callable[[Any, Any], Fraction]
+"""From any two exact numbers."""
 
-_NAMED: dict[str, Callable[[Any, Any], object]] = {
-    "zero-one": lambda predicted, true: predicted != true,
+ZERO_ONE = "zero-one"
+MAX_LOSS_LABELS = 2000
+_SAMPLE_BITS = 24  # of room above the largest loss, to add up a sample
+
+_CONVEX: dict[str, ConvexLoss] = {
     "absolute": lambda predicted, true: abs(predicted - true),
     "squared": lambda predicted, true: (predicted - true) ** 2,
 }
+_NAMED: dict[str, LossFunction] = {ZERO_ONE: lambda predicted, true: predicted != true, **_CONVEX}
 
 
 @dataclass(frozen=True, repr=False)
 class Loss:
-    """`matrix[a][b]` is the loss of predicting the a-th label where the b-th is true."""
+    """The cost of each prediction against each true label, in exact fractions.
+
+    It is never negative, and 0 for the true label. It need not be symmetric. `Loss.over` makes one
+    from a name, a matrix, a file or a function, and `loss(predicted, true)` looks an entry up.
+
+    Parameters
+    ----------
+    name : str
+        What reports call it.
+    labels : tuple
+        The label set, in order.
+    matrix : tuple of tuples of Fraction
+        `matrix[a][b]` is the loss of predicting the a-th label where the b-th is true.
+
+    Raises
+    ------
+    InputError
+        If an entry is negative, or the diagonal is not 0.
+
+    Examples
+    --------
+    >>> import oig
+    >>> loss = oig.Loss.over([0, 1, 2], "squared")
+    >>> loss(0, 2), loss.is_pseudometric
+    (Fraction(4, 1), False)
+    """
 
     name: str
     labels: tuple[Label, ...]
@@ -42,117 +76,190 @@ class Loss:
 
     def __post_init__(self) -> None:
         for a, b in product(range(len(self.labels)), repeat=2):
-            if self.matrix[a][b] < 0 or (a == b and self.matrix[a][b]):
+            entry = self.matrix[a][b]
+            if entry < 0 or (a == b and entry != 0):
                 raise InputError(
                     f"the loss of predicting {self.labels[a]} for {self.labels[b]} is "
-                    f"{self.matrix[a][b]}; a loss is never negative, and 0 for the true label"
+                    f"{entry}; a loss is never negative, and 0 for the true label"
                 )
 
     @staticmethod
     @door
-    def over(labels: Sequence[object], loss: "LossLike" = "zero-one") -> "Loss":
-        """A named loss, a matrix, its file or a function `(predicted, true)`, on these labels."""
+    def over(labels: Sequence[object], loss: LossLike = ZERO_ONE) -> "Loss":
+        """A loss on these labels.
+
+        Parameters
+        ----------
+        labels : sequence
+            The label set, in order.
+        loss : str, path, matrix or callable, default "zero-one"
+            `"zero-one"`, `"absolute"` or `"squared"`; a function `(predicted, true)`; or a matrix
+            whose rows are predictions. A file or a DataFrame names both axes, and may have further
+            labels. Any other matrix is in the order of `labels`.
+
+        Returns
+        -------
+        Loss
+            Floats are read as what was written, so 0.1 is 1/10.
+
+        Raises
+        ------
+        InputError
+            If the name is unknown, a label is missing, or the numbers are no loss.
+        LimitError
+            If there are more than 2,000 labels.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.Loss.over(["ill", "well"], [[0, 0.1], [1, 0]])("ill", "well")
+        Fraction(1, 10)
+        """
         named = tuple(map(normalise, labels))
-        require(len(named), MAX_LABELS, "labels in a loss matrix")
-        if callable(loss):
-            name, function = getattr(loss, "__name__", "function").strip("<>"), loss
-            name = loss.name if isinstance(loss, Loss) else name
-        elif not isinstance(loss, str | os.PathLike):
-            name, function = "matrix", _matrix(_with_axes(loss, named))
-        elif loss in _NAMED:
-            name, function = str(loss), _NAMED[str(loss)]
-            if name != "zero-one" and any(isinstance(label, str) for label in named):
-                raise InputError(f"the {name} loss needs labels that are numbers")
-        elif Path(loss).suffix or Path(loss).exists() or loss == "-":
-            name, function = Path(loss).name, _matrix(read_table(loss))
-        else:
-            raise unknown("loss", loss, [*_NAMED, "or a matrix file"])
+        require(len(named), MAX_LOSS_LABELS, "labels in a loss matrix")
+        name, function = _name_and_function(loss, named)
         rows = (tuple(number(function(a, b), "a loss") for b in named) for a in named)
         return Loss(name, named, tuple(rows))
 
     def __call__(self, predicted: object, true: object) -> Fraction:
-        for label in (pair := (normalise(predicted), normalise(true))):
-            if label not in self.labels:
-                raise unknown(f"label of the loss {self.name}:", label, self.labels)
-        return self.matrix[self.labels.index(pair[0])][self.labels.index(pair[1])]
+        """The loss of predicting one label where another is true."""
+        row, column = map(self._index, (normalise(predicted), normalise(true)))
+        return self.matrix[row][column]
+
+    def _index(self, label: Label) -> int:
+        if label not in self.labels:
+            raise unknown(f"label of the loss {self.name}:", label, self.labels)
+        return self.labels.index(label)
 
     @property
-    def convex(self) -> Callable[[Any, Any], Any] | None:
+    def convex(self) -> ConvexLoss | None:
         """The loss on all numbers, if it is a named one that is convex in the prediction."""
-        function = _NAMED.get(self.name) if self.name != "zero-one" else None
-        return function if function and self == Loss.over(self.labels, self.name) else None
+        if self.name in _CONVEX and self == Loss.over(self.labels, self.name):
+            return _CONVEX[self.name]
+        return None
 
     @cached_property
     def unit(self) -> Fraction:
         """A fraction of which every loss is a whole multiple."""
-        return Fraction(1, math.lcm(*{loss.denominator for row in self.matrix for loss in row}))
+        denominators = {loss.denominator for row in self.matrix for loss in row}
+        return Fraction(1, math.lcm(*denominators))
 
     @cached_property
-    def units(self) -> Array:
+    def units(self) -> Integers:
         """The matrix, counted in `unit`."""
         whole = np.array([[int(loss / self.unit) for loss in row] for row in self.matrix], object)
-        return widen(whole, int(whole.max()) << 24)  # room to add up a sample
+        return widen(whole, int(whole.max()) << _SAMPLE_BITS)
 
-    def game(self, graph: Hypergraph, labels: Array) -> Game:
-        """A graph under this loss. `labels` gives the true one at each of its places."""
+    def game(self, graph: Hypergraph, labels: Integers) -> Game:
+        """A graph under this loss, as the engines take it.
+
+        Parameters
+        ----------
+        graph : Hypergraph
+            The graph under the 0-1 loss.
+        labels : array of integers
+            The code of the true label at each place of each edge.
+
+        Returns
+        -------
+        Game
+            Each edge picks a label, and each member pays this loss against its own.
+
+        Examples
+        --------
+        >>> import oig
+        >>> graph = oig.realizable_graph(oig.load("cube:1")).hypergraph
+        >>> oig.Loss.over([0, 1], [[0, 0.1], [1, 0]]).game(graph, graph.members).unit
+        Fraction(1, 10)
+        """
         return graph.under_loss(labels, self.units, self.unit, self.labels)
 
     @property
     def is_zero_one(self) -> bool:
-        return self.unit == 1 and bool(
-            (self.units == 1 - np.eye(len(self.labels), dtype=int)).all()
-        )
+        """Whether every mistake costs 1, whatever the loss is called."""
+        mistakes = 1 - np.eye(len(self.labels), dtype=int)
+        return self.unit == 1 and np.array_equal(self.units, mistakes)
 
     @property
     def is_pseudometric(self) -> bool:
+        """Whether it is symmetric and obeys the triangle inequality."""
         return self.violation() is None
 
     def violation(self) -> tuple[Label, Label, Label] | None:
-        """Labels a, b, c with ℓ(a, c) > ℓ(a, b) + ℓ(c, b), or None for a pseudometric.
+        """Why this is no pseudometric.
 
-        With b = a this is a failure of symmetry, and otherwise of the triangle inequality.
+        Returns
+        -------
+        tuple of three labels, or None
+            The first a, b, c with ℓ(a, c) > ℓ(a, b) + ℓ(c, b), or None for a pseudometric. With
+            b = a this is a failure of symmetry, and otherwise of the triangle inequality.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.Loss.over([0, 1, 2], "squared").violation()
+        (0, 1, 2)
         """
-        for a, row in enumerate(self.units):
-            for b, c in np.argwhere(row[None, :] > row[:, None] + self.units.T)[:1].tolist():
+        for a, from_a in enumerate(self.units):
+            detours = from_a[:, None] + self.units.T  # by b and c
+            shortcuts = np.argwhere(from_a[None, :] > detours)
+            if len(shortcuts):
+                b, c = shortcuts[0].tolist()
                 return self.labels[a], self.labels[b], self.labels[c]
         return None
 
     def __repr__(self) -> str:
         return f"<Loss: {self.name} on {len(self.labels)} labels>"
 
+    def _repr_html_(self) -> str:
+        truths = [str(label) for label in self.labels[:HTML_ROWS]]
+        records = [
+            {"": predicted, **dict(zip(truths, row, strict=False))}
+            for predicted, row in zip(self.labels, self.matrix, strict=True)
+        ]
+        return html_table(records, f"{repr(self)[1:-1]}; rows are predictions")
 
-LossLike = Source | Callable[[Any, Any], object] | Sequence[Sequence[object]] | Array
+
+def _name_and_function(loss: LossLike, labels: tuple[Label, ...]) -> tuple[str, LossFunction]:
+    if isinstance(loss, Loss):
+        return loss.name, loss
+    if callable(loss):
+        return getattr(loss, "__name__", "function").strip("<>"), loss
+    if not isinstance(loss, str | os.PathLike):
+        return "matrix", _from_table(_with_axes(loss, labels))
+    if isinstance(loss, str) and loss in _NAMED:
+        if loss in _CONVEX and any(isinstance(label, str) for label in labels):
+            raise InputError(f"the {loss} loss needs labels that are numbers")
+        return str(loss), _NAMED[loss]
+    if Path(loss).suffix or Path(loss).exists() or loss == "-":
+        return Path(loss).name, _from_table(loss)
+    raise unknown("loss", loss, [*_NAMED, "or a matrix file"])
 
 
-def _with_axes(matrix: Any, labels: Sequence[Label]) -> Table:
-    """A DataFrame names its axes. Any other matrix is in the order of the labels."""
-    k = len(labels)
+def _with_axes(matrix: LossMatrix, labels: Sequence[Label]) -> list[list[object]]:
+    """The matrix with a label before each row and above each column, as a file has it."""
+    predictions = truths = labels
+    body: Iterable[Iterable[object]] = matrix
     if is_frame(matrix):
-        down, across, body = plain(matrix.index), plain(matrix.columns), cells(matrix)
-    elif np.array(matrix, object).shape == (k, k):
-        down, across, body = (
-            labels,
-            labels,
-            np.asarray(matrix) if isinstance(matrix, np.ndarray) else matrix,
+        frame: Any = matrix
+        predictions = plain(frame.index)
+        truths = plain(frame.columns)
+        body = cells(frame)
+    elif np.array(matrix, object).shape != (len(labels), len(labels)):
+        raise InputError(
+            f"a loss matrix has {len(labels)} rows and columns, in the order of the labels"
         )
-    else:
-        raise InputError(f"a loss matrix has {k} rows and columns, in the order of the labels")
-    rows = ([label, *row] for label, row in zip(down, body, strict=True))
-    return Table.of("the loss matrix", [["", *across], *rows])
+    elif isinstance(matrix, np.ndarray):
+        body = np.asarray(matrix)  # the rows of an `np.matrix` are matrices again
+    rows = [[label, *row] for label, row in zip(predictions, body, strict=True)]
+    return [["", *truths], *rows]
 
 
-def _matrix(table: Table) -> Loss:
-    """A matrix with both axes named; rows are predictions."""
-    if len(table.rows[0]) == len(table.rows[-1]) - 1:
-        table.rows[0].insert(0, "")
-    table.require_rectangle()
-    (_, *heading), *body = table.rows
-    truths = tuple(replace(table, rows=[heading]).parse(lambda row: [*map(normalise, row)])[0])
-    below = replace(table, rows=body, lines=table.lines[1:])
-    rows = below.parse(lambda row: (normalise(row[0]), [number(x, "a loss") for x in row[1:]]))
-    values = dict(rows)
-    if not 1 < len(truths) == len(set(truths)) == len(body) or set(values) != set(truths):
-        raise table.error(
-            0, "the first row and the first column must name the same labels, once each"
-        )
-    return Loss(table.name, truths, tuple(tuple(values[a]) for a in truths))
+def _from_table(source: Source | list[list[object]]) -> Loss:
+    """The loss in a file, or in rows that are laid out like one."""
+    from oig.io.tables.losses import loss_in  # late, since a named loss needs no reader
+    from oig.io.tables.parsing import read_table
+    from oig.io.tables.table import Table
+
+    table = Table.of("the loss matrix", source) if isinstance(source, list) else read_table(source)
+    return Loss(*loss_in(table))

@@ -1,88 +1,103 @@
 """Ordinary graphs, from networkx or from an array of edges."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from itertools import chain
-from typing import Any
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from oig.classes.hypotheses import HypothesisClass
+from oig.io.records import NOT_PAIRS, GraphRecord, require_pairs
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.incidence import MAX_INDEX
-from oig_solvers.support.arrays import Array
+from oig_solvers.support.arrays import Indices, Integers
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.jit import kernel
 from oig_solvers.support.limits import require
 from oig_solvers.support.text import extent, html_table
 
+# An array's integers number its vertices from 0, unless that would leave most of them unused.
+_IDS_PER_END = 4
+_SPARE_IDS = 1024
+_COUNTED_IDS_PER_END = 8  # up to here, counting the ids is quicker than sorting them
+
 
 @dataclass(frozen=True, repr=False)
 class PlainGraph:
-    """A graph without loops, and how many loops and repeats were dropped in reading it."""
+    """A graph without loops, and what was dropped in reading it. `orient` takes it.
+
+    Attributes
+    ----------
+    vertices, edges : int
+        How many there are.
+    loops : int
+        How many were dropped.
+    repeats : int
+        How many edges of a file were merged into an earlier one.
+    weighted : bool
+        Whether the file had weights or other columns, which are ignored.
+    problem : Hypergraph
+        The graph as the engines take it, with the names of its vertices.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.write_graph([[0, 1], [1, 2], [1, 0]], "path.edges")
+    >>> graph = oig.read_graph("path.edges")
+    >>> graph, graph.repeats
+    (<PlainGraph: 3 vertices, 2 edges>, 1)
+    """
 
     problem: Hypergraph
     loops: int = 0
     repeats: int = 0
-    weighted: bool = False  # whether the file had weights, which are ignored
+    weighted: bool = False
 
     @property
     def vertices(self) -> int:
+        """How many there are."""
         return self.problem.vertices
 
     @property
     def edges(self) -> int:
+        """How many there are."""
         return self.problem.edges
 
     @property
     def hypergraph(self) -> Hypergraph:
+        """The same as `problem`, under the name that a one-inclusion graph has for it."""
         return self.problem
 
     @staticmethod
-    def of(graph: Any) -> "PlainGraph":
-        """From networkx or from pairs of integers. Parallel edges stay; directions are ignored."""
-        if not hasattr(graph, "adj"):
-            return PlainGraph.from_edges(graph)
-        if graph.graph.get("plain") is False:
-            raise InputError("networkx has no credits or hyperedges; give the one-inclusion graph")
-        names = list(graph)
-        index = {name: v for v, name in enumerate(names)}
-        ends = np.fromiter(map(index.__getitem__, chain.from_iterable(graph.edges())), np.int64)
-        return PlainGraph.from_edges(ends.reshape(-1, 2), names)
+    def of(graph: object) -> "PlainGraph":
+        """A graph from Python. Parallel edges stay, loops go, and directions are ignored.
 
-    @staticmethod
-    def from_edges(pairs: Any, names: Sequence[Hashable] | None = None) -> "PlainGraph":
-        """With `names`, the pairs index into it. Otherwise the integers are the names."""
-        try:
-            edges = np.asarray(pairs)
-        except (ValueError, OverflowError):
-            edges = np.zeros(1)
-        if edges.size == 0 and edges.ndim:
-            edges = np.zeros((0, 2), np.int64)
-        PlainGraph.require_pairs(edges)
-        require(edges.size, MAX_INDEX, "ends of edges")
-        ends, members = edges.ravel(), np.empty(edges.size, np.uint32)
-        low, high, loops = _copy(ends.astype(np.int64, copy=False), members)
-        if names is None and (low < 0 or high > 4 * len(ends) + 1024):  # close the gaps
-            return PlainGraph.from_ids(ends)
-        if loops:
-            members = members.reshape(-1, 2)[members[0::2] != members[1::2]].ravel()
-        vertices = len(names) if names else int(high) + 1
-        return PlainGraph(Hypergraph(vertices, members, names=names or None), int(loops))
+        Parameters
+        ----------
+        graph : networkx graph, or (m, 2) array of integers
+            The integers are the names of the vertices.
 
-    @staticmethod
-    def from_ids(ends: Array) -> "PlainGraph":
-        """The vertices are just the integers that occur."""
-        if ends.size and ends.min() >= 0 and ends.max() < 8 * ends.size:  # no need to sort
-            used = np.bincount(ends.ravel().astype(np.int64, copy=False)) > 0
-            names, index = np.flatnonzero(used), (np.cumsum(used) - 1)[ends]
-        else:
-            names, index = np.unique(ends, return_inverse=True)
-        return PlainGraph.from_edges(index.reshape(-1, 2), names.tolist())
+        Returns
+        -------
+        PlainGraph
 
-    @staticmethod
-    def require_pairs(edges: Array) -> None:
-        if edges.ndim != 2 or edges.shape[1] != 2 or edges.dtype.kind not in "iu":
-            raise InputError("expected a graph, or its edges as an (m, 2) array of integers")
+        Raises
+        ------
+        InputError
+            If it is neither.
+
+        Examples
+        --------
+        >>> from oig.graphs.plain import PlainGraph
+        >>> PlainGraph.of([[0, 1], [0, 1], [1, 1]])
+        <PlainGraph: 2 vertices, 2 edges>
+        """
+        if hasattr(graph, "adj"):
+            from oig.io.libraries import from_networkx  # late, since `oig solve` needs no reader
+
+            return graph_from(from_networkx(graph))
+        if isinstance(graph, HypothesisClass):  # numpy would take rows on two points for edges
+            raise InputError(f"{NOT_PAIRS}; oig.realizable_graph makes a graph of a class")
+        return _from_ends(_as_pairs(graph), names=None)
 
     def __repr__(self) -> str:
         return f"<PlainGraph: {extent(self.vertices, self.edges)}>"
@@ -92,12 +107,69 @@ class PlainGraph:
         return html_table([{key: getattr(self, key) for key in sizes}], "Graph")
 
 
+def graph_from(record: GraphRecord) -> PlainGraph:
+    """The graph that a reader found, less its loops."""
+    if record.names is None:
+        graph = _from_ids(record.ends)
+    else:
+        graph = _from_ends(record.ends, record.names)
+    return replace(graph, weighted=record.weighted)
+
+
+def _as_pairs(pairs: object) -> Integers:
+    try:
+        ends = np.asarray(pairs)
+    except (ValueError, OverflowError):
+        raise InputError(NOT_PAIRS) from None
+    if ends.size == 0 and ends.ndim > 0:
+        return np.zeros((0, 2), np.int64)
+    require_pairs(ends)
+    return ends
+
+
+def _from_ends(pairs: Integers, names: Sequence[Hashable] | None) -> PlainGraph:
+    """With `names`, the pairs index into it. Otherwise the integers are the names."""
+    ends = pairs.ravel()
+    require(len(ends), MAX_INDEX, "ends of edges")
+    members = np.empty(len(ends), np.uint32)
+    low, high, loops = _narrow(ends.astype(np.int64, copy=False), members)
+    if names is None and (low < 0 or high > _IDS_PER_END * len(ends) + _SPARE_IDS):
+        return _from_ids(ends)
+    if loops:
+        is_proper = members[0::2] != members[1::2]
+        members = members.reshape(-1, 2)[is_proper].ravel()
+    vertices = len(names) if names else int(high) + 1
+    return PlainGraph(Hypergraph(vertices, members, names=names or None), int(loops))
+
+
+def _from_ids(ends: Integers) -> PlainGraph:
+    """The vertices are just the integers that occur, in order."""
+    if ends.size and ends.min() >= 0 and ends.max() < _COUNTED_IDS_PER_END * ends.size:
+        occurs = np.bincount(ends.ravel().astype(np.int64, copy=False)) > 0
+        ids = np.flatnonzero(occurs)
+        vertex_of_id = np.cumsum(occurs) - 1
+        vertices = vertex_of_id[ends]
+    else:
+        ids, vertices = np.unique(ends, return_inverse=True)
+    return _from_ends(vertices, ids.tolist())
+
+
 @kernel
-def _copy(ends: Array, members: Array) -> tuple[int, int, int]:
-    """Narrow the ends to 32 bits; find their least and greatest, and count loops."""
-    low = high = loops = 0
-    for e in range(len(ends) // 2):
-        u, v = int(ends[2 * e]), int(ends[2 * e + 1])
-        members[2 * e], members[2 * e + 1] = u & MAX_INDEX, v & MAX_INDEX
-        low, high, loops = min(low, u, v), max(high, u, v), loops + int(u == v)
+def _narrow(ends: Integers, members: Indices) -> tuple[int, int, int]:
+    """Copy `ends`, int64 and two for each edge, into the 32 bits of `members`.
+
+    Returns the least and the greatest of 0 and the ends, and the number of loops.
+    """
+    low = 0
+    high = 0
+    loops = 0
+    for edge in range(len(ends) // 2):
+        u = int(ends[2 * edge])
+        v = int(ends[2 * edge + 1])
+        members[2 * edge] = u & MAX_INDEX
+        members[2 * edge + 1] = v & MAX_INDEX
+        low = min(low, u, v)
+        high = max(high, u, v)
+        if u == v:
+            loops += 1
     return low, high, loops

@@ -1,109 +1,110 @@
 """Writing graphs for other solvers, and orientations in the user's own names."""
 
-import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
-from typing import Any
 
 import numpy as np
 
 from oig.arguments import door
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph
-from oig.io.output import suffix_of, write_csv, write_json, writing
+from oig.io.records import OrientationRecord
+from oig.io.registry import (
+    graph_writers,
+    orientation_writers,
+    write_graph_file,
+    write_orientation_file,
+)
 from oig.io.text import Source
-from oig.labels import word
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.errors import InputError
-from oig_solvers.support.limits import require
 
-GRAPH_SUFFIXES = (".edges", ".graph", ".mtx", ".g6", ".graphml", ".hgr")
-ORIENTATION_SUFFIXES = (".csv", ".edges", ".txt", ".json")
-MAX_GRAPH6 = 5000  # vertices; the format is quadratic
+GRAPH_SUFFIXES = tuple(sorted(graph_writers()))
+ORIENTATION_SUFFIXES = tuple(sorted(orientation_writers()))
 
 
 @door
-def write_graph(graph: Any, path: Source) -> None:
-    """Write a realizable or a plain graph for other solvers; the extension picks the format.
+def write_graph(graph: object, path: Source) -> None:
+    """Write a realizable or a plain graph for other solvers.
 
-    Labellings are numbered in lexicographic order. Only hMETIS (.hgr) can hold hyperedges.
+    Vertices are numbered from 1, and labellings in lexicographic order; GraphML keeps their names.
+    The file appears whole or not at all.
+
+    Parameters
+    ----------
+    graph : OneInclusionGraph, networkx graph, (m, 2) array of integers, or from `read_graph`
+        A loss or a list size is not written.
+    path : str or path
+        The extension picks the format: `.edges`, `.graph` (METIS), `.mtx` (Matrix Market), `.g6`
+        (graph6), `.graphml` or `.hgr` (hMETIS). Only the last holds hyperedges.
+
+    Raises
+    ------
+    InputError
+        If the graph is agnostic, the format is unknown or cannot hold it, or the path cannot be
+        written.
+
+    Examples
+    --------
+    >>> import oig
+    >>> oig.write_graph(oig.realizable_graph(oig.load("cube:3")), "cube.graph")
+    >>> oig.read_graph("cube.graph")
+    <PlainGraph: 8 vertices, 12 edges>
     """
-    suffix = suffix_of(path, GRAPH_SUFFIXES)
-    graph = as_graph(graph)
-    if isinstance(graph, OneInclusionGraph) and graph.task.agnostic:
+    ours = as_graph(graph)
+    if isinstance(ours, OneInclusionGraph) and ours.task.agnostic:
         raise InputError("graph files have no place for credits, so the graph must be realizable")
-    problem = graph.hypergraph
-    if problem.starts is not None and suffix != ".hgr":
-        raise InputError("the graph has edges with more than two members; write it as .hgr")
-    with writing(path, "wb" if suffix in (".g6", ".graphml") else "w") as file:
-        if suffix in (".g6", ".graphml"):
-            import networkx as nx
-
-            names = [
-                word(name) if isinstance(name, tuple) else str(name)
-                for name in problem.names or range(problem.vertices)
-            ]
-            named = nx.empty_graph(names)
-            named.add_edges_from((names[u], names[v]) for u, v in problem.members.reshape(-1, 2))
-            if (len(named), named.size()) != (problem.vertices, problem.edges):
-                raise InputError(f"{suffix} would merge parallel edges, or names that read alike")
-            if suffix == ".g6":
-                require(problem.vertices, MAX_GRAPH6, "vertices in graph6")
-                file.write(nx.to_graph6_bytes(named, header=False))
-            else:
-                nx.write_graphml(named, file)
-        else:
-            file.writelines(f"{line}\n" for line in _lines(problem, suffix))
+    write_graph_file(ours.hypergraph, path)
 
 
-def _lines(problem: Hypergraph, suffix: str) -> Iterator[str]:
-    n, m, members, bounds = (
-        problem.vertices,
-        problem.edges,
-        problem.members + 1,
-        problem.option_starts,
-    )
-    if suffix == ".graph":
-        order = np.argsort(members, kind="stable")
-        members, bounds = members[order ^ 1], np.append(0, np.cumsum(problem.degrees))
-    elif suffix == ".mtx":  # its lower triangle
-        members = members.reshape(-1, 2)[:, ::-1].ravel()
-    yield {
-        ".edges": f"# Nodes: {n} Edges: {m}",
-        ".graph": f"{n} {m}",
-        ".mtx": f"%%MatrixMarket matrix coordinate pattern symmetric\n{n} {n} {m}",
-        ".hgr": f"{m} {n}",
-    }[suffix]
-    cells, cuts = [*map(str, members.tolist())], bounds.tolist()
-    yield from (" ".join(cells[a:b]) for a, b in itertools.pairwise(cuts))
+@door
+def write_orientation(solution: Solution, path: Source) -> None:
+    """Write a graph's orientation in its own names, one edge a row.
+
+    A row is the tail, which pays, and the head. A fractional orientation gives the likelier
+    direction, and adds its chance. The file appears whole or not at all.
+
+    Parameters
+    ----------
+    solution : Solution
+        From `orient`, for a graph with no hyperedges under the 0-1 loss.
+    path : str or path
+        `.csv` has a header, and `.edges` and `.txt` have spaces. `.json` also holds the bounds and
+        the densest subset.
+
+    Raises
+    ------
+    InputError
+        If the solution is no list of arcs, the format is unknown, or the path cannot be written.
+
+    Examples
+    --------
+    >>> import oig
+    >>> from pathlib import Path
+    >>> oig.write_orientation(oig.orient([[0, 1]], fractional=True), "edge.csv")
+    >>> Path("edge.csv").read_text().split()
+    ['tail,head,probability', '0,1,1/2']
+    """
+    subset = solution.witness or ()
+    record = OrientationRecord(arcs(solution), solution.fractional, solution.summary(), subset)
+    write_orientation_file(record, path)
 
 
-def arcs(solution: Solution) -> Iterator[Sequence[Any]]:
+def arcs(solution: Solution) -> Iterator[Sequence[object]]:
     """A plain graph's edges as (tail, head); if fractional, with the chance of that direction."""
     orientation = None if solution.orientation is None else solution.orientation.explicit()
     problem = None if orientation is None else orientation.problem
     if orientation is None or not isinstance(problem, Hypergraph) or not problem.is_graph:
         raise InputError("only the orientation of a graph is a list of arcs; write a certificate")
-    q = orientation.denominator
-    shares, pairs = orientation.shares.reshape(-1, 2), problem.members.reshape(-1, 2)
-    ends = np.where(shares[:, :1] > shares[:, 1:], pairs[:, ::-1], pairs)
-    name = (problem.names or range(problem.vertices)).__getitem__
-    columns = [map(name, side) for side in ends.T.tolist()]
-    chances = (str(Fraction(share, q)) for share in shares.max(axis=1).tolist())
-    return zip(*columns, *[chances] * solution.fractional, strict=True)
 
-
-@door
-def write_orientation(solution: Solution, path: Source) -> None:
-    """Write a plain graph's orientation in its own names. JSON also holds the densest subset."""
-    suffix = suffix_of(path, ORIENTATION_SUFFIXES)
-    if suffix == ".json":
-        head = {"format": "oig-orientation", "version": 1, **solution.summary()}
-        subset = list(solution.witness or ())
-        write_json(path, head | {"subset": subset, "orientation": arcs(solution)})
-    elif suffix == ".csv":
-        heading = ["tail", "head", "probability"][: 2 + solution.fractional]
-        write_csv(path, itertools.chain([heading], arcs(solution)))
-    else:
-        write_csv(path, arcs(solution), " ")
+    pairs = problem.members.reshape(-1, 2)
+    shares = orientation.shares.reshape(-1, 2)  # each end's chance to be the head
+    first_is_head = shares[:, :1] > shares[:, 1:]
+    tails, heads = np.where(first_is_head, pairs[:, ::-1], pairs).T.tolist()
+    name_of = (problem.names or range(problem.vertices)).__getitem__
+    columns: list[Iterable[object]] = [map(name_of, tails), map(name_of, heads)]
+    if solution.fractional:
+        larger_shares = shares.max(axis=1).tolist()
+        columns.append(str(Fraction(share, orientation.denominator)) for share in larger_shares)
+    return zip(*columns, strict=True)

@@ -7,11 +7,13 @@ import re
 import stat
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import pairwise
 from pathlib import Path
 from typing import IO, Any
 
 from oig.io.text import Source
 from oig.signals import unwinding_on_signals
+from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError
 
 _PRINTED_TO = {1: "standard output", 2: "standard error"}
@@ -62,6 +64,7 @@ def hidden_beside(target: Path, ending: str) -> Path:
 
 
 def _destination(path: Path, mode: str) -> AbstractContextManager[IO[Any]]:
+    """The open descriptor, the device or pipe itself, or else a replacement for the file."""
     descriptor = _descriptor(path)
     if descriptor is not None:
         # Opening the name again would empty the file behind it, or write at another position.
@@ -89,6 +92,7 @@ def _descriptor(path: Path) -> int | None:
 
 @contextmanager
 def _replacing(target: Path, mode: str) -> Iterator[IO[Any]]:
+    """A working file with the permissions of `target`, which it becomes if all goes well."""
     # The name is random because threads, and machines that share a disk, share process ids.
     partial = hidden_beside(target, f"{os.urandom(8).hex()}.partial")
     with unwinding_on_signals():
@@ -106,8 +110,9 @@ def _replacing(target: Path, mode: str) -> Iterator[IO[Any]]:
 
 
 def _open(file: Path | int, mode: str) -> IO[Any]:
-    encoding, newline = (None, None) if "b" in mode else ("utf-8", "")
-    return open(file, mode, encoding=encoding, newline=newline)  # noqa: PTH123 (or a descriptor)
+    if "b" in mode:
+        return open(file, mode)  # noqa: PTH123 (or a descriptor)
+    return open(file, mode, encoding="utf-8", newline="")  # noqa: PTH123
 
 
 def write_json(path: Source, document: Mapping[str, object]) -> None:
@@ -147,6 +152,14 @@ def _defused(cell: object) -> object:
     if isinstance(cell, str) and _FORMULA.match(cell):
         return f"'{cell}"
     return cell
+
+
+def write_runs(path: Source, heading: str, numbers: Integers, starts: Integers) -> None:
+    """Write a heading, and then a line for each run `numbers[starts[i] : starts[i + 1]]`."""
+    cells = list(map(str, numbers.tolist()))
+    with writing(path) as file:
+        file.write(f"{heading}\n")
+        file.writelines(" ".join(cells[a:b]) + "\n" for a, b in pairwise(starts.tolist()))
 
 
 def suffix_of(path: Source, known: Collection[str]) -> str:

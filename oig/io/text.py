@@ -1,4 +1,4 @@
-"""Reading a file's bytes, text, JSON or array."""
+"""Reading a file's bytes, text or JSON."""
 
 import json
 import os
@@ -6,13 +6,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from oig_solvers.support.arrays import Array
 from oig_solvers.support.errors import InputError, LimitError
 from oig_solvers.support.limits import require_memory
 
 Source = str | os.PathLike[str]
+"""A path, or `-` for standard input."""
+
+_TEXT_GROWTH = 16  # bytes of memory for a byte of text, once it is split into cells
 
 
 def name_of(source: Source) -> str:
@@ -31,8 +31,9 @@ def read_bytes(source: Source, growth: int = 1) -> bytes:
 
 
 def read_text(source: Source) -> str:
+    """UTF-8, less a byte order mark."""
     try:
-        return read_bytes(source, growth=16).decode("utf-8-sig")
+        return read_bytes(source, _TEXT_GROWTH).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{name_of(source)} is not UTF-8 text; save it as UTF-8") from None
 
@@ -47,20 +48,10 @@ def parse_json(text: str, name: str) -> Any:
         raise InputError(f"{name} is not valid JSON: {error}") from None
 
 
-def require_format(document: Any, form: str, version: int, name: str) -> None:
+def require_format(document: object, form: str, version: int, name: str) -> None:
     """Refuse stored data of another kind, or from a later release."""
     if not isinstance(document, dict) or document.get("format") != form:
         raise InputError(f"{name} is not an {form} file")
-    if type(document.get("version")) is not int or not 1 <= document["version"] <= version:
-        raise InputError(f"{name} has format version {document.get('version')!r}; upgrade oig")
-
-
-def read_array(source: Source) -> Array:
-    try:
-        array = np.load(source, mmap_mode="r", allow_pickle=False)
-    except (OSError, ValueError, EOFError) as error:
-        raise InputError(f"cannot read {source} as a plain numpy array: {error}") from None
-    if not isinstance(array, np.ndarray) or not array.ndim:
-        raise InputError(f"{source} does not hold one table")
-    require_memory(24 * array.size, f"reading {source}")
-    return array
+    stored = document.get("version")
+    if type(stored) is not int or not 1 <= stored <= version:
+        raise InputError(f"{name} has format version {stored!r}; upgrade oig")

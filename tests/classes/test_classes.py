@@ -10,6 +10,7 @@ from scipy.optimize import linprog
 
 import oig
 from oig import HypothesisClass
+from oig.classes.task import Task
 
 ROWS = [[0, 0, 0], [0, 0, 1], [0, 1, 1], [1, 1, 1]]
 
@@ -121,3 +122,43 @@ def test_a_loss_may_be_a_matrix():
         assert oig.orient(oig.realizable_graph(oig.load("cube:1"), loss=given), True).value == F(
             1, 11
         )
+
+
+def test_a_class_is_indexed_like_its_list_of_rows():
+    H = HypothesisClass([["a", "*"], ["b", 0.5], ["a", "*"]])
+    assert [H[0], H[np.int64(1)], H[-1]] == [("a", "*"), ("b", F(1, 2)), ("b", F(1, 2))]
+    with pytest.raises(IndexError):
+        H[2]
+    with pytest.raises(TypeError):
+        H[:1]
+
+
+def test_a_class_on_two_points_is_no_list_of_edges():
+    with pytest.raises(oig.InputError, match="realizable_graph"):
+        oig.orient(oig.load("cube:2"))
+
+
+def test_like_agrees_with_the_constructor_and_copies_its_table():
+    H = HypothesisClass(["b*a", "bab", "b*b"], labels="c,b,a")
+    table = H.table[:, :2].copy()
+    part = H.like(table, "pq")
+    table[:] = 0
+    assert part == HypothesisClass(["b*", "ba"], "pq", "c,b,a")
+    assert (part.merged, part.is_partial) == (1, True)
+
+
+def test_a_loss_shows_its_matrix_with_names_escaped():
+    shown = oig.Loss.over(["<b>", "c"], [[0, 0.1], [2, 0]])._repr_html_()
+    assert "<tr><th></th><th>&lt;b&gt;</th><th>c</th></tr>" in shown
+    assert "<tr><td>&lt;b&gt;</td><td>0</td><td>1/10</td></tr>" in shown
+    assert "<b>" not in shown
+
+
+def test_a_task_checks_its_arguments():
+    H = oig.load("hexagon")
+    task = Task(H, np.bool_(True), list_size=np.int64(2))
+    assert (type(task.agnostic), type(task.list_size)) == (bool, int)
+    with pytest.raises(oig.InputError, match=r"oig\.load"):
+        Task("hexagon")
+    with pytest.raises(oig.InputError, match="agnostic must be True or False"):
+        Task(H, "absolute")

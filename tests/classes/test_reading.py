@@ -58,11 +58,11 @@ THRESHOLDS = {
     "savetxt.txt": saved(header="a b c"),
 }
 REFUSED = {
-    "numbered.csv": ("1,2,3\n" + BODY, "line 1.*--header or --no-header"),
-    "no_index.csv": ("0,1\n0,0\n1,1\n", "line 1.*--header"),
-    "coordinates.csv": ("10,20,30\n" + BODY, "line 1.*--header"),
-    "text.csv": ("left,right\ncat,dog\ndog,dog\n", "line 1.*--header"),
-    "indexed.csv": ("1,0,0\n2,0,1\n3,1,1\n", "--row-names"),
+    "numbered.csv": ("1,2,3\n" + BODY, "line 1.*header=True or header=False"),
+    "no_index.csv": ("0,1\n0,0\n1,1\n", "line 1.*header=True"),
+    "coordinates.csv": ("10,20,30\n" + BODY, "line 1.*header=True"),
+    "text.csv": ("left,right\ncat,dog\ndog,dog\n", "line 1.*header=True"),
+    "indexed.csv": ("1,0,0\n2,0,1\n3,1,1\n", "row_names=True"),
     "one_line.txt": ("000 001 011 111\n", "line 1.*several hypotheses or one"),
     "sets.txt": ("{}\n{c}\n{b, c}\n", "line 1.*from_sets"),
     "masks.txt": ("0\n1\n3\n7\n", "from_masks"),
@@ -75,15 +75,15 @@ REFUSED = {
     "ragged.txt": ("000\n01\n011\n", "line 2"),
     "short_first.csv": ("0,1\n" + BODY, "line 1"),
     "twins.csv": ("a,a,b\n" + BODY, "two points"),
-    "header_only.csv": ("a,b,c\n", "line 1.*--header"),
+    "header_only.csv": ("a,b,c\n", "line 1.*header=True"),
     "no_values.csv": ("name,a,b\nh,0,\ng,1,\n", "line 2.*empty cell"),
     "remark.txt": ("000 (empty)\n001\n011\n", "line 1"),
     "short_typo.csv": ("cat,dgo\ncat,dog,dog\ndog,dog,cat\ndog,dog,dog\n", "line 1"),
-    "spaced_header.txt": ("0 1 2\n" + BODY.replace(",", " "), "line 1.*--header"),
-    "halves.csv": ("0,0.5,1\n" + BODY, "line 1.*--header"),
-    "word_header.txt": ("123\n000\n001\n", "line 1.*--header"),
-    "theta.csv": ("theta,a,b\n0.5,1,1\n1.5,0,1\n2.5,0,0\n", "--row-names"),
-    "id.csv": ("id,b\n0,1\n0,0\n1,1\n", "--row-names"),
+    "spaced_header.txt": ("0 1 2\n" + BODY.replace(",", " "), "line 1.*header=True"),
+    "halves.csv": ("0,0.5,1\n" + BODY, "line 1.*header=True"),
+    "word_header.txt": ("123\n000\n001\n", "line 1.*header=True"),
+    "theta.csv": ("theta,a,b\n0.5,1,1\n1.5,0,1\n2.5,0,0\n", "row_names=True"),
+    "id.csv": ("id,b\n0,1\n0,0\n1,1\n", "row_names=True"),
     "sum.csv": ("a,b,sum\n0,0,0\n0,1,1\n1,1,2\n", "summary"),
     "typo.json": ('[[0,0,0],[0,0,"O"],[0,1,1]]', "row 2.*'O'"),
     "list.txt": ("['000', '001', '011']", "several hypotheses or one"),
@@ -119,6 +119,26 @@ def test_options_settle_the_ambiguity(tmp_path, run):
     run("solve pickled.npy", status=2)
     assert run("solve - --json", stdin=BODY)["error"] == "1/4"
     assert run("solve - --json", stdin='["01", "11"]')["error"] == "1/4"
+
+
+@pytest.mark.parametrize(
+    ("name", "keyword", "flag"),
+    [
+        ("numbered.csv", "give header=True or header=False", "give --header or --no-header"),
+        ("indexed.csv", "row_names=True or row_names=False", "--row-names or --no-row-names"),
+        ("typo.csv", "list it in labels=", "list it in --labels"),
+    ],
+)
+def test_a_cure_is_in_the_callers_spelling(tmp_path, run, name, keyword, flag):
+    (tmp_path / name).write_text(REFUSED[name][0])
+    assert flag in run("solve", name, status=2)
+    with pytest.raises(oig.InputError, match=keyword):
+        oig.load(name)
+
+
+def test_skipped_titles_are_noted(tmp_path):
+    (path := tmp_path / "t.csv").write_text(THRESHOLDS["padded_title.csv"] + "1,1,1\n")
+    assert oig.load(path).notes == ["1 repeated row merged", "2 title lines skipped"]
 
 
 def test_loss_files(tmp_path):

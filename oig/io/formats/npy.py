@@ -1,0 +1,39 @@
+"""numpy's own format: a class as its table, or a graph as its (m, 2) array of edges."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from oig.io.format import File, Format, Hints
+from oig.io.records import ClassRecord, GraphRecord, require_pairs
+from oig_solvers.support.arrays import Integers
+from oig_solvers.support.errors import InputError, inapplicable
+from oig_solvers.support.limits import require_memory
+
+_BYTES_PER_ENTRY = 24  # with the copies that building a class or a graph takes
+
+
+def read_class(file: File, hints: Hints) -> ClassRecord:
+    if hints.header or hints.row_names:
+        raise inapplicable("header" if hints.header else "row_names", "an array holds no names")
+    return ClassRecord(_mapped(file), labels=hints.labels)
+
+
+def read_graph(file: File, hints: Hints) -> GraphRecord:
+    ends: Integers = np.asarray(_mapped(file))
+    require_pairs(ends)
+    return GraphRecord(ends)
+
+
+def _mapped(file: File) -> NDArray[np.generic]:
+    """The array, still on disk. One of pickled objects is refused, since it could run code."""
+    try:
+        array = np.load(file.source, mmap_mode="r", allow_pickle=False)
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"cannot read {file.name} as a plain numpy array: {error}") from None
+    if not isinstance(array, np.ndarray) or not array.ndim:
+        raise InputError(f"{file.name} does not hold one table")
+    require_memory(_BYTES_PER_ENTRY * array.size, f"reading {file.name}")
+    return array
+
+
+FORMAT = Format("numpy", (".npy",), read_class=read_class, read_graph=read_graph)

@@ -1,0 +1,59 @@
+"""What readers return and writers take: plain values, which know nothing of any format."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from typing import NamedTuple
+
+from oig.labels import Label
+from oig_solvers.support.arrays import Integers
+from oig_solvers.support.errors import InputError
+
+NOT_PAIRS = "expected a graph, or its edges as an (m, 2) array of integers"
+
+
+class ClassRecord(NamedTuple):
+    """A class as it was written. Repeated rows are still there, and labels keep their spelling."""
+
+    rows: Iterable[object]  # words, sequences of labels, mappings, or an array
+    points: Iterable[object] | None = None  # the names above the columns
+    labels: Iterable[object] | None = None  # if they were declared
+    row_names: Sequence[str] | None = None
+    notes: Sequence[str] = ()  # what reading skipped or assumed, for people
+    is_table: bool = False
+
+
+class GraphRecord(NamedTuple):
+    """A graph as it was written. Loops and repeated edges are still there."""
+
+    ends: Integers  # (edges, 2), indices into `names`
+    names: Sequence[Hashable] | None = None  # if None, the vertices are the integers that occur
+    weighted: bool = False  # whether there were weights or other columns, which are ignored
+
+
+class PointsRecord(NamedTuple):
+    """Points in space."""
+
+    vectors: list[list[Fraction]]
+    names: Sequence[object] | None = None
+
+
+class LossRecord(NamedTuple):
+    """A square matrix, with the same labels in the same order on both axes."""
+
+    name: str
+    labels: tuple[Label, ...]
+    matrix: tuple[tuple[Fraction, ...], ...]  # by prediction, then by true label
+
+
+class OrientationRecord(NamedTuple):
+    """An orientation of a graph, in the user's own names."""
+
+    arcs: Iterator[Sequence[object]]  # tail, head, and if fractional the chance of that direction
+    fractional: bool
+    summary: Mapping[str, object]  # the bounds and their status
+    subset: Iterable[Hashable]  # the densest
+
+
+def require_pairs(ends: Integers) -> None:
+    if ends.ndim != 2 or ends.shape[1] != 2 or ends.dtype.kind not in "iu":
+        raise InputError(NOT_PAIRS)

@@ -1,0 +1,80 @@
+"""Cells of text that remember where they stood, so that an error can name the line."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence, Sized
+from dataclasses import dataclass
+from typing import TypeVar
+
+from oig.exact import Float, as_number
+from oig.io.rules import AMBIGUOUS, YES, Answer
+from oig_solvers.support.errors import InputError, option
+
+T = TypeVar("T")
+
+
+@dataclass
+class Table:
+    """The non-empty rows of a table, with their line numbers."""
+
+    name: str
+    rows: list[list[str]]
+    lines: Sequence[int]
+    separator: str | None = None  # None for white space
+    unit: str = "line"  # what `lines` counts
+    notes: Sequence[str] = ()  # what was skipped, for people
+
+    @staticmethod
+    def of(name: str, rows: Iterable[Iterable[object]]) -> "Table":
+        """From rows that are not text, such as JSON's or a DataFrame's."""
+        cells = [[_spelt(cell) for cell in row] for row in rows]
+        return Table(name, cells, range(1, len(cells) + 1), unit="row")
+
+    @property
+    def has_separator(self) -> bool:
+        return self.separator is not None
+
+    def error(self, row: int, cause: str) -> InputError:
+        return InputError(f"{self.name}, {self.unit} {self.lines[row]}: {cause}")
+
+    def settle(self, answer: Answer, doubt: str, keyword: str) -> bool:
+        """A rule's answer as a flag. If it is ambiguous, ask the user for that keyword."""
+        if answer is AMBIGUOUS:
+            cure = f"give {option(keyword, True)} or {option(keyword, False)}"
+            raise self.error(0, f"{doubt}; {cure}")
+        return answer is YES
+
+    def pop_header(self) -> list[str]:
+        """Take the first row off."""
+        self.lines = self.lines[1:]
+        return self.rows.pop(0)
+
+    def parse(self, read: Callable[[list[str]], T]) -> list[T]:
+        """Read every row, and put the line into the message of any that is bad."""
+        results = []
+        for r, row in enumerate(self.rows):
+            try:
+                results.append(read(row))
+            except InputError as error:
+                raise self.error(r, str(error)) from None
+        return results
+
+    def require_rectangle(self, hint: str = "") -> None:
+        self.require_equally_long(self.rows, hint)
+
+    def require_equally_long(self, rows: Sequence[Sized], hint: str) -> None:
+        """Refuse the first of `rows`, one for each of ours, that is not of the usual length."""
+        lengths = Counter(map(len, rows))
+        if len(lengths) == 1:
+            return
+        usual, _ = lengths.most_common(1)[0]
+        r = next(r for r, row in enumerate(rows) if len(row) != usual)
+        cause = f"this row has {len(rows[r])} entries, others have {usual}"
+        raise self.error(r, f"{cause}; {hint}" if hint else cause)
+
+
+def _spelt(cell: object) -> str:
+    """A cell as text. A float's own digits would turn 1/3 into 0.3333333333333333."""
+    exact = as_number(cell) if isinstance(cell, Float) else None
+    if exact is not None and exact != as_number(str(cell)):
+        return str(exact)
+    return str(cell).strip()
