@@ -62,14 +62,18 @@ def point_names(points: Iterable[object] | None, count: int) -> tuple[str, ...]:
     if points is None:
         return tuple(f"x{j + 1}" for j in range(count))
     names = tuple(map(point_name, points))
-    if len(names) != count:
-        raise InputError(f"{len(names)} points are named, but the rows have {count} labels")
+    require_name_each(names, count)
     commonest, times = Counter(names).most_common(1)[0]
     if times > 1:
         raise InputError(f"two points are named {commonest!r}")
     if "" in names:
         raise InputError("a point has no name")
     return names
+
+
+def require_name_each(names: Sequence[object], columns: int) -> None:
+    if len(names) != columns:
+        raise InputError(f"{len(names)} points are named, but the rows have {columns} labels")
 
 
 def _index(rows: object) -> _Indexed:

@@ -10,7 +10,7 @@ from typing import Any, Self, SupportsIndex
 import numpy as np
 
 from oig.arguments import door, plain, whole
-from oig.classes.encoding import Encoded, encode, label_codes, point_names
+from oig.classes.encoding import Encoded, encode, label_codes, point_names, require_name_each
 from oig.classes.rows import distinct
 from oig.io.frames import unheaded
 from oig.io.records import ClassRecord
@@ -500,14 +500,15 @@ class HypothesisClass(Tabular):
 
 def class_from(record: ClassRecord, transpose: bool) -> HypothesisClass:
     """The class that a reader found. With `transpose`, each column is a hypothesis."""
-    if transpose and record.is_table:
-        columns = list(zip(*record.rows, strict=True))
-        return class_from(record._replace(rows=columns, points=record.row_names), False)
     given = unheaded(plain(record.rows))
     encoded = encode(given.rows, record.labels)
     points = given.points if record.points is None else record.points
-    found = HypothesisClass._from_encoded(encoded, points, record.notes)
-    return found.transposed() if transpose else found
+    if transpose:  # before anything is merged: equal rows are different points
+        if points is not None:
+            require_name_each(list(points), encoded.table.shape[1])
+        encoded = encoded._replace(table=np.ascontiguousarray(encoded.table.T))
+        points = record.row_names
+    return HypothesisClass._from_encoded(encoded, points, record.notes)
 
 
 def labels_in_word(text: str, points: int) -> Sequence[str]:

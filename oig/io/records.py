@@ -19,7 +19,6 @@ class ClassRecord(NamedTuple):
     labels: Iterable[object] | None = None  # if they were declared
     row_names: Sequence[str] | None = None
     notes: Sequence[str] = ()  # what reading skipped or assumed, for people
-    is_table: bool = False
 
 
 class GraphRecord(NamedTuple):

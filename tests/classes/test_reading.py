@@ -136,6 +136,16 @@ def test_a_cure_is_in_the_callers_spelling(tmp_path, run, name, keyword, flag):
         oig.load(name)
 
 
+def test_transposing_keeps_repeated_points(tmp_path):
+    points = [[0, 1, 1], [0, 1, 1], [0, 0, 0]]
+    (tmp_path / "t.txt").write_text("011\n011\n000\n")
+    (tmp_path / "t.json").write_text(json.dumps(points))
+    np.save(tmp_path / "t.npy", points)
+    for source in ("rows:011,011,000", *tmp_path.iterdir()):
+        H = oig.load(source, transpose=True)
+        assert (H.words(), H.merged) == (["000", "110"], 1)
+
+
 def test_skipped_titles_are_noted(tmp_path):
     (path := tmp_path / "t.csv").write_text(THRESHOLDS["padded_title.csv"] + "1,1,1\n")
     assert oig.load(path).notes == ["1 repeated row merged", "2 title lines skipped"]

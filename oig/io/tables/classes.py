@@ -46,7 +46,7 @@ def class_in(table: Table, hints: Hints) -> ClassRecord:
             if len(column[0]) != 1:
                 points = None  # a heading over whole words names no point
     _require_labels(table, rows, hints.labels)
-    return ClassRecord(rows, points, hints.labels, names, table.notes, is_table=True)
+    return ClassRecord(rows, points, hints.labels, names, table.notes)
 
 
 def _require_grid(table: Table, labels: Declared) -> None:
