@@ -108,6 +108,14 @@ def test_bad_graph_files(run, name, text, cause):
     assert cause in run("orient", name, status=2)
 
 
+@pytest.mark.parametrize("edges", [4, 9000, 9001])
+def test_a_header_narrower_than_its_rows_is_refused_at_any_length(tmp_path, edges):
+    lines = (f"{i} {i + 1} 5\n" for i in range(edges))
+    (path := tmp_path / "g.edges").write_text("source target\n" + "".join(lines))
+    with pytest.raises(oig.InputError, match=r"line 1.*2 entries, others have 3"):
+        oig.read_graph(path)
+
+
 @pytest.mark.parametrize("suffix", ["edges", "graph", "mtx", "g6", "graphml"])
 def test_exported_graphs_read_back(run, suffix):
     run(f"graph intervals:8 -o g.{suffix}")

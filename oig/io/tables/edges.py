@@ -55,13 +55,14 @@ def _numbered(text: str, start: Table, has_header: bool) -> GraphRecord | None:
     if len(start.rows) < 2 or len(start.rows[0]) != 2:
         return None
     first_line = start.lines[1] if has_header else start.lines[0]
+    lines = io.StringIO(text)
     try:
         ends = np.loadtxt(
-            io.StringIO(text), np.int64, delimiter=start.separator, skiprows=first_line - 1
+            lines, np.int64, delimiter=start.separator, skiprows=first_line - 1, ndmin=2
         )
     except (ValueError, OverflowError):
         return None
-    return GraphRecord(ends.reshape(-1, 2))
+    return GraphRecord(ends) if ends.shape[1] == 2 else None
 
 
 def _named(table: Table, has_header: bool) -> GraphRecord:
