@@ -16,7 +16,7 @@ from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin
 import numpy as np
 
 from oig.exact import as_number, meant_by
-from oig_solvers.support.arrays import Array
+from oig_solvers.support.arrays import Objects
 from oig_solvers.support.errors import InputError
 
 P = ParamSpec("P")
@@ -133,7 +133,7 @@ def items(mapping: Any) -> list[tuple[Hashable, object]]:
     return list(mapping.items())
 
 
-def cells(frame: Any) -> Array:
+def cells(frame: Any) -> Objects:
     """A DataFrame's cells. Its own `to_numpy` would round them all to one type."""
     if len(set(frame.dtypes)) == 1:
         return np.asarray(frame.to_numpy())

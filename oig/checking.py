@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from oig import checker
 from oig.arguments import door
+from oig.checker import TooCostly, exact_and_quick
+from oig.checker import check as check_bytes
 from oig.io.text import Source, name_of, read_bytes
 from oig_solvers.support.errors import LimitError
 from oig_solvers.support.text import brief
@@ -124,10 +125,10 @@ def check(path: Source, *, limited: bool = True) -> Checked:
     <Checked: valid, the fractional optimum is 3/4>
     """
     try:
-        report = checker.check(read_bytes(path, growth=_GROWTH), limited=limited)
-    except checker.TooCostly as error:
+        report = check_bytes(read_bytes(path, growth=_GROWTH), limited=limited)
+    except TooCostly as error:
         raise LimitError(f"{name_of(path)} was not checked: {error}") from None
-    with checker.exact_and_quick():  # a value may have more digits than Python reads by default
+    with exact_and_quick():  # a value may have more digits than Python reads by default
         return Checked(
             valid=report["valid"],
             reason=report.get("reason"),

@@ -6,6 +6,8 @@ import pkgutil
 import re
 import shlex
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -29,6 +31,8 @@ def test_page(page, run):
     for kind, title, text in re.findall(
         r"^```(\w+) ?(\S*)\n(.*?)^```", page.read_text(), re.M | re.S
     ):
+        if "/" in title:
+            continue  # a new file of oig's own, tested below
         if title:
             Path(title).write_text(text)
         elif kind == "pycon":
@@ -51,6 +55,21 @@ def test_page(page, run):
         assert (page.parent / target).exists(), target
 
 
+def test_a_new_engine_measure_or_format_is_one_file(tmp_path):
+    for package in (oig, oig_solvers):
+        shutil.copytree(package.__path__[0], tmp_path / package.__name__)
+    page = (ROOT / "docs" / "architecture.md").read_text()
+    for path, text in re.findall(r"^```python (\S+)\n(.*?)^```", page, re.M | re.S):
+        (tmp_path / path).write_text(text)
+    (tmp_path / "g.ring").write_text("a b c d e")
+    for arguments, expected in [
+        ("orient g.ring --engine second-end", "a subset of 5 vertices (second-end)"),
+        ("info cube:2", "Twice"),
+    ]:
+        command = [sys.executable, "-m", "oig", *arguments.split()]
+        assert expected in subprocess.check_output(command, cwd=tmp_path, text=True)
+
+
 def test_docstrings(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     modules = (
@@ -67,7 +86,11 @@ def test_docstrings(tmp_path, monkeypatch):
 def test_the_references_are_complete():
     python, theorems = ((ROOT / "docs" / page).read_text() for page in ("python.md", "theorems.md"))
     assert [name for name in oig.__all__ if f"`{name}" not in python] == []
-    assert [name for name in STATEMENTS if f"`{name}`" not in theorems] == []
+    assert [
+        name
+        for name, each in STATEMENTS.items()
+        if each.is_built_in and f"`{name}`" not in theorems
+    ] == []
 
 
 @pytest.mark.parametrize("n", range(1, 6))

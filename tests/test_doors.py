@@ -68,6 +68,7 @@ CALLS = {
     "Learner.predictor": lambda: call(LEARNER, TRAIN, 4),
     "Loss.over": lambda: call([0, 1, 2], LOSS),
     "Predictor.proba": lambda: call(DATA.bayes(), "x2"),
+    "Task": lambda: call(THREE, True, LOSS),
     "agnostic_graph": lambda: call(COIN, {"x1": 70}),
     "algorithm1": lambda: call(oig.optimal_learner(H), DRAWN[:200], 1 / 3, 0.1, RATE, rng=1),
     "algorithm2": lambda: call(LEARNER, DRAWN, 0.7, 1 / 3, RATE, rng=1),
@@ -121,7 +122,7 @@ CALLS = {
     "write_graph": lambda: call(TRIANGLE, "out.graph"),
     "write_orientation": lambda: call(oig.orient(TRIANGLE), "out.csv"),
 }  # fmt: skip
-CONSTRUCTED = {"Comparison", "Distribution", "HypothesisClass"}
+CONSTRUCTED = {"Task", "Comparison", "Distribution", "HypothesisClass"}
 
 
 def stand_ins(value):
@@ -149,7 +150,7 @@ def stand_ins(value):
                 list(narrow),
                 *[pd.DataFrame(narrow)] * (value != [[2, 10], [10, 1]]),
             ]
-        case [*_]:
+        case list():
             narrow = (
                 np.array(value, np.float32) if np.array(value).dtype == float else np.array(value)
             )

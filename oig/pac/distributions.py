@@ -254,6 +254,11 @@ class Distribution(Tabular):
         -------
         list of (point, label) pairs
 
+        Raises
+        ------
+        InputError
+            If the size is not a whole number.
+
         Examples
         --------
         >>> import oig

@@ -15,8 +15,6 @@ Floats = NDArray[np.floating[Any]]
 Objects = NDArray[np.object_]
 """Labels, fractions and other Python values."""
 
-Array = NDArray[Any]
-
 INT64 = 2**63 - 1
 
 
