@@ -27,7 +27,7 @@ SampleLike = str | Iterable[object] | Mapping[Any, int] | None
 Sample = dict[int, int]
 """A multiset of points: the copies of each column."""
 
-MAX_SLOTS = 10**9
+MAX_SAMPLE_SLOTS = 10**9
 _MAX_COPIES_DIGITS = 98  # far past the limit on slots, and within what `int` parses
 
 
@@ -259,7 +259,7 @@ def read_sample(hypotheses: HypothesisClass, sample: SampleLike) -> Sample:
         copies_at[column] = copies_at.get(column, 0) + copies
     if not copies_at:
         raise InputError("a sample needs at least one point")
-    require(sum(copies_at.values()), MAX_SLOTS, "slots in a sample")
+    require(sum(copies_at.values()), MAX_SAMPLE_SLOTS, "slots in a sample")
     return copies_at
 
 

@@ -66,7 +66,10 @@ def main() -> None:
     sys.set_int_max_str_digits(0)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones take address space
     take_over_streams()
-    sys.exit(_run())
+    try:
+        sys.exit(_run())
+    finally:
+        gc.freeze()  # the collections at Python's exit would take a tenth of a small job's time
 
 
 def _run() -> int:

@@ -14,7 +14,7 @@ import click
 
 from oig.classes.families import FAMILIES, usage
 from oig.cli import status
-from oig.cli.display import progress_display
+from oig.cli.display import progress_display, silence_cluster_logs
 from oig.cli.status import FAILED as FAILED
 from oig.cli.status import STOPPED as STOPPED
 from oig.io.output import real_path, require_writable, suffix_of
@@ -55,6 +55,8 @@ def command(name: str, *options: Decorator, epilog: str | None = CLASS_HELP) -> 
         def run(as_json: bool, **arguments: object) -> None:
             with _reporting_failure(name, as_json):
                 _check_outputs(click.get_current_context())
+                if arguments.get("scheduler"):
+                    silence_cluster_logs()
                 # Users' functions may print.
                 with progress_display(), spelling(_as_option), redirect_stdout(sys.stderr):
                     report = function(**arguments)

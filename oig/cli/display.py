@@ -1,7 +1,6 @@
 """One line of progress on standard error, once work has taken a while."""
 
-import logging
-import shutil
+import os
 import sys
 import threading
 import time
@@ -19,12 +18,16 @@ _LOG_DELAY = 3.0
 _LOG_PAUSE = 10.0
 
 _STAGES_SHOWN = 2  # the outermost; those inside change too fast to read
+_USUAL_WIDTH = 80  # of a terminal that does not know its own
 _CLEAR_LINE = "\r\x1b[K"
 
-# What the library logs for Python's users, the command shows as progress.
-logging.getLogger("oig").addHandler(logging.NullHandler())
-# Dask logs a traceback for a lost scheduler, which the command reports in one line.
-logging.getLogger("distributed.client").disabled = True
+
+def silence_cluster_logs() -> None:
+    """What these log for Python's users, the command shows as progress or says in one line."""
+    import logging
+
+    logging.getLogger("oig").addHandler(logging.NullHandler())
+    logging.getLogger("distributed.client").disabled = True
 
 
 @contextmanager
@@ -43,8 +46,8 @@ def progress_display() -> Iterator[None]:
 def _redraw_line(terminal: TextIO, done: threading.Event) -> None:
     shown = False
     for line in _lines(done, _TERMINAL_DELAY, _TERMINAL_PAUSE):
-        width = shutil.get_terminal_size().columns - 1  # a line that wraps cannot be redrawn
-        fitted = legible(line, terminal.encoding)[:width]
+        width = os.get_terminal_size(terminal.fileno()).columns or _USUAL_WIDTH
+        fitted = legible(line, terminal.encoding)[: width - 1]  # a wrapped line cannot be redrawn
         print(_CLEAR_LINE + fitted, end="", file=terminal, flush=True)
         shown = True
     if shown:

@@ -11,7 +11,6 @@ from oig.cli.common import OUTPUT, Report, command, tidily
 from oig.cli.optima import ENGINE, SOLVER_TIME, Optima, between, explained, solve_both
 from oig.cli.options import SAMPLE, TASK, TaskOptions, read_task
 from oig.cli.text import BLANK, columns, describe, describe_graph
-from oig.graphs.certificate import require_certifiable, write_certificate
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig_solvers.model.options import AUTO
 
@@ -43,6 +42,8 @@ def solve_command(
     task = read_task(**options)
     graph = OneInclusionGraph(task, read_sample(task.hypotheses, sample))
     if certificate:
+        from oig.graphs.certificate import require_certifiable, write_certificate
+
         require_certifiable(graph)
         if engine == AUTO and task.is_cube:
             engine = "cube"  # the formula would leave no evidence

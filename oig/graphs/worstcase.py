@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oig.classes.rows import distinct, sorted_rows
-from oig.classes.task import MAX_SLOTS, Sample, Task
+from oig.classes.task import MAX_SAMPLE_SLOTS, Sample, Task
 from oig.graphs.credits import MAX_COPIES, cube_value
 from oig.graphs.multisets import Quotient, count_multisets
 from oig.graphs.oneinclusion import realizable
@@ -93,7 +93,7 @@ class SampleSearch:
         """A multiset of n points with the largest optimum."""
         if n < 1:
             raise InputError("n counts the test point, so it is at least 1")
-        require(n, MAX_COPIES if self.task.agnostic else MAX_SLOTS, "slots")
+        require(n, MAX_COPIES if self.task.agnostic else MAX_SAMPLE_SLOTS, "slots")
         sizes = range(1, min(n, len(self.points)) + 1)
         sets = sum(math.comb(len(self.points), size) for size in sizes[:_SIZES_COUNTED])
         require(sets, MAX_SETS, "sets of points to search", "take a smaller n or fewer points")

@@ -1,7 +1,6 @@
 """The errors that users see, and the check that refuses work before it is allocated."""
 
 from oig_solvers.support.errors import LimitError
-from oig_solvers.support.memory import free_memory
 from oig_solvers.support.text import about
 
 _ALWAYS_FITS = 1 << 26  # bytes; up to here, asking what is free is not worth its time
@@ -18,6 +17,8 @@ def require_memory(size: int, what: str) -> None:
     """Refuse when `what` needs `size` bytes and this process cannot have them."""
     if size <= _ALWAYS_FITS:
         return
+    from oig_solvers.support.memory import free_memory  # late, to keep small jobs quick
+
     free = free_memory()
     if size > free:
         raise LimitError(f"{what} needs about {_gib(size)} of memory, and {_gib(free)} is free")
