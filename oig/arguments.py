@@ -23,6 +23,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 Seed = Union[int, "np.random.Generator", None]  # in quotes, as numpy.random is slow to import
+Columns = str | int | Iterable[str | int] | None
 Reader = Callable[[Any, str], object]
 """From an argument and its parameter's name to the value that the function gets."""
 
@@ -142,6 +143,16 @@ def cells(frame: Any) -> Objects:
         column = frame.iloc[:, j] if hasattr(frame, "iloc") else frame[name]
         table[:, j] = plain(column.to_numpy())
     return table
+
+
+def column_names(columns: Columns) -> list[str] | None:
+    """Columns as text: each a heading, or a number from 1. One string has them between commas."""
+    if columns is None:
+        return None
+    listed = columns.split(",") if isinstance(columns, str) else columns
+    return [
+        str(column).strip() for column in (listed if isinstance(listed, Iterable) else [listed])
+    ]
 
 
 def whole(value: object, what: str) -> int:

@@ -5,10 +5,11 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from oig.arguments import door
+from oig.arguments import Columns, column_names, door
 from oig.classes.hypotheses import HypothesisClass, blank, class_from, require_room
 from oig.io.records import ClassRecord
 from oig.io.text import Source, name_of
@@ -20,6 +21,9 @@ _WORD_BITS = 64  # no class of 2^64 rows fits, so larger powers are never worked
 _LARGEST_EXPONENT_SHOWN = 10**6
 _MAX_DRAWN_BITS = 62  # of the integers that numpy draws without replacement
 _WHOLE_NUMBER = re.compile(r"\s*[0-9]{1,18}\s*")  # within 64 bits
+
+if TYPE_CHECKING:
+    from oig.io.format import Hints
 
 
 def thresholds(m: int) -> Integers:
@@ -124,6 +128,9 @@ def load(
     header: bool | None = None,
     row_names: bool | None = None,
     transpose: bool = False,
+    format: str | None = None,
+    columns: Columns = None,
+    merge_similar: bool | None = None,
 ) -> HypothesisClass:
     """A class from a file, from a named family, or from rows written in place.
 
@@ -134,7 +141,7 @@ def load(
     Parameters
     ----------
     source : str or path
-        A table, a `.json` or `.npy` file, or `-` for standard input; rows such as
+        A file, perhaps compressed, or `-` for standard input; rows such as
         `"rows:001,011"`; `"stumps:FILE"` or `"halfspaces:FILE"`; or one of the families
         `thresholds:m`, `intervals:m[,k]`, `ball:m,d`, `cube:m`, `constants:m`, `parities:d`,
         `random:m,rows[,seed]`, `warmuth` and `hexagon`.
@@ -146,6 +153,14 @@ def load(
         The same for its first column.
     transpose : bool, default False
         Whether each column is a hypothesis, and each row a point.
+    format : str, optional
+        The file's format, by name or by one of its extensions. By default its own extension or its
+        first lines tell.
+    columns : str, or list of str and int, optional
+        The columns of a table that hold labels, or for `stumps:` and `halfspaces:` coordinates.
+        Each is a heading, or a number from 1.
+    merge_similar : bool, optional
+        Whether labels that differ only in case, width or a final period are one.
 
     Returns
     -------
@@ -169,19 +184,33 @@ def load(
     True
     """
     if _is_file(source):
-        return _from_file(source, labels, header, row_names, transpose)
+        from oig.io.format import Hints  # late, since a family needs no reader
+
+        named = None if labels is None else declared(labels)
+        hints = Hints(format, header, row_names, named, column_names(columns), merge_similar)
+        return _from_file(source, hints, transpose)
+
     name, _, arguments = str(source).partition(":")
-    if row_names is not None:
-        raise inapplicable("row_names", f"{name} is no table of hypotheses")
+    _refuse(f"{name} is no table of hypotheses", row_names=row_names, merge_similar=merge_similar)
     if name in _OVER_POINTS:
-        found = _over_points(name, arguments, header)
+        from oig.classes import geometry  # late, as above
+
+        enumerate_over = getattr(geometry, name)
+        found: HypothesisClass = enumerate_over(
+            arguments, header=header, format=format, columns=columns
+        )
         if labels is not None:
             found = found.with_labels(labels)
         return found.transposed() if transpose else found
-    if header is not None:
-        raise inapplicable("header", f"{name} is no file")
+    _refuse(f"{name} is no file", header=header, format=format, columns=columns)
     rows = _rows_in_place(arguments) if name == _IN_PLACE else _family(str(source))
     return class_from(ClassRecord(rows, labels=labels), transpose)
+
+
+def _refuse(reason: str, **keywords: object) -> None:
+    for keyword, value in keywords.items():
+        if value is not None:
+            raise inapplicable(keyword, reason)
 
 
 def usage(name: str) -> str:
@@ -199,31 +228,16 @@ def _is_file(source: Source) -> bool:
     return Path(source).is_file() or (not colon and name not in FAMILIES)
 
 
-def _from_file(
-    source: Source,
-    labels: Iterable[object] | None,
-    header: bool | None,
-    row_names: bool | None,
-    transpose: bool,
-) -> HypothesisClass:
-    from oig.io.format import Hints  # late, since a family needs no reader
+def _from_file(source: Source, hints: "Hints", transpose: bool) -> HypothesisClass:
     from oig.io.registry import read_class_file
 
     if source != "-" and not Path(source).exists() and not Path(source).suffix:
         raise _unknown(str(source))
-    hints = Hints(header, row_names, None if labels is None else declared(labels))
     record = read_class_file(source, hints)
     try:
         return class_from(record, transpose)
     except InputError as error:
         raise type(error)(f"{name_of(source)}: {error}") from None
-
-
-def _over_points(name: str, path: str, header: bool | None) -> HypothesisClass:
-    from oig.classes import geometry  # late, as above
-
-    found: HypothesisClass = getattr(geometry, name)(path, header=header)
-    return found
 
 
 def _rows_in_place(text: str) -> list[str | list[str]]:

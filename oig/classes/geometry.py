@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from oig.arguments import cells, door, is_frame, plain
+from oig.arguments import Columns, cells, door, is_frame, plain
 from oig.classes.hyperplanes import Vector, dichotomies, rank
 from oig.classes.hypotheses import HypothesisClass, require_room
 from oig.classes.rows import sorted_rows
 from oig.exact import number
 from oig.io.records import PointsRecord
+from oig.io.registry import read_table
+from oig.io.table import Table
 from oig.io.tables.coordinates import points_in
-from oig.io.tables.parsing import read_table
-from oig.io.tables.table import Table
 from oig.io.text import Source
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
@@ -28,7 +28,12 @@ Coordinates = Source | Iterable[object]
 
 @door
 def stumps(
-    coordinates: Coordinates, points: Iterable[object] | None = None, *, header: bool | None = None
+    coordinates: Coordinates,
+    points: Iterable[object] | None = None,
+    *,
+    header: bool | None = None,
+    format: str | None = None,
+    columns: Columns = None,
 ) -> HypothesisClass:
     """Every labelling by a threshold on one coordinate, either way round.
 
@@ -64,7 +69,7 @@ def stumps(
     >>> oig.stumps([0.1, 0.2, 0.3]).words()
     ['000', '001', '011', '100', '110', '111']
     """
-    vectors, names = _points(coordinates, points, header)
+    vectors, names, _ = _points(coordinates, points, header)
     ranks = [  # for each axis, each point's place among the distinct coordinates
         np.unique(np.array(axis, object), return_inverse=True)[1]
         for axis in zip(*vectors, strict=True)
@@ -79,7 +84,12 @@ def stumps(
 
 @door
 def halfspaces(
-    coordinates: Coordinates, points: Iterable[object] | None = None, *, header: bool | None = None
+    coordinates: Coordinates,
+    points: Iterable[object] | None = None,
+    *,
+    header: bool | None = None,
+    format: str | None = None,
+    columns: Columns = None,
 ) -> HypothesisClass:
     """Every labelling by an affine halfspace.
 
@@ -114,7 +124,7 @@ def halfspaces(
     >>> len(oig.halfspaces([[0, 0], [0, 1], [1, 0], [1, 1]]))
     14
     """
-    vectors, names = _points(coordinates, points, header)
+    vectors, names, _ = _points(coordinates, points, header)
     mask_at = _lifted(vectors)
     places = len(mask_at)
     dimension = rank(list(mask_at))

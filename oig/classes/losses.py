@@ -257,9 +257,9 @@ def _with_axes(matrix: LossMatrix, labels: Sequence[Label]) -> list[list[object]
 
 def _from_table(source: Source | list[list[object]]) -> Loss:
     """The loss in a file, or in rows that are laid out like one."""
+    from oig.io.registry import read_table
+    from oig.io.table import Table
     from oig.io.tables.losses import loss_in  # late, since a named loss needs no reader
-    from oig.io.tables.parsing import read_table
-    from oig.io.tables.table import Table
 
     table = Table.of("the loss matrix", source) if isinstance(source, list) else read_table(source)
     return Loss(*loss_in(table))

@@ -10,6 +10,8 @@ from oig.cli.common import OUTPUT, Report, command, tidily
 from oig.cli.optima import ENGINE, SOLVER_TIME, explained, solve_both
 from oig.cli.options import (
     CLASS,
+    FORMAT,
+    MERGE_SIMILAR,
     SAMPLE,
     SECONDS,
     TASK,
@@ -19,7 +21,7 @@ from oig.cli.options import (
     read_task,
     refuse,
 )
-from oig.cli.text import BLANK, Row, columns, describe, describe_graph
+from oig.cli.text import BLANK, Row, columns, describe, describe_graph, noted
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import Graph
 from oig.graphs.reading import read_graph
@@ -35,7 +37,11 @@ from oig_solvers.model.solution import Solution
 from oig_solvers.support.text import extent
 
 FRACTIONAL = click.option("--fractional", is_flag=True, help="The randomized orientation instead.")
+ENDS = click.option(
+    "--ends", metavar="A,B", help="The two columns of an edge list to use, by heading or number."
+)
 _TIMED = ("lp", "cpsat")  # any other engine that ends with bounds is a heuristic, and is done
+_FOR_GRAPH_FILES = {"source", "header", "format", "merge_similar"}
 _SHOWN = 24  # edges up to which an orientation is printed
 
 
@@ -44,19 +50,26 @@ _SHOWN = 24  # edges up to which an orientation is printed
     click.argument("source", metavar="GRAPH"),
     ENGINE,
     SOLVER_TIME,
+    FORMAT,
     click.option("--header/--no-header", default=None, help="Whether an edge list has a header."),
+    ENDS,
+    MERGE_SIMILAR,
     click.option(
         "-o", "--output", type=OUTPUT, help="Write the orientation: .csv, .edges or .json."
     ),
     FRACTIONAL,
-    epilog="GRAPH is METIS (.graph), Matrix Market (.mtx), graph6 (.g6), .graphml, .npy, or else "
-    "a list of edges; - is standard input.",
+    epilog="GRAPH is a list of edges, or METIS, hMETIS, Matrix Market, DIMACS, PACE, KONECT, GML, "
+    "GraphML, Pajek, graph6, sparse6, an adjacency list or .npy. It may be compressed; - is "
+    "standard input.",
 )
 def orient_command(
     source: str,
     engine: str,
     time_limit: float | None,
+    format: str | None,
     header: bool | None,
+    ends: str | None,
+    merge_similar: bool | None,
     output: str | None,
     fractional: bool,
 ) -> Report:
@@ -69,26 +82,23 @@ def orient_command(
     """
     if output:
         suffix_of(output, ORIENTATION_SUFFIXES)
-    graph = read_graph(source, header)
+    graph = read_graph(source, header, format=format, ends=ends, merge_similar=merge_similar)
     optima = solve_both(graph, engine, time_limit)
     chosen = optima.fractional if fractional else optima.integral
     if output:
         with tidily():
             write_orientation(chosen, output)
 
-    dropped = f"{graph.repeats:,} repeated edges merged, {graph.loops:,} loops dropped"
-    if graph.weighted:
-        dropped += "; weights and other columns ignored"
     rows: list[Row] = [
         ("graph", extent(graph.vertices, graph.edges)),
-        ("", dropped),
+        *noted(graph.notes),
         BLANK,
         *explained(optima.fractional, "the largest density, edges / vertices, of a subgraph"),
         *explained(optima.integral, "the least possible largest out-degree"),
     ]
     if output:
         rows += [BLANK, ("wrote", output)]
-    elif 0 < graph.edges <= _SHOWN:
+    elif 0 < graph.edges <= _SHOWN and graph.problem.is_graph:
         rows += [BLANK, ("orientation", _arrows(chosen))]
     data = {
         "vertices": graph.vertices,
@@ -96,6 +106,7 @@ def orient_command(
         "repeats": graph.repeats,
         "loops": graph.loops,
         "weighted": graph.weighted,
+        "notes": graph.notes,
         **optima.summary(),
     }
     ran_out = any(found.status == "bounded" and found.engine in _TIMED for found in optima)
@@ -143,6 +154,7 @@ def graph_command(sample: str | None, output: str, **options: Unpack[ClassOption
     click.option(
         "--graph", "is_plain", is_flag=True, help="CLASS is a graph file, as in `oig orient`."
     ),
+    ENDS,
     click.option(
         "-o", "--output", type=OUTPUT, required=True, help=".svg, .png, .pdf, .dot or .tex."
     ),
@@ -152,6 +164,7 @@ def draw_command(
     fractional: bool,
     time_limit: float,
     is_plain: bool,
+    ends: str | None,
     output: str,
     **options: Unpack[TaskOptions],
 ) -> Report:
@@ -166,9 +179,16 @@ def draw_command(
 
     graph: Graph
     if is_plain:
-        refuse("a graph file is no class", "sample", *options.keys() - {"source", "header"})
-        graph = read_graph(options["source"], options["header"])
+        refuse("a graph file is no class", "sample", *options.keys() - _FOR_GRAPH_FILES)
+        graph = read_graph(
+            options["source"],
+            options["header"],
+            format=options["format"],
+            ends=ends,
+            merge_similar=options["merge_similar"],
+        )
     else:
+        refuse("it goes with --graph", "ends")
         task = read_task(**options)
         graph = OneInclusionGraph(task, read_sample(task.hypotheses, sample))
     with tidily():
@@ -179,6 +199,8 @@ def draw_command(
 def _wrote(graph: Graph, output: str) -> Report:
     rows: list[Row] = [("wrote", output)]
     if isinstance(graph, OneInclusionGraph):
-        rows = [describe(graph.task.hypotheses), describe_graph(graph), *rows]
+        rows = [*describe(graph.task.hypotheses), describe_graph(graph), *rows]
+    else:
+        rows = [("graph", extent(graph.vertices, graph.edges)), *noted(graph.notes), *rows]
     data = {"vertices": graph.vertices, "edges": graph.edges, "output": output}
     return Report(data, columns(rows))

@@ -48,7 +48,7 @@ def score_command(
     (record,) = found.records()
     sample = [[point, str(label)] for point, label in found.sample]
     rows = [
-        describe(task.hypotheses),
+        *describe(task.hypotheses),
         ("setting", f"{task}; n = {n}"),
         ("learner", found.learner),
         BLANK,
@@ -112,7 +112,7 @@ def export_command(
         export(table, output)
 
     rows: list[Row] = [
-        describe(task.hypotheses),
+        *describe(task.hypotheses),
         ("learner", f"{table.name}; {task}; n = {n}"),
         (task.error, f"{show(table.error)}, the worst leave-one-out {task.error} of the entries"),
     ]

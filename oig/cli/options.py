@@ -13,13 +13,28 @@ from oig_solvers.support.errors import InputError
 
 SECONDS = click.FloatRange(0)
 
+FORMAT = click.option(
+    "--format", metavar="NAME", help="The file's format. By default its extension or start tells."
+)
+MERGE_SIMILAR = click.option(
+    "--merge-similar/--no-merge-similar",
+    default=None,
+    help="Whether names that differ only in case, width or a final period are one.",
+)
 READING = together(
+    FORMAT,
     click.option("--labels", metavar="A,B,…", help="The label set. By default, the labels seen."),
     click.option("--header/--no-header", default=None, help="Whether the first row is names."),
     click.option(
         "--row-names/--no-row-names", default=None, help="Whether the first column is names."
     ),
     click.option("--transpose", is_flag=True, help="Each column of the file is a hypothesis."),
+    click.option(
+        "--columns",
+        metavar="A,B,…",
+        help="The columns of labels or coordinates, by heading or number.",
+    ),
+    MERGE_SIMILAR,
 )
 CLASS = together(click.argument("source", metavar="CLASS"), READING)
 TASK = together(
@@ -65,6 +80,9 @@ class ClassOptions(TypedDict):
     header: bool | None
     row_names: bool | None
     transpose: bool
+    format: str | None
+    columns: str | None
+    merge_similar: bool | None
 
 
 class TaskOptions(ClassOptions):
@@ -75,10 +93,8 @@ class TaskOptions(ClassOptions):
     list_size: int
 
 
-def read_class(
-    source: str, labels: str | None, header: bool | None, row_names: bool | None, transpose: bool
-) -> HypothesisClass:
-    return load(source, labels, header=header, row_names=row_names, transpose=transpose)
+def read_class(**options: Unpack[ClassOptions]) -> HypothesisClass:
+    return load(**options)
 
 
 def read_task(agnostic: bool, loss: str, list_size: int, **options: Unpack[ClassOptions]) -> Task:

@@ -160,7 +160,7 @@ def _planned(setup: Setup, plans: Plans, data: str, is_default: bool) -> Iterato
         remark += "; the optimal learner cannot reach these sizes"
     yield from columns(
         [
-            describe(setup.task.hypotheses),
+            *describe(setup.task.hypotheses),
             ("learner", f"{plans.learner}, {setup.task}; {remark}"),
             ("method", f"Algorithm {first.algorithm}: {_AGGREGATES[first.aggregate]}"),
             ("data", data),

@@ -99,7 +99,9 @@ def _explain(
 ) -> Iterator[str]:
     task = rates.task
     kind = "deterministic" if deterministic else "randomized"
-    yield from columns([describe(task.hypotheses), ("setting", f"{task}; the best {kind} learner")])
+    yield from columns(
+        [*describe(task.hypotheses), ("setting", f"{task}; the best {kind} learner")]
+    )
     yield ""
     rows: list[Row] = [("n", task.error, "a worst sample")]
     for rate in rates:

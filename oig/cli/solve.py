@@ -92,7 +92,7 @@ def _explain(graph: OneInclusionGraph, optima: Optima, certificate: str | None) 
 
     yield from columns(
         [
-            describe(task.hypotheses),
+            *describe(task.hypotheses),
             ("sample", f"{sample}; n = {graph.n:,}"),
             describe_graph(graph),
             BLANK,

@@ -15,12 +15,17 @@ BLANK: Row = ("",)
 _POINTS_NAMED = 8
 
 
-def describe(hypotheses: HypothesisClass) -> tuple[str, str]:
-    """A row that echoes what was read."""
+def describe(hypotheses: HypothesisClass) -> list[Row]:
+    """Rows that echo what was read."""
     points = hypotheses.points
     shown = points if len(points) <= _POINTS_NAMED else [*points[:3], "…", points[-1]]
     summary = str(hypotheses).replace(", labels", f" ({', '.join(shown)}), labels", 1)
-    return "class", "; ".join([summary, *hypotheses.notes])
+    return [("class", summary), *noted(hypotheses.notes)]
+
+
+def noted(notes: Sequence[str]) -> list[Row]:
+    """A row with what reading assumed, ignored or merged, if there is any."""
+    return [("read", "; ".join(notes))] if notes else []
 
 
 def describe_graph(graph: OneInclusionGraph) -> tuple[str, str]:

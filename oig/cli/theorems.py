@@ -9,6 +9,7 @@ import click
 
 from oig.census.results import Search
 from oig.census.search import search
+from oig.classes.families import load
 from oig.cli.common import Report, command, tidily, together
 from oig.cli.options import CLASS, LONG_RUN, ORDER, READING, SAMPLE, SEED, read_class, refuse
 from oig.cli.status import DONE, FAILED
@@ -35,6 +36,7 @@ _VOCABULARY = (
     f"Functions: {', '.join(FUNCTIONS)}. All are exact."
 )
 _LINE_WIDTH = 100
+_READING = ("header", "row_names", "transpose", "format", "columns", "merge_similar")
 _SUMMARY_WIDTH = 74  # what the statements' names leave of a line
 
 # The attributes that --json shows.
@@ -79,7 +81,7 @@ def info_command(sample: str | None, **reading: Any) -> Report:
         "missing": found.missing,
     }
     rows = [(entry.title, _entry_text(entry)) for entry in found.entries]
-    return Report(data, columns([describe(hypotheses), ("",), *rows]))
+    return Report(data, columns([*describe(hypotheses), ("",), *rows]))
 
 
 def _entry_text(entry: Entry) -> str:
@@ -133,13 +135,13 @@ def verify_command(
     if listing:
         refuse("--list only describes the statements", "names", "source", "data", *options)
         return _listing(statements())
-    reading = {key: options.pop(key) for key in ("header", "row_names", "transpose")}
+    reading = {key: options.pop(key) for key in _READING}
     if source is None:
         refuse("it goes with --class", "data", *reading)
         with _resumable(options["checkpoint"]):
             found = verify(names, **options)
         return _verification_report(found, notes=[])
-    hypotheses = read_class(source, options.pop("labels"), **reading)
+    hypotheses = load(source, options.pop("labels"), **reading)
     distribution = None if data is None else Distribution.read(hypotheses, data)
     found = verify(names, hypotheses, distribution=distribution, **options)
     return _verification_report(found, hypotheses.notes)

@@ -9,7 +9,7 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.io.records import NOT_PAIRS, GraphRecord, require_pairs
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.incidence import MAX_INDEX
-from oig_solvers.support.arrays import Indices, Integers
+from oig_solvers.support.arrays import Indices, Integers, offsets
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.jit import kernel
 from oig_solvers.support.limits import require
@@ -35,6 +35,8 @@ class PlainGraph:
         How many edges of a file were merged into an earlier one.
     weighted : bool
         Whether the file had weights or other columns, which are ignored.
+    notes : tuple of str
+        For a file, its format and all that reading used, ignored, merged or dropped.
     problem : Hypergraph
         The graph as the engines take it, with the names of its vertices.
 
@@ -51,6 +53,7 @@ class PlainGraph:
     loops: int = 0
     repeats: int = 0
     weighted: bool = False
+    notes: tuple[str, ...] = ()
 
     @property
     def vertices(self) -> int:
@@ -109,11 +112,13 @@ class PlainGraph:
 
 def graph_from(record: GraphRecord) -> PlainGraph:
     """The graph that a reader found, less its loops."""
-    if record.names is None:
+    if record.sizes is not None:
+        graph = _from_runs(record.ends, record.sizes, record.names or ())
+    elif record.names is None:
         graph = _from_ids(record.ends)
     else:
         graph = _from_ends(record.ends, record.names)
-    return replace(graph, weighted=record.weighted)
+    return replace(graph, weighted=record.weighted, notes=tuple(record.notes))
 
 
 def _as_pairs(pairs: object) -> Integers:
@@ -140,6 +145,15 @@ def _from_ends(pairs: Integers, names: Sequence[Hashable] | None) -> PlainGraph:
         members = members.reshape(-1, 2)[is_proper].ravel()
     vertices = len(names) if names else int(high) + 1
     return PlainGraph(Hypergraph(vertices, members, names=names or None), int(loops))
+
+
+def _from_runs(members: Integers, sizes: Integers, names: Sequence[Hashable]) -> PlainGraph:
+    """Hyperedges, one after another. One with a single member is a loop."""
+    require(len(members), MAX_INDEX, "members of edges")
+    is_proper = sizes > 1
+    kept = members[np.repeat(is_proper, sizes)].astype(np.uint32)
+    starts = offsets(sizes[is_proper]) if (sizes > 2).any() else None
+    return PlainGraph(Hypergraph(len(names), kept, starts, names=names), int((~is_proper).sum()))
 
 
 def _from_ids(ends: Integers) -> PlainGraph:

@@ -4,28 +4,42 @@ from dataclasses import replace
 
 import numpy as np
 
-from oig.arguments import door
+from oig.arguments import Columns, column_names, door
 from oig.graphs.plain import PlainGraph, graph_from
 from oig.io.format import Hints
 from oig.io.registry import read_graph_file
 from oig.io.text import Source
+from oig_solvers.support.text import counted
 
 
 @door
-def read_graph(source: Source, header: bool | None = None) -> PlainGraph:
+def read_graph(
+    source: Source,
+    header: bool | None = None,
+    *,
+    format: str | None = None,
+    ends: Columns = None,
+    merge_similar: bool | None = None,
+) -> PlainGraph:
     """A graph from a file, for `orient`.
 
     An edge that is listed twice, in either direction, is one edge. Loops are dropped, and weights
-    are ignored. The result says how much of that happened.
+    are ignored. The result's `notes` say what was read, and how much of that happened.
 
     Parameters
     ----------
     source : str or path
-        METIS (`.graph`, `.metis`), Matrix Market (`.mtx`), graph6 (`.g6`), `.graphml`, or an
-        (m, 2) array in `.npy`. Any other file, and `-` for standard input, is a list of edges: two
-        names a line and perhaps a number, or a table with the columns `source` and `target`.
+        A file, perhaps compressed, or `-` for standard input. It is read by its format's
+        specification, or else as a table with an edge a row.
     header : bool, optional
-        Whether a list of edges starts with a header. By default the file has to make it plain.
+        Whether a table starts with a header. By default the file has to make it plain.
+    format : str, optional
+        The file's format, by name or by one of its extensions, such as `"dimacs"` or `"mtx"`. By
+        default its own extension or its first lines tell.
+    ends : str, or pair of str or int, optional
+        The two columns of a table that hold the ends, each a heading or a number from 1.
+    merge_similar : bool, optional
+        Whether a table's names that differ only in case, width or a final period are one vertex.
 
     Returns
     -------
@@ -47,7 +61,16 @@ def read_graph(source: Source, header: bool | None = None) -> PlainGraph:
     >>> oig.read_graph("triangle.edges")
     <PlainGraph: 3 vertices, 3 edges>
     """
-    return _without_repeats(graph_from(read_graph_file(source, Hints(header))))
+    hints = Hints(format, header, columns=column_names(ends), merge_similar=merge_similar)
+    graph = graph_from(read_graph_file(source, hints))
+    if graph.problem.starts is None:
+        graph = _without_repeats(graph)
+    notes = list(graph.notes)
+    if graph.repeats:
+        notes.append(f"{counted(graph.repeats, 'repeated edge')} merged")
+    if graph.loops:
+        notes.append(f"{counted(graph.loops, 'loop')} dropped")
+    return replace(graph, notes=tuple(notes))
 
 
 def _without_repeats(graph: PlainGraph) -> PlainGraph:

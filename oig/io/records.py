@@ -24,9 +24,11 @@ class ClassRecord(NamedTuple):
 class GraphRecord(NamedTuple):
     """A graph as it was written. Loops and repeated edges are still there."""
 
-    ends: Integers  # (edges, 2), indices into `names`
+    ends: Integers  # (edges, 2), indices into `names`; with `sizes`, one edge's after another
     names: Sequence[Hashable] | None = None  # if None, the vertices are the integers that occur
     weighted: bool = False  # whether there were weights or other columns, which are ignored
+    notes: Sequence[str] = ()  # what reading ignored or assumed, for people
+    sizes: Integers | None = None  # of hyperedges, which need `names` and have distinct members
 
 
 class PointsRecord(NamedTuple):
@@ -34,6 +36,7 @@ class PointsRecord(NamedTuple):
 
     vectors: list[list[Fraction]]
     names: Sequence[object] | None = None
+    notes: Sequence[str] = ()
 
 
 class LossRecord(NamedTuple):

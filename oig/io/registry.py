@@ -10,9 +10,13 @@ from oig.io import formats
 from oig.io.format import File, Format, Hints
 from oig.io.output import suffix_of
 from oig.io.records import ClassRecord, GraphRecord, OrientationRecord
+from oig.io.table import Table
+from oig.io.tables.classes import class_in
+from oig.io.tables.edges import edges_in
 from oig.io.text import Source
+from oig.io.unread import refuse_unread
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.support.errors import InputError, inapplicable
+from oig_solvers.support.errors import InputError, inapplicable, unknown
 
 _FALLBACK = "table"  # the format of a file that no other one claims
 
@@ -24,36 +28,68 @@ def known_formats() -> dict[str, Format]:
     return {name: importlib.import_module(f"{formats.__name__}.{name}").FORMAT for name in names}
 
 
-def format_of(file: File) -> Format:
-    """By the extension; if there is none, by the banner; and otherwise a plain table."""
-    for form in known_formats().values():
-        if file.suffix in form.suffixes:
+def format_of(file: File, named: str | None = None) -> Format:
+    """The one that is `named`; else by the extension; else by the banner; else a plain table."""
+    known = known_formats()
+    if named is not None:
+        return _named(named)
+    by_suffix = next((form for form in known.values() if file.suffix in form.suffixes), None)
+    if by_suffix is not None and not by_suffix.is_generic:
+        return by_suffix
+    for form in known.values():
+        if form.banner and re.match(form.banner, file.start):
             return form
-        if not file.suffix and form.banner and re.match(form.banner, file.text):
+    refuse_unread(file)
+    return by_suffix or known[_FALLBACK]
+
+
+def _named(name: str) -> Format:
+    """A format by its module's name, or by one of its extensions."""
+    known = {module.replace("_", "-"): form for module, form in known_formats().items()}
+    wanted = name.lower().removeprefix(".")
+    for module, form in known.items():
+        if wanted == module or f".{wanted}" in form.suffixes:
             return form
-    return known_formats()[_FALLBACK]
+    raise unknown("format", name, known)
+
+
+def read_table(source: Source, named: str | None = None) -> Table:
+    """The cells of a file of coordinates, data or losses."""
+    file = File(source)
+    form = format_of(file, named)
+    if form.read_table is None:
+        raise InputError(f"{file.name} is {form.name}, and a table is needed here")
+    return form.read_table(file)
 
 
 def read_class_file(source: Source, hints: Hints) -> ClassRecord:
     file = File(source)
-    form = format_of(file)
-    if form.read_class is None:
+    form = format_of(file, hints.format)
+    if form.read_class is not None:
+        record = form.read_class(file, hints)
+    elif form.read_table is not None:
+        record = class_in(form.read_table(file), hints)
+    else:
         cure = "use oig orient, oig draw with its graph option, or oig.read_graph"
-        raise InputError(f"{file.name} is a graph, not a class; {cure}")
-    return form.read_class(file, hints)
+        raise InputError(f"{file.name} is a graph ({form.name}), not a class; {cure}")
+    return record._replace(notes=[f"format {form.name}", *record.notes])
 
 
 def read_graph_file(source: Source, hints: Hints) -> GraphRecord:
     file = File(source)
-    form = format_of(file)
-    if form.read_graph is None and form.write_graph is None:  # a format of classes only
-        form = known_formats()[_FALLBACK]
-    if form.read_graph is None:
-        cause = f"{form.name} files are written for other solvers, and not read"
-        raise InputError(f"{file.name}: {cause}")
-    if hints.header is not None and not form.is_table:
-        raise inapplicable("header", f"a {file.suffix or form.name} file has its own form")
-    return form.read_graph(file, hints)
+    form = format_of(file, hints.format)
+    if form.read_table is None:
+        table_hints = {"header": hints.header, "ends": hints.columns}
+        for keyword, value in (table_hints | {"merge_similar": hints.merge_similar}).items():
+            if value is not None:
+                raise inapplicable(keyword, f"{form.name} is read by its specification")
+    if form.read_graph is not None:
+        record = form.read_graph(file, hints)
+    elif form.read_table is not None:
+        record = edges_in(form.read_table(file), hints)
+    else:
+        raise InputError(f"{file.name} is {form.name}, which oig does not read as a graph")
+    return record._replace(notes=[f"format {form.name}", *record.notes])
 
 
 def graph_writers(hyperedges: bool = False) -> dict[str, Callable[[Hypergraph, Source], None]]:

@@ -12,7 +12,7 @@ from oig_solvers.support.limits import require_memory
 Source = str | os.PathLike[str]
 """A path, or `-` for standard input."""
 
-_TEXT_GROWTH = 16  # bytes of memory for a byte of text, once it is split into cells
+TEXT_GROWTH = 16  # bytes of memory for a byte of text, once it is split into cells
 
 
 def name_of(source: Source) -> str:
@@ -31,11 +31,15 @@ def read_bytes(source: Source, growth: int = 1) -> bytes:
 
 
 def read_text(source: Source) -> str:
+    return decode(read_bytes(source, TEXT_GROWTH), name_of(source))
+
+
+def decode(content: bytes, name: str) -> str:
     """UTF-8, less a byte order mark."""
     try:
-        return read_bytes(source, _TEXT_GROWTH).decode("utf-8-sig")
+        return content.decode("utf-8-sig")
     except UnicodeDecodeError:
-        raise InputError(f"{name_of(source)} is not UTF-8 text; save it as UTF-8") from None
+        raise InputError(f"{name} is not UTF-8 text; save it as UTF-8") from None
 
 
 def parse_json(text: str, name: str) -> Any:

@@ -14,10 +14,10 @@ from oig.classes.hypotheses import HypothesisClass, labels_in_word
 from oig.classes.losses import ZERO_ONE, LossLike
 from oig.classes.task import Task
 from oig.exact import Rational, number
+from oig.io.registry import read_table
 from oig.io.rules import YES
 from oig.io.rules.frames import series_is_by_place
 from oig.io.tables.data import data_columns
-from oig.io.tables.parsing import read_table
 from oig.io.text import Source
 from oig.labels import STAR, UNDEFINED, Label, normalise, point_name
 from oig.learners.base import Predictor, Train, read_examples

@@ -5,7 +5,7 @@ import pkgutil
 import pytest
 
 from oig.io import rules
-from oig.io.rules import AMBIGUOUS, NO, YES, Answer, columns, headers, layout
+from oig.io.rules import AMBIGUOUS, NO, YES, Answer, columns, edges, headers, layout
 
 
 def rows(text):
@@ -55,7 +55,7 @@ def test_the_names_of_a_class(text, answer):
     ],
 )
 def test_the_header_of_edges(text, answer):
-    assert headers.edges_have_header(rows(text), separated=True) is answer
+    assert edges.edges_have_header(rows(text), separated=True) is answer
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ from oig.io.format import Format
 from oig.io.output import write_csv, write_runs
 from oig.io.records import OrientationRecord
 from oig.io.tables.edges import read_edge_list
+from oig.io.tables.parsing import read_plain_table
 from oig.io.text import Source
 from oig_solvers.model.hypergraph import Hypergraph
 
@@ -20,7 +21,8 @@ def write_orientation(orientation: OrientationRecord, path: Source) -> None:
 FORMAT = Format(
     "edge list",
     (".edges",),
-    is_table=True,
+    is_generic=True,
+    read_table=read_plain_table,
     read_graph=read_edge_list,
     write_graph=write_graph,
     write_orientation=write_orientation,

@@ -8,8 +8,8 @@ from oig.io.output import write_json
 from oig.io.records import ClassRecord, OrientationRecord
 from oig.io.rules import YES
 from oig.io.rules.labels import json_is_table
+from oig.io.table import Table
 from oig.io.tables.classes import class_in
-from oig.io.tables.table import Table
 from oig.io.text import Source, parse_json
 from oig_solvers.support.errors import InputError
 

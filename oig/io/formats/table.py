@@ -2,17 +2,12 @@
 
 from itertools import chain
 
-from oig.io.format import File, Format, Hints
+from oig.io.format import Format
 from oig.io.output import suffix_of, write_csv
-from oig.io.records import ClassRecord, OrientationRecord
-from oig.io.tables.classes import class_in
+from oig.io.records import OrientationRecord
 from oig.io.tables.edges import read_edge_list
-from oig.io.tables.parsing import parse_table
+from oig.io.tables.parsing import read_plain_table
 from oig.io.text import Source
-
-
-def read_class(file: File, hints: Hints) -> ClassRecord:
-    return class_in(parse_table(file.text, file.name), hints)
 
 
 def write_orientation(orientation: OrientationRecord, path: Source) -> None:
@@ -28,8 +23,8 @@ def write_orientation(orientation: OrientationRecord, path: Source) -> None:
 FORMAT: Format = Format(
     "table",
     (".csv", ".txt"),
-    is_table=True,
-    read_class=read_class,
+    is_generic=True,
+    read_table=read_plain_table,
     read_graph=read_edge_list,
     write_orientation=write_orientation,
 )

@@ -1,16 +1,12 @@
 """Rules for whether a table's first row holds names, for each kind of table."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from string import digits
 from typing import NamedTuple
 
-import numpy as np
-
-from oig.exact import as_number
-from oig.io.records import GraphRecord
-from oig.io.rules import AMBIGUOUS, NO, YES, Answer, ambiguous_if, first_to_speak, yes_if
+from oig.io.rules import NO, YES, Answer, ambiguous_if, first_to_speak, yes_if
 from oig.io.rules.cells import (
     NAME_HEADINGS,
     Declared,
@@ -18,12 +14,10 @@ from oig.io.rules.cells import (
     are_counting,
     are_distinct,
     are_rising,
-    is_numeral,
     is_value,
     meaning,
     sure_labels,
 )
-from oig.io.rules.columns import find_headed_ends
 
 _NUMBERED_POINT = re.compile(r"[xp]_?\d+", re.IGNORECASE)
 
@@ -109,55 +103,6 @@ def _rising_row(top: _Top) -> Answer:
     return ambiguous_if(bool(top.below) and top.foreign > 0 and are_rising(top.cells))
 
 
-def coordinates_have_header(first: Sequence[str], separated: bool) -> Answer:
-    """Coordinates have a header if it has no number or an empty corner; 1, 2, 3, … may be one."""
-    if separated and len(first) > 1 and are_counting(first):
-        return AMBIGUOUS
-    return yes_if(not first[0] or all(as_number(cell) is None for cell in first))
-
-
-def data_have_header(first: Sequence[str], points: Collection[str]) -> Answer:
-    """Data have a header if it says `label`, and none if it is a point with one or two cells."""
-    if any(cell.lower() == "label" for cell in first):
-        return YES
-    is_example = len(first) in (2, 3) and first[0] in points
-    return NO if is_example else AMBIGUOUS
-
-
 def loss_lacks_corner(rows: Rows) -> Answer:
     """A first row that is one cell shorter than the last has no cell over the predictions."""
     return yes_if(len(rows[0]) == len(rows[-1]) - 1)
-
-
-def edges_have_header(rows: Rows, separated: bool) -> Answer:
-    """Edges have a header if it has an empty corner or names the ends, and none if an end recurs.
-
-    What is left depends on the kinds of the cells.
-    """
-    first, *body = rows
-    vertices = {cell for row in body for cell in row[:2]}
-    if not first[0] or (vertices.isdisjoint(first) and find_headed_ends(first)):
-        return YES
-    if not body or not vertices.isdisjoint(first[:2]):
-        return NO
-    return _header_by_kinds(rows, separated)
-
-
-def _header_by_kinds(rows: Rows, separated: bool) -> Answer:
-    """Text over numbers is a header; a number over text, or two separated names, may be one."""
-    columns = list(zip(*rows, strict=False))
-    if any(not is_numeral(top) and all(map(is_numeral, rest)) for top, *rest in columns):
-        return YES
-    if any(is_numeral(top) and not any(map(is_numeral, rest)) for top, *rest in columns):
-        return AMBIGUOUS
-    return ambiguous_if(separated and not any(map(is_numeral, rows[0][:2])))
-
-
-def is_size_line(first: Sequence[str], graph: GraphRecord) -> Answer:
-    """A first edge may be the graph's size if it counts the vertices and three or more edges."""
-    others = len(graph.ends) - 1
-    if others <= 2 or as_number(first[1]) != others:
-        return NO
-    vertices = len(np.unique(graph.ends) if graph.names is None else graph.names)
-    # Read as an edge, the line may itself have added two vertices.
-    return ambiguous_if(as_number(first[0]) in range(vertices - 2, vertices + 1))

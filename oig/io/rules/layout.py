@@ -21,7 +21,6 @@ _QUOTED = re.compile(r'"[^"]*"')
 _SEPARATORS = "\t;|,"  # the comma is last because it may be a decimal one
 _LINES_FOR_SEPARATOR = 200  # from the end, where there are no titles
 _ROWS_FOR_TITLE = 1000  # likewise
-_ARROWS = {"-", "--", "->", "→", "–"}
 
 
 def find_comment(line: str) -> int | None:
@@ -63,11 +62,6 @@ def is_markdown_rule(cells: Sequence[str], above: Sequence[str]) -> Answer:
     text = "|".join(cells)
     is_dashes = re.fullmatch("[-:|]+", text) is not None
     return yes_if(is_dashes and ("--" in text or any(cell[:1].isalnum() for cell in above)))
-
-
-def is_edge_with_arrow(row: Sequence[str]) -> Answer:
-    """Three cells with a dash or an arrow in the middle are the two ends of an edge."""
-    return yes_if(len(row) == 3 and row[1] in _ARROWS)
 
 
 def is_title(rows: Rows, r: int) -> Answer:

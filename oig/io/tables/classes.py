@@ -18,7 +18,7 @@ from oig.io.rules.labels import (
     is_set_or_mask,
     is_slip,
 )
-from oig.io.tables.table import Table
+from oig.io.table import Table
 from oig.labels import STAR, Label, normalise
 from oig_solvers.support.errors import InputError, option
 

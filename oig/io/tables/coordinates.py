@@ -5,9 +5,13 @@ from fractions import Fraction
 from oig.exact import number
 from oig.io.records import PointsRecord
 from oig.io.rules import YES
-from oig.io.rules.columns import coordinates_have_names, find_point_column, is_coordinate
-from oig.io.rules.headers import coordinates_have_header
-from oig.io.tables.table import Table
+from oig.io.rules.points import (
+    coordinates_have_header,
+    coordinates_have_names,
+    find_point_column,
+    is_coordinate,
+)
+from oig.io.table import Table
 from oig_solvers.support.errors import InputError
 
 

@@ -4,9 +4,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from oig.io.rules import AMBIGUOUS, NO
-from oig.io.rules.columns import find_column_of_points, find_point_column, has_other_weights
-from oig.io.rules.headers import data_have_header
-from oig.io.tables.table import Table
+from oig.io.rules.points import (
+    data_have_header,
+    find_column_of_points,
+    find_point_column,
+    has_other_weights,
+)
+from oig.io.table import Table
 from oig_solvers.support.errors import InputError
 
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from oig.io.format import File, Hints
 from oig.io.records import GraphRecord
-from oig.io.rules import YES, columns
-from oig.io.rules.headers import edges_have_header, is_size_line
-from oig.io.rules.layout import is_edge_with_arrow
+from oig.io.rules import YES
+from oig.io.rules import edges as columns
+from oig.io.rules.edges import edges_have_header, is_edge_with_arrow, is_size_line
+from oig.io.table import Table
 from oig.io.tables.parsing import parse_table
-from oig.io.tables.table import Table
 from oig_solvers.support.errors import InputError
 
 _ATTRIBUTES = re.compile(r"(?<=\S)[ \t]+\{.*\}[ \t\r]*$", re.MULTILINE)  # as networkx writes them
@@ -43,6 +43,10 @@ def read_edge_list(file: File, hints: Hints) -> GraphRecord:
         answer = is_size_line(table.rows[0], graph)
         table.settle(answer, "this may be an edge or the graph's size", "header")
     return graph
+
+
+def edges_in(table: Table, hints: Hints) -> GraphRecord:
+    return _named(table, bool(hints.header))
 
 
 def _first_lines(text: str) -> str:

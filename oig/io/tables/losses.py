@@ -6,7 +6,7 @@ from oig.exact import number
 from oig.io.records import LossRecord
 from oig.io.rules import YES
 from oig.io.rules.headers import loss_lacks_corner
-from oig.io.tables.table import Table
+from oig.io.table import Table
 from oig.labels import Label, normalise
 from oig_solvers.support.errors import InputError
 

@@ -8,16 +8,14 @@ from collections.abc import Iterable, Iterator
 
 from oig.io.format import File
 from oig.io.rules import YES, layout
-from oig.io.tables.table import Table
-from oig.io.text import Source
+from oig.io.table import Table
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.text import counted
 
 _PADDING = " \r\n\xa0\x1a\ufeff"  # with a no-break space, DOS's end of file and a byte order mark
 
 
-def read_table(source: Source) -> Table:
-    file = File(source)
+def read_plain_table(file: File) -> Table:
     return parse_table(file.text, file.name)
 
 

@@ -7,9 +7,13 @@ from typing import TypeVar
 
 from oig.exact import Float, as_number
 from oig.io.rules import AMBIGUOUS, YES, Answer
+from oig.io.rules.names import find_similar
 from oig_solvers.support.errors import InputError, option
+from oig_solvers.support.text import counted
 
 T = TypeVar("T")
+
+_DIGITS = 10  # that no column's number has
 
 
 @dataclass
@@ -22,6 +26,8 @@ class Table:
     separator: str | None = None  # None for white space
     unit: str = "line"  # what `lines` counts
     notes: Sequence[str] = ()  # what was skipped, for people
+    has_header: bool | None = None  # if its format says so
+    has_row_names: bool | None = None  # likewise
 
     @staticmethod
     def of(name: str, rows: Iterable[Iterable[object]]) -> "Table":
@@ -42,6 +48,39 @@ class Table:
             cure = f"give {option(keyword, True)} or {option(keyword, False)}"
             raise self.error(0, f"{doubt}; {cure}")
         return answer is YES
+
+    def find_columns(self, wanted: Sequence[str], heading: Sequence[str] | None) -> list[int]:
+        """The places from 0 of columns that the user gave by heading, or else by number from 1."""
+        width = len(self.rows[0])
+        places = []
+        for column in wanted:
+            if heading is not None and heading.count(column) == 1:
+                places.append(heading.index(column))
+            elif column.isdecimal() and len(column) < _DIGITS and 1 <= int(column) <= width:
+                places.append(int(column) - 1)
+            else:
+                cure = f"give a heading that occurs once, or a number from 1 to {width}"
+                raise InputError(f"{self.name} has no column {column!r}; {cure}")
+        if len(set(places)) < len(places):
+            raise InputError(f"{self.name}: a column is given twice")
+        return places
+
+    def merge_similar(self, names: Iterable[str], merge: bool | None) -> dict[str, str]:
+        """The earlier name that each later spelling stands for. If there are any, `merge` must say.
+
+        `names` are distinct cells. What is merged is added to the notes.
+        """
+        similar = find_similar(names)
+        if not similar or merge is False:
+            return {}
+        later, first = next(iter(similar.items()))
+        if merge is None:
+            row = next((r for r, cells in enumerate(self.rows) if later in cells), 0)
+            cure = f"give {option('merge_similar', True)} or {option('merge_similar', False)}"
+            raise self.error(row, f"{later!r} may be {first!r} typed in another way; {cure}")
+        merged = f"{counted(len(similar), 'similar spelling')} merged, as {later!r} into {first!r}"
+        self.notes = [*self.notes, merged]
+        return similar
 
     def pop_header(self) -> list[str]:
         """Take the first row off."""
