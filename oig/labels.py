@@ -2,26 +2,29 @@
 
 import numbers
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from fractions import Fraction
 
 import numpy as np
 
 from oig.arguments import plain
-from oig.exact import as_number
-from oig_solvers.support.errors import InputError
+from oig.exact import Float, as_number
+from oig_solvers.support.errors import InputError, option
 
 Label = int | Fraction | str
 
 STAR = "*"  # marks an undefined label
 UNDEFINED = -1  # its code in a table
 
-_MISSING = {"", "?", "na", "n/a", "n.a.", "<na>", "nan", "nat", "none", "null", "inf", "-inf", "--"}
+_MISSING = {"?", "na", "n/a", "n.a.", "<na>", "nan", "nat", "none", "null", "inf", "-inf", "--"}
 _SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]?")  # such as #N/A and #DIV/0!
 
 
-def normalise(value: object) -> Label:
-    """The label that `value` means: `1`, `"1"`, `"+1"`, `1.0` and `True` are all 1."""
+def as_label(value: object) -> Label:
+    """The label that `value` means: `1`, `"1"`, `"+1"`, `1.0` and `True` are all 1.
+
+    Text such as `none` is taken at its word, so this is for labels that the user names.
+    """
     if not isinstance(value, str | numbers.Number | np.generic):
         raise InputError(f"{value!r} is not a label; {STAR} marks an undefined one")
     text = str(value).strip()
@@ -29,10 +32,21 @@ def normalise(value: object) -> Label:
     exact = as_number(text[1:-1] if is_quoted else value)
     if exact is not None:
         return exact.numerator if exact.denominator == 1 else exact
-    if text.lower() in _MISSING or _SPREADSHEET_ERROR.fullmatch(text):
+    if not text or isinstance(value, Float):
         what = f"the missing value {text!r}" if text else "an empty cell"
         raise InputError(f"{what} is not a label; {STAR} marks an undefined one")
     return text
+
+
+def normalise(value: object, labels: Container[Label] = ()) -> Label:
+    """The label in a cell. Text that marks a missing value is none, unless it is among `labels`."""
+    label = as_label(value)
+    if not isinstance(label, str) or label in labels:
+        return label
+    if label.lower() in _MISSING or _SPREADSHEET_ERROR.fullmatch(label):
+        cause = f"the missing value {label!r} is not a label, unless {option('labels')} lists it"
+        raise InputError(f"{cause}; {STAR} marks an undefined one")
+    return label
 
 
 def label_set(seen: Iterable[Label]) -> tuple[Label, ...]:
@@ -52,7 +66,7 @@ def declared(labels: Iterable[object]) -> tuple[Label, ...]:
     """A label set as the user named it: in a list, or between commas."""
     if isinstance(labels, str):
         labels = labels.split(",")
-    named = tuple(map(normalise, labels))
+    named = tuple(map(as_label, labels))
     if not named or len(set(named)) < len(named) or STAR in named:
         raise InputError(f"the labels must be distinct, at least one, and not {STAR}")
     return named

@@ -376,7 +376,7 @@ class HypothesisClass(Tabular):
         >>> oig.HypothesisClass(["-+"]).label(-1)
         0
         """
-        label = normalise(value)
+        label = normalise(value, self.labels)
         if label not in self.labels:
             raise unknown("label", value, self.labels)
         return self.labels.index(label)
@@ -467,7 +467,7 @@ class HypothesisClass(Tabular):
         if not isinstance(labels, Sequence) or len(labels) != len(self.points):
             raise InputError(f"a row of this class has {len(self.points)} labels, unlike {row!r}")
         code_of = label_codes(self.labels)
-        codes = [code_of.get(normalise(label)) for label in labels]
+        codes = [code_of.get(normalise(label, code_of)) for label in labels]
         return None not in codes and bool((self.table == codes).all(axis=1).any())
 
     def _identity(self) -> tuple[object, ...]:

@@ -7,7 +7,7 @@ from oig.io.records import LossRecord
 from oig.io.rules import YES
 from oig.io.rules.headers import loss_lacks_corner
 from oig.io.table import Table
-from oig.labels import Label, normalise
+from oig.labels import Label, as_label
 from oig_solvers.support.errors import InputError
 
 
@@ -17,7 +17,7 @@ def loss_in(table: Table) -> LossRecord:
         table.rows[0].insert(0, "")
     table.require_rectangle()
     try:
-        truths = tuple(map(normalise, table.rows[0][1:]))
+        truths = tuple(map(as_label, table.rows[0][1:]))
     except InputError as error:
         raise table.error(0, str(error)) from None
     # Made while the table still has its first line, which this names.
@@ -33,4 +33,4 @@ def loss_in(table: Table) -> LossRecord:
 
 
 def _prediction_and_losses(row: list[str]) -> tuple[Label, tuple[Fraction, ...]]:
-    return normalise(row[0]), tuple(number(cell, "a loss") for cell in row[1:])
+    return as_label(row[0]), tuple(number(cell, "a loss") for cell in row[1:])
