@@ -29,8 +29,10 @@ def encode(rows: object, labels: Iterable[object] | None) -> Encoded:
         for value in values:
             if is_word_among_labels(value) is AMBIGUOUS:
                 raise InputError(f"{value} is a word among labels; give each word as its own row")
-    seen = [normalise(value) for value in values]
-    known = label_set(seen) if labels is None else declared(labels)
+    named = () if labels is None else declared(labels)
+    listed = set(named)
+    seen = [normalise(value, listed) for value in values]
+    known = named or label_set(seen)
     code_of = label_codes(known)
     for label in seen:
         if label not in code_of:

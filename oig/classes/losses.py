@@ -15,7 +15,7 @@ import numpy as np
 from oig.arguments import cells, door, is_frame, plain
 from oig.exact import number
 from oig.io.text import Source
-from oig.labels import Label, normalise
+from oig.labels import Label, as_label
 from oig_solvers.model.game import Game
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Floats, Integers, Objects, widen
@@ -115,7 +115,7 @@ class Loss:
         >>> oig.Loss.over(["ill", "well"], [[0, 0.1], [1, 0]])("ill", "well")
         Fraction(1, 10)
         """
-        named = tuple(map(normalise, labels))
+        named = tuple(map(as_label, labels))
         require(len(named), MAX_LOSS_LABELS, "labels in a loss matrix")
         name, function = _name_and_function(loss, named)
         rows = (tuple(number(function(a, b), "a loss") for b in named) for a in named)
@@ -123,7 +123,7 @@ class Loss:
 
     def __call__(self, predicted: object, true: object) -> Fraction:
         """The loss of predicting one label where another is true."""
-        row, column = map(self._index, (normalise(predicted), normalise(true)))
+        row, column = map(self._index, (as_label(predicted), as_label(true)))
         return self.matrix[row][column]
 
     def _index(self, label: Label) -> int:

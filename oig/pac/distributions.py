@@ -19,7 +19,7 @@ from oig.io.rules import YES
 from oig.io.rules.frames import series_is_by_place
 from oig.io.tables.data import data_columns
 from oig.io.text import Source
-from oig.labels import STAR, UNDEFINED, Label, normalise, point_name
+from oig.labels import STAR, UNDEFINED, Label, as_label, point_name
 from oig.learners.base import Predictor, Train, read_examples
 from oig.markup import Tabular
 from oig_solvers.support.arrays import Floats, Integers, Objects, magnitude, widen
@@ -493,7 +493,7 @@ def _codes(hypotheses: HypothesisClass, target: object) -> list[int]:
     points = len(hypotheses.points)
     if not isinstance(labels, Sequence | np.ndarray) or len(labels) != points:
         raise InputError(f"a target is {points} labels, or first, middle or last")
-    return [UNDEFINED if normalise(label) == STAR else hypotheses.label(label) for label in labels]
+    return [UNDEFINED if as_label(label) == STAR else hypotheses.label(label) for label in labels]
 
 
 def _labels(hypotheses: HypothesisClass, target: object) -> object:
