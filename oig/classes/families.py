@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from oig.arguments import Columns, column_names, door
-from oig.classes.hypotheses import HypothesisClass, blank, class_from, require_room
+from oig.classes.hypotheses import HypothesisClass, blank, class_from, refuse_given, require_room
 from oig.io.records import ClassRecord
 from oig.io.text import Source, name_of
 from oig.labels import declared
 from oig_solvers.support.arrays import Integers
-from oig_solvers.support.errors import InputError, LimitError, inapplicable
+from oig_solvers.support.errors import InputError, LimitError
 
 _WORD_BITS = 64  # no class of 2^64 rows fits, so larger powers are never worked out
 _LARGEST_EXPONENT_SHOWN = 10**6
@@ -136,7 +136,7 @@ def load(
 
     Where a file could be read in two ways that give different classes, it is refused, and the
     message names the line and the keyword that settles it. The class's `notes` say what reading
-    merged or skipped.
+    merged or skipped, and where the names stood.
 
     Parameters
     ----------
@@ -146,7 +146,8 @@ def load(
         `thresholds:m`, `intervals:m[,k]`, `ball:m,d`, `cube:m`, `constants:m`, `parities:d`,
         `random:m,rows[,seed]`, `warmuth` and `hexagon`.
     labels : iterable, optional
-        The label set, in order. By default the labels seen.
+        The label set, in order. By default the labels seen. Text such as `none`, which otherwise
+        marks a missing value, is a label if it is listed here.
     header : bool, optional
         Whether a table's first row holds names. By default the file has to make it plain.
     row_names : bool, optional
@@ -191,7 +192,9 @@ def load(
         return _from_file(source, hints, transpose)
 
     name, _, arguments = str(source).partition(":")
-    _refuse(f"{name} is no table of hypotheses", row_names=row_names, merge_similar=merge_similar)
+    refuse_given(
+        f"{name} is no table of hypotheses", row_names=row_names, merge_similar=merge_similar
+    )
     if name in _OVER_POINTS:
         from oig.classes import geometry  # late, as above
 
@@ -202,15 +205,9 @@ def load(
         if labels is not None:
             found = found.with_labels(labels)
         return found.transposed() if transpose else found
-    _refuse(f"{name} is no file", header=header, format=format, columns=columns)
+    refuse_given(f"{name} is no file", header=header, format=format, columns=columns)
     rows = _rows_in_place(arguments) if name == _IN_PLACE else _family(str(source))
     return class_from(ClassRecord(rows, labels=labels), transpose)
-
-
-def _refuse(reason: str, **keywords: object) -> None:
-    for keyword, value in keywords.items():
-        if value is not None:
-            raise inapplicable(keyword, reason)
 
 
 def usage(name: str) -> str:

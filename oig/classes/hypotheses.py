@@ -9,15 +9,15 @@ from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
-from oig.arguments import door, plain, whole
+from oig.arguments import Columns, column_names, door, is_frame, plain, whole
 from oig.classes.encoding import Encoded, encode, label_codes, point_names, require_name_each
 from oig.classes.rows import distinct
-from oig.io.frames import unheaded
+from oig.io.indexed import are_records
 from oig.io.records import ClassRecord
-from oig.labels import STAR, UNDEFINED, Label, normalise, point_name, word
+from oig.labels import STAR, UNDEFINED, Label, declared, normalise, point_name, word
 from oig.markup import Tabular
 from oig_solvers.support.arrays import Integers, Objects, holding
-from oig_solvers.support.errors import InputError, unknown
+from oig_solvers.support.errors import InputError, inapplicable, unknown
 from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.text import counted, html_table
 
@@ -46,12 +46,19 @@ class HypothesisClass(Tabular):
     ----------
     rows : iterable, two-dimensional array or DataFrame
         Words such as `"011"`, sequences of labels, or mappings from points to labels. `*` leaves a
-        label undefined. A DataFrame's columns name the points.
+        label undefined. A DataFrame or a list of mappings is read as its CSV file would be: its
+        columns name the points, except those such as `id` or `remarks`.
     points : iterable, optional
         Distinct names, which are kept as text. By default x1, x2, …
     labels : iterable, optional
         The label set, in order. By default the labels seen, where 0 and 1 go together. An unused
         label changes the agnostic problem.
+    row_names : bool, optional
+        Whether the first column of a DataFrame or of mappings holds names.
+    columns : str, or list of str and int, optional
+        Which of their columns are points. Each is a heading, or a number from 1.
+    merge_similar : bool, optional
+        Whether their labels that differ only in case, width or a final period are one.
 
     Attributes
     ----------
@@ -65,8 +72,8 @@ class HypothesisClass(Tabular):
     Raises
     ------
     InputError
-        If there is no row, the rows differ in length, a cell is no label, or the points' names do
-        not fit.
+        If there is no row, the rows differ in length, a cell is no label, the points' names do
+        not fit, or a DataFrame could be read in two ways.
 
     Examples
     --------
@@ -84,9 +91,25 @@ class HypothesisClass(Tabular):
         rows: Iterable[object],
         points: Iterable[object] | None = None,
         labels: Iterable[object] | None = None,
+        *,
+        row_names: bool | None = None,
+        columns: Columns = None,
+        merge_similar: bool | None = None,
     ) -> None:
-        given = unheaded(rows)
-        self._fill(encode(given.rows, labels), given.points if points is None else points)
+        if not is_frame(rows) and not are_records(rows):
+            reason = "only a DataFrame or a list of mappings has headed columns"
+            refuse_given(reason, row_names=row_names, columns=columns, merge_similar=merge_similar)
+            self._fill(encode(rows, labels), points)
+            return
+        from oig.io.format import Hints  # late, since plain rows need no reader
+        from oig.io.frames import class_in_headed
+
+        named = None if labels is None else declared(labels)
+        hints = Hints(None, None, row_names, named, column_names(columns), merge_similar)
+        found = class_in_headed(rows, hints)
+        self._fill(
+            encode(found.rows, named), found.points if points is None else points, found.notes
+        )
 
     @classmethod
     def _from_encoded(
@@ -500,15 +523,21 @@ class HypothesisClass(Tabular):
 
 def class_from(record: ClassRecord, transpose: bool) -> HypothesisClass:
     """The class that a reader found. With `transpose`, each column is a hypothesis."""
-    given = unheaded(plain(record.rows))
-    encoded = encode(given.rows, record.labels)
-    points = given.points if record.points is None else record.points
+    encoded = encode(plain(record.rows), record.labels)
+    points = record.points
     if transpose:  # before anything is merged: equal rows are different points
         if points is not None:
             require_name_each(list(points), encoded.table.shape[1])
         encoded = encoded._replace(table=np.ascontiguousarray(encoded.table.T))
         points = record.row_names
     return HypothesisClass._from_encoded(encoded, points, record.notes)
+
+
+def refuse_given(reason: str, **keywords: object) -> None:
+    """Refuse any of these keywords that has a value, since it would have no effect."""
+    for keyword, value in keywords.items():
+        if value is not None:
+            raise inapplicable(keyword, reason)
 
 
 def labels_in_word(text: str, points: int) -> Sequence[str]:

@@ -1,42 +1,43 @@
-"""Classes that come with a heading of their own: DataFrames, and lists of records."""
+"""Classes that come with a header of their own: DataFrames, and lists of records."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-import numpy as np
-
 from oig.arguments import cells, is_frame
+from oig.io.format import Hints
+from oig.io.grid import Grid
 from oig.io.records import ClassRecord
-from oig.io.rules import AMBIGUOUS, YES
-from oig.io.rules.frames import has_name_column, is_default_heading
-from oig_solvers.support.errors import InputError
+from oig.io.tables.classes import HEADER_NOTE, class_under, refuse_summaries
+from oig.labels import point_name
 
 
-def under_keys(records: Sequence[Mapping[Hashable, object]]) -> list[Sequence[object]]:
-    """Records as rows, under a row of their keys. A missing value is an empty cell."""
+def class_in_headed(rows: Any, hints: Hints) -> ClassRecord:
+    """The class in a DataFrame or a list of records, read as its CSV file would be."""
+    if not is_frame(rows):
+        return class_in_records("the records", rows, hints)
+    body = Grid.of_values("the DataFrame", cells(rows))
+    index = getattr(rows, "index", None)  # only pandas has one
+    if index is not None and index.dtype.kind == "O" and hints.row_names is not False:
+        refuse_summaries(body, list(map(str, index.tolist())))
+    return _class_under_keys(list(rows.columns), body, hints)
+
+
+def class_in_records(
+    name: str, records: Sequence[Mapping[Hashable, object]], hints: Hints
+) -> ClassRecord:
+    """A key that a record lacks is an empty cell."""
     keys = list(dict.fromkeys(chain.from_iterable(records)))
     rows = [[record.get(key, "") for key in keys] for record in records]
-    return [keys, *rows]
+    return _class_under_keys(keys, Grid.of_values(name, rows), hints)
 
 
-def unheaded(rows: Iterable[object]) -> ClassRecord:
-    """The rows apart from their heading, if they have one, and less a column of names."""
-    if is_frame(rows):
-        frame: Any = rows
-        heading = list(frame.columns)
-        body = cells(frame)
-    elif isinstance(rows, list) and rows and all(isinstance(row, Mapping) for row in rows):
-        keys, *records = under_keys(rows)
-        heading = list(keys)
-        body = np.array(records, object)
-    else:
-        return ClassRecord(rows)
-
-    has_names = has_name_column(heading, body)
-    if has_names is AMBIGUOUS:
-        raise InputError(f"the column {heading[0]!r} may be names or a point; drop or rename it")
-    if has_names is YES:
-        heading = heading[1:]
-        body = body[:, 1:]
-    return ClassRecord(body, None if is_default_heading(heading) is YES else heading)
+def _class_under_keys(keys: Sequence[object], body: Grid, hints: Hints) -> ClassRecord:
+    heading = list(map(point_name, keys))
+    record = class_under(heading, body, hints)
+    key_of = dict(zip(heading, keys, strict=True))
+    kept = [key_of[str(point)] for point in record.points or ()]
+    if kept == list(range(len(kept))):  # pandas' own numbers name nothing
+        notes = [note for note in record.notes if note != HEADER_NOTE]
+        return record._replace(points=None, notes=notes)
+    return record

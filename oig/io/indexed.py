@@ -24,6 +24,8 @@ class Indexed(NamedTuple):
 
 def index(rows: object) -> Indexed:
     """From words, lists of cells or an array."""
+    if isinstance(rows, Indexed):
+        return rows
     if isinstance(rows, np.ndarray):
         if hasattr(rows, "filled"):  # masked cells become None, which is no label
             return index(rows.tolist())
@@ -32,6 +34,11 @@ def index(rows: object) -> Indexed:
     listed = _rectangle(rows)
     words = [row for row in listed if isinstance(row, str)]
     return _index_words(words) if len(words) == len(listed) else _index_cells(listed)
+
+
+def are_records(rows: object) -> bool:
+    """Whether this is a list of mappings."""
+    return isinstance(rows, list) and bool(rows) and all(isinstance(row, Mapping) for row in rows)
 
 
 def _rectangle(rows: object) -> list[Row]:

@@ -110,7 +110,7 @@ def test_frames_and_records_are_read_like_files():
     assert oig.load("rows:001, 011", transpose=True).words() == ["00", "01", "11"]
     with pytest.raises(oig.InputError, match="names or a point"):
         HypothesisClass([{"id": 0, "b": 1}, {"id": 0, "b": 0}])
-    for rows in (pd.DataFrame({"h": ["001", "011"]}), [b"01"], np.ma.masked_equal(ROWS, 1)):
+    for rows in (pd.DataFrame({"h": ["10", "11"]}), [b"01"], np.ma.masked_equal(ROWS, 1)):
         with pytest.raises(oig.InputError):
             HypothesisClass(rows)
 

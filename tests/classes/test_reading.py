@@ -148,7 +148,7 @@ def test_transposing_keeps_repeated_points(tmp_path):
 
 def test_skipped_titles_are_noted(tmp_path):
     (path := tmp_path / "t.csv").write_text(THRESHOLDS["padded_title.csv"] + "1,1,1\n")
-    assert oig.load(path).notes == ["1 repeated row merged", "2 title lines skipped"]
+    assert {"1 repeated row merged", "2 title lines skipped"} <= set(oig.load(path).notes)
 
 
 def test_loss_files(tmp_path):

@@ -1,17 +1,16 @@
 """JSON: a class as a list of rows or records, perhaps under `hypotheses`; and an orientation."""
 
-from collections.abc import Iterable, Sequence
-
 from oig.io.format import File, Format, Hints
-from oig.io.frames import under_keys
+from oig.io.frames import class_in_records
+from oig.io.grid import Grid
+from oig.io.indexed import are_records
 from oig.io.output import write_json
 from oig.io.records import ClassRecord, OrientationRecord
-from oig.io.rules import YES
-from oig.io.rules.labels import json_is_table
-from oig.io.table import Table
-from oig.io.tables.classes import class_in
+from oig.io.rules.cells import is_value
+from oig.io.tables.classes import class_as_given, class_in_lists
 from oig.io.text import Source, parse_json
-from oig_solvers.support.errors import InputError
+from oig.labels import declared, point_name
+from oig_solvers.support.errors import InputError, inapplicable
 
 
 def read_class(file: File, hints: Hints) -> ClassRecord:
@@ -26,21 +25,30 @@ def read_class(file: File, hints: Hints) -> ClassRecord:
         form = '{"hypotheses": […], "points": […]}'
         raise InputError(f"{file.name}: expected a list of rows, or {form}")
 
-    if points is None and (hints.header or hints.row_names or json_is_table(rows) is YES):
-        return _as_table(file.name, rows, hints._replace(labels=labels))
-    return ClassRecord(rows, points, labels)
+    hints = hints._replace(labels=None if labels is None else declared(labels))
+    if are_records(rows):
+        if hints.header is False:
+            raise inapplicable("header", "the keys name the columns")
+        record = class_in_records(file.name, rows, hints)
+        return record if points is None else record._replace(points=points)
+
+    grid = _grid_of(file.name, rows)
+    if points is not None:
+        if hints.header or hints.row_names:
+            keyword = "header" if hints.header else "row_names"
+            raise inapplicable(keyword, "the file names its points, and its rows hold only labels")
+        return class_as_given(grid, list(map(point_name, points)), hints)
+    has_text = isinstance(rows[0], list) and not all(map(is_value, grid.texts))
+    if has_text or hints.header or hints.row_names:
+        return class_in_lists(grid, hints)
+    return class_as_given(grid, None, hints)
 
 
-def _as_table(name: str, rows: Sequence[object], hints: Hints) -> ClassRecord:
-    """Read rows that may hold names as a table's are read, with records under their keys."""
-    records = [row for row in rows if isinstance(row, dict)]
-    if records and len(records) == len(rows):
-        rows = under_keys(records)
-        hints = hints._replace(header=True)
-    filled: list[Iterable[object]] = [row for row in rows if isinstance(row, list | str) and row]
-    if not filled or len(filled) < len(rows):
-        raise InputError("every row must be a word or a list of labels")
-    return class_in(Table.of(name, filled), hints)
+def _grid_of(name: str, rows: list[object]) -> Grid:
+    try:
+        return Grid.of_values(name, rows)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
 
 
 def write_orientation(orientation: OrientationRecord, path: Source) -> None:

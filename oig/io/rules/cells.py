@@ -13,6 +13,8 @@ Declared = Sequence[Label] | None
 NAME_HEADINGS = {"", "#", "name", "id", "index", "hypothesis", "concept", "row", "unnamed: 0"}
 """What stands over the names of a class's rows, in lower case."""
 
+REMARK_HEADINGS = {"remark", "remarks", "note", "notes", "comment", "comments", "description"}
+
 
 def is_value(cell: str) -> bool:
     """Whether it is a number, a sign, a truth value or `*`."""
@@ -31,12 +33,12 @@ def meaning(cell: str) -> object:
 
 
 def sure_labels(cells: Iterable[str], labels: Declared) -> set[object]:
-    """The declared labels, or else the meanings of these cells, where 0 and 1 go together."""
+    """The declared labels, or else the meanings of these cells, where 1 goes with 0 and with -1."""
     if labels:
         return {*labels, STAR}
     seen = {*map(meaning, cells), STAR}
-    binary: set[object] = {0, 1, STAR}
-    return binary if seen <= binary else seen
+    pairs: list[set[object]] = [{0, 1, STAR}, {-1, 1, STAR}]
+    return seen.union(*(pair for pair in pairs if seen <= pair))
 
 
 def are_distinct(cells: Sequence[object]) -> bool:
@@ -44,20 +46,17 @@ def are_distinct(cells: Sequence[object]) -> bool:
 
 
 def are_of_one_series(cells: Sequence[str]) -> bool:
-    """Whether they are names of one kind, such as a, b, c or x1, x2, x3."""
+    """Whether they are names of one kind, such as a, b, c or x1, x2, x3 or 0, 1, 2."""
+    if are_counting(cells):
+        return True
     stems = {cell.rstrip(digits) for cell in cells}
     if not all(map(str.isalpha, stems)):
         return False
     return len(stems) == 1 or "".join(cells) in ascii_letters
 
 
-def are_rising(cells: Sequence[str]) -> bool:
-    """Whether they are two or more numbers, each above the one before."""
-    numbers = [number for number in map(as_number, cells) if number is not None]
-    return len(numbers) == len(cells) > 1 and numbers == sorted(set(numbers))
-
-
 def are_counting(cells: Sequence[str]) -> bool:
     """Whether they are 0, 1, 2, … or 1, 2, 3, …"""
-    numbers = [as_number(cell) for cell in cells]
-    return any(numbers == list(range(start, start + len(cells))) for start in (0, 1))
+    return any(
+        all(as_number(cell) == count for count, cell in enumerate(cells, start)) for start in (0, 1)
+    )

@@ -1,67 +1,70 @@
-"""Rules for what a table's columns are for."""
+"""Rules for what the columns of a class are for."""
 
-from itertools import chain
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from oig.io.rules import AMBIGUOUS, NO, YES, Answer, ambiguous_if, yes_if
-from oig.io.rules.cells import (
-    NAME_HEADINGS,
-    Declared,
-    Rows,
-    are_distinct,
-    are_of_one_series,
-    are_rising,
-    is_value,
-    meaning,
-    sure_labels,
-)
+from oig.io.rules.cells import NAME_HEADINGS, REMARK_HEADINGS, are_distinct, is_value, meaning
 
-_SUMMARIES = {"total", "totals", "sum", "mean", "average", "count"}
+_SUMMARIES = {"total", "totals", "grand total", "subtotal", "sum", "mean", "average", "count"}
+_NO_HEADING = ("", "unnamed: 0")  # as pandas writes and reads it over an index
 
 
-def class_has_names(rows: Rows, labels: Declared, header: bool | None) -> Answer:
-    """A class's first column may hold names if it is headed as such, or is unlike the labels."""
-    if len(rows[0]) == 1:
+class Column(NamedTuple):
+    """A column beside those that may be points."""
+
+    heading: str | None  # in lower case
+    cells: Sequence[str]
+    labels: set[object]  # the declared ones, or else those of the other columns
+
+    @property
+    def has_only_labels(self) -> bool:
+        return all(meaning(cell) in self.labels for cell in set(self.cells))
+
+    @property
+    def has_no_label(self) -> bool:
+        return self.labels.isdisjoint(map(meaning, set(self.cells)))
+
+    @property
+    def is_other_text(self) -> bool:
+        return self.has_no_label and not any(map(is_value, set(self.cells)))
+
+
+def is_headed_as_names(column: Column) -> Answer:
+    """A column headed `id`, `name` or the like names the rows, unless it could be a point.
+
+    It could be one if a cell repeats, or if it has a heading and holds nothing but labels.
+    """
+    if column.heading not in NAME_HEADINGS:
         return NO
-    if header is not False and len(rows) > 1 and rows[0][0].lower() in NAME_HEADINGS:
-        return _names_by_heading(rows)
-    if _is_headed_as_a_point(rows) is YES:
+    is_like_a_point = column.heading not in _NO_HEADING and column.has_only_labels
+    return YES if are_distinct(column.cells) and not is_like_a_point else AMBIGUOUS
+
+
+def is_headed_as_remarks(column: Column) -> Answer:
+    """A column headed `remarks` or the like is ignored, but may be a point if it holds a label."""
+    if column.heading not in REMARK_HEADINGS:
         return NO
-    return _names_by_content(rows, labels, header)
-
-
-def _names_by_heading(rows: Rows) -> Answer:
-    """Under a heading such as `name`, distinct cells are names, and repeated ones may be."""
-    column = [row[0] for row in rows]
-    if not column[0]:  # an empty corner over labels may be a missing value instead
-        return yes_if(len(rows) == 2 or are_distinct(column))
-    return YES if are_distinct(column[1:]) else AMBIGUOUS
-
-
-def _is_headed_as_a_point(rows: Rows) -> Answer:
-    """A column of values is a point if its heading is the first of a series such as a, b, c."""
-    return yes_if(are_of_one_series(rows[0]) and are_distinct(rows[0]) and is_value(rows[-1][0]))
-
-
-def _names_by_content(rows: Rows, labels: Declared, header: bool | None) -> Answer:
-    """Distinct text beside sure labels is names; other new text, or sorted numbers, may be."""
-    below = rows[1:] or rows
-    column = [row[0] for row in below]
-    if not are_distinct(column):
-        return NO
-    beside = set(chain.from_iterable(row[1:] for row in below))
-    sure = sure_labels(beside, labels)
-    foreign = [cell for cell in column if meaning(cell) not in sure]
-    if foreign == column and not any(map(is_value, column)):
-        if labels or all(map(is_value, beside)):
-            return YES
-        return ambiguous_if(len(column) > 1)
-    if not foreign or len(column) == 1:
-        return NO
-    if not header and all(map(is_value, rows[0])):
-        column.insert(0, rows[0][0])
-    return ambiguous_if(are_rising(column) or are_rising(column[::-1]))
+    return YES if column.has_no_label else AMBIGUOUS
 
 
 def is_summary(name: str) -> Answer:
-    """A row or a last column with a name such as `total` may be a summary of the others."""
-    return AMBIGUOUS if name.lower() in _SUMMARIES else NO
+    """A row or a column with a name such as `total` may be a summary of the others."""
+    return AMBIGUOUS if name.lower().rstrip(":") in _SUMMARIES else NO
+
+
+def starts_with_names(first: Column, declared: bool) -> Answer:
+    """A first column of distinct text names the rows if it is beside numbers or declared labels."""
+    is_beside_labels = declared or all(is_value(str(label)) for label in first.labels)
+    return yes_if(is_beside_labels and first.is_other_text and are_distinct(first.cells))
+
+
+def is_unlike_a_point(column: Column, may_name: bool) -> Answer:
+    """A column may be no point if it shares no label with the rest, and is text or never repeats.
+
+    At either end of rows that have no names yet, one new cell is enough if none repeats.
+    """
+    if column.is_other_text:
+        return AMBIGUOUS
+    is_new = not column.has_only_labels if may_name else column.has_no_label
+    return ambiguous_if(is_new and len(column.cells) > 1 and are_distinct(column.cells))

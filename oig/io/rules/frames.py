@@ -1,28 +1,14 @@
-"""Rules for what pandas' objects, and lists of records, mean."""
+"""Rules for what a pandas Series means."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from oig.arguments import plain
 from oig.io.rules import AMBIGUOUS, NO, YES, Answer, yes_if
-from oig.io.rules.cells import NAME_HEADINGS, are_distinct
 from oig.labels import point_name
-from oig_solvers.support.arrays import Objects
 
 if TYPE_CHECKING:
     import pandas
-
-
-def has_name_column(heading: Sequence[object], body: Objects) -> Answer:
-    """Under a first heading such as `name`, distinct cells are names, and repeated ones may be."""
-    if len(heading) <= 1 or str(heading[0]).lower() not in NAME_HEADINGS:
-        return NO
-    return YES if are_distinct([str(cell) for cell in body[:, 0]]) else AMBIGUOUS
-
-
-def is_default_heading(heading: list[object]) -> Answer:
-    """The heading 0, 1, 2, … is pandas' own, and names nothing."""
-    return yes_if(heading == list(range(len(heading))))
 
 
 def series_holds_copies(series: "pandas.Series", points: Collection[str]) -> Answer:
@@ -41,4 +27,4 @@ def series_holds_copies(series: "pandas.Series", points: Collection[str]) -> Ans
 def series_is_by_place(series: "pandas.Series", points: Collection[str]) -> Answer:
     """A target's labels go in the points' order if its index is 0, 1, 2, … and not the points."""
     is_by_point = set(map(point_name, series.index)) == set(points)
-    return yes_if(not is_by_point and is_default_heading(series.index.tolist()) is YES)
+    return yes_if(not is_by_point and series.index.tolist() == list(range(len(series))))

@@ -4,8 +4,6 @@ from fractions import Fraction
 
 from oig.exact import number
 from oig.io.records import LossRecord
-from oig.io.rules import YES
-from oig.io.rules.headers import loss_lacks_corner
 from oig.io.table import Table
 from oig.labels import Label, as_label
 from oig_solvers.support.errors import InputError
@@ -13,7 +11,7 @@ from oig_solvers.support.errors import InputError
 
 def loss_in(table: Table) -> LossRecord:
     """The matrix, with its rows put in the order of its columns. It uses `table` up."""
-    if loss_lacks_corner(table.rows) is YES:
+    if len(table.rows[0]) == len(table.rows[-1]) - 1:  # no cell over the predictions
         table.rows[0].insert(0, "")
     table.require_rectangle()
     try:
