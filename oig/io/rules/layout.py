@@ -96,7 +96,9 @@ def _fits_as_header(rows: Rows, r: int, body: Rows) -> bool:
     row = rows[r]
     width = _filled(rows[-1])
     has_empty_corner = row[0] == ""
-    if _filled(row) in (width, len(rows[-1])) or (has_empty_corner and _filled(row) > 1):
+    if _filled(row) in (width, len(rows[-1])):
+        return True
+    if has_empty_corner and (_filled(row) > 1 or width == 2):
         return True
     header_follows = any(map(str.isalpha, "".join(rows[r + 1][1:])))
     if _filled(row) != width - 1 or header_follows:

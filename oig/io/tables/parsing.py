@@ -92,6 +92,11 @@ def _count_titles(rows: list[list[str]]) -> int:
     titles = 0
     while titles < len(rows) - 1 and layout.is_title(rows, titles) is YES:
         titles += 1
+    # One cell above a lone column is its header, or above letters perhaps a label.
+    while titles and len(rows[titles - 1]) == len(rows[-1]) == 1:
+        titles -= 1
+        if not any(map(str.isalpha, rows[-1][0])):
+            break
     return titles
 
 
