@@ -18,9 +18,12 @@ def class_in_headed(rows: Any, hints: Hints) -> ClassRecord:
         return class_in_records("the records", rows, hints)
     body = Grid.of_values("the DataFrame", cells(rows))
     index = getattr(rows, "index", None)  # only pandas has one
+    notes = []
     if index is not None and index.dtype.kind == "O" and hints.row_names is not False:
         refuse_summaries(body, list(map(str, index.tolist())))
-    return _class_under_keys(list(rows.columns), body, hints)
+        notes.append("the index names the rows")
+    record = _class_under_keys(list(rows.columns), body, hints)
+    return record._replace(notes=[*record.notes, *notes])
 
 
 def class_in_records(

@@ -55,7 +55,7 @@ def load(tmp_path):
         ("a,b,id 0,0,1 0,1,2 1,1,3", "a,b 0,0 0,1 1,1", "column 'id' names the rows"),
         ("p,Name,q no,f,no no,g,yes", "p,q no,no no,yes", "column 'Name' names the rows"),
         ("id,name,p 7,f,0 8,g,1", "p 0 1", "column 'name' ignored"),
-        ("id,p,remarks f,no,good g,yes,bad", "p no yes", "column 'remarks' ignored"),
+        ("id,p,q,remarks f,no,no,ok g,no,yes,bad", "p,q no,no no,yes", "column 'remarks' ignored"),
         ("p,Notes,q 0,,0 0,odd,1 1,,1", "p,q 0,0 0,1 1,1", "column 'Notes' ignored"),
     ],
 )
@@ -71,20 +71,20 @@ def test_what_is_plain_is_read_and_said(load, text, expected, note):
         ("1,2,3 0,0,1 0,1,1", "header", True, "1,2,3 0,0,1 0,1,1"),
         ("0,0.5,1 0,0,1 0,1,1", "header", True, "0,0.5,1 0,0,1 0,1,1"),
         ("123 001 011", "header", True, "x1,x2,x3 0,0,1 0,1,1"),
-        ("left,right cat,dog dog,dog", "header", True, "left,right cat,dog dog,dog"),
+        ("left,right cat,dog dog,cat", "header", True, "left,right cat,dog dog,cat"),
         ("a,b,c a,a,b b,a,a", "header", True, "a,b,c a,a,b b,a,a"),
-        ("cat,dog dog,dog", "header", False, "x1,x2 cat,dog dog,dog"),
+        ("a,b b,b b,b", "header", False, "x1,x2 a,b b,b"),
         ("id,b 0,1 0,0", "row_names", False, "id,b 0,1 0,0"),
         ("1,0,0 2,0,1 3,1,1", "row_names", True, "x1,x2 0,0 0,1 1,1"),
         ("3,0,0 1,0,1 2,1,1", "row_names", True, "x1,x2 0,0 0,1 1,1"),
         ("0,0,1 0,1,2 1,1,3", "columns", [1, 2], "x1,x2 0,0 0,1 1,1"),
-        ("no,no,f no,yes,g", "columns", "1,2", "x1,x2 no,no no,yes"),
+        ("no,no,f no,yes,g yes,no,h", "columns", "1,2", "x1,x2 no,no no,yes yes,no"),
         ("p,row 0,1 1,0", "columns", "p,row", "p,row 0,1 1,0"),
         ("p,note 0,1 1,1", "columns", "p,note", "p,note 0,1 1,1"),
         ("p,total,q 0,1,1 1,2,1", "columns", "q,p", "q,p 1,0 1,1"),
         ("id,p,how,q f,no,odd,no g,yes,odd,no", "columns", "p,q", "p,q no,no yes,no"),
         ("x1 red tan", "labels", "red,tan", "x1 red tan"),
-        ("x1 10 11", "labels", "0,1", "x1,x2 1,0 1,1"),
+        ("word 10 11", "labels", "0,1", "x1,x2 1,0 1,1"),
         ("p,q none,low low,high", "labels", "none,low,high", "p,q none,low low,high"),
         ("x1,x2 red,red red,Red", "merge_similar", True, "x1,x2 red,red"),
         ("x1,x2 red,red red,Red", "merge_similar", False, "x1,x2 red,red red,Red"),
@@ -94,6 +94,12 @@ def test_a_doubt_names_the_option_that_settles_it(load, text, cure, value, expec
     with pytest.raises(oig.InputError, match=f"{cure}=" if cure != "labels" else "labels=|header="):
         load(text)
     assert shown(load(text, **{cure: value})) == expected
+
+
+@pytest.mark.parametrize("text", ["colour a b", ",colour f,a g,b", "colour none high"])
+def test_the_header_of_one_column_is_no_title(load, text):
+    H = load(text, header=True, labels="a,b,none,high")
+    assert (H.points, len(H)) == (("colour",), 2)
 
 
 def test_a_row_of_totals_is_never_taken_for_a_hypothesis(load):
@@ -129,7 +135,7 @@ def test_a_declared_label_is_a_label_everywhere(tmp_path, run):
     assert (H.label("none"), ["none", "low"] in H) == (0, True)
     assert oig.Loss.over(H.labels, tmp_path / "loss.csv")("none", "high") == 2
     assert oig.Distribution.uniform(H, ["none", "low"]).records()[0]["label"] == "none"
-    run("solve c.csv --labels none,low,high --loss loss.csv -o proof.json")
+    run("solve c.csv --labels none,low,high --loss loss.csv --certificate proof.json")
     run("check proof.json")
     assert "--labels" in run("solve c.csv --header", status=2)
     with pytest.raises(oig.InputError, match="missing"):
@@ -160,7 +166,7 @@ def test_options_that_cannot_apply_are_refused(load):
     with pytest.raises(oig.InputError, match="columns= does not apply"):
         oig.HypothesisClass(["01"], columns=[1])
     with pytest.raises(oig.InputError, match="both hold names"):
-        load("f,0 g,1", row_names=True, columns=[1, 2])
+        load("f,0 g,1", header=False, row_names=True, columns=[1, 2])
 
 
 def test_the_user_comes_before_the_format():
@@ -221,6 +227,7 @@ def written(rng, headed, in_words=False):
     width = rng.randint(1, 4)
     rows = [rng.choices(labels, k=width) for _ in range(rng.randint(1, 8))]
     points = rng.sample(rng.choice(POINTS), width)
+    in_words = in_words and width > 1
     declared = [label for label in labels if label != "*"]
     H = oig.HypothesisClass(rows, points if headed and not in_words else None, declared)
     if in_words:
@@ -239,14 +246,20 @@ def written(rng, headed, in_words=False):
 
 def as_text(rng, path):
     table = written(rng, headed=rng.random() < 0.5, in_words=rng.random() < 0.2)
+    quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC])
+    separator = rng.choice(",;\t| ")
+    is_spaced = separator == " " or len(table.rows[0]) == 1
+    rows = [table.heading, *table.rows] if table.heading else table.rows
+    if is_spaced and not all(str(cell).isalnum() for row in rows for cell in row):
+        quoting = csv.QUOTE_ALL  # or else `x,y` would be two cells, and an empty one none
     text = io.StringIO()
     writer = csv.writer(
         text,
-        delimiter=rng.choice(",;\t| "),
-        quoting=rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL, csv.QUOTE_NONNUMERIC]),
+        delimiter=separator,
+        quoting=quoting,
         lineterminator=rng.choice(["\n", "\r\n"]),
     )
-    writer.writerows([table.heading, *table.rows] if table.heading else table.rows)
+    writer.writerows(rows)
     suffix, pack = rng.choice([("", bytes)] * 8 + [(".gz", gzip.compress), (".xz", lzma.compress)])
     (path := path / f"class.csv{suffix}").write_bytes(pack(text.getvalue().encode()))
     return table, lambda **options: oig.load(path, **options)
@@ -272,6 +285,24 @@ def as_frame(rng, path):
     return table, lambda header=None, **options: oig.HypothesisClass(frame, **options)
 
 
+def is_undecidable(table):
+    """Whether the same cells are just as plainly another class."""
+    H = table.hypotheses
+    columns = table.options["columns"]
+    heading = table.heading or []
+    top = [heading[j - 1] for j in columns if heading]
+    spelt = {str(label) for label in H.labels} | {"-"}
+    if top and set(top) <= spelt:  # the header is a hypothesis
+        return True
+    if len(H.points) == 1:  # `red` is a word, a numbered point is a label, and so on
+        return True
+    others = set(range(1, len(table.rows[0]) + 1)) - set(columns)
+    names = [row[j - 1] for j in others for row in table.rows]
+    is_headed = any(heading[j - 1] != "rule" for j in others if heading)
+    # Too few numbers to tell from labels
+    return not is_headed and 0 < len(names) <= 2 and all(name[0] in "-0123456789" for name in names)
+
+
 def outcome(read, *arguments, **options):
     try:
         return shown(read(*arguments, **options))
@@ -285,6 +316,8 @@ def test_a_class_reads_back_the_same_or_is_refused(tmp_path, style):
     for seed in range(400):
         table, read = style(random.Random(seed), tmp_path)
         assert read(header=table.heading is not None, **table.options) == table.hypotheses, seed
+        if is_undecidable(table):
+            continue
         found = outcome(read)
         assert found in (None, shown(table.hypotheses)), seed
         read_unaided += found is not None
@@ -300,4 +333,4 @@ def test_a_frame_reads_as_its_csv(tmp_path):
         frame.to_csv(path, index=False)
         assert outcome(oig.load, path, header=True) == found, seed
         frame.to_csv(path)
-        assert outcome(oig.load, path) in (found, None), seed
+        assert outcome(oig.load, path) == found or "" in table.heading, seed

@@ -6,7 +6,8 @@ from oig.io.grid import Grid
 from oig.io.indexed import are_records
 from oig.io.output import write_json
 from oig.io.records import ClassRecord, OrientationRecord
-from oig.io.rules.cells import is_value
+from oig.io.rules import YES
+from oig.io.rules.labels import json_may_have_names
 from oig.io.tables.classes import class_as_given, class_in_lists
 from oig.io.text import Source, parse_json
 from oig.labels import declared, point_name
@@ -38,8 +39,7 @@ def read_class(file: File, hints: Hints) -> ClassRecord:
             keyword = "header" if hints.header else "row_names"
             raise inapplicable(keyword, "the file names its points, and its rows hold only labels")
         return class_as_given(grid, list(map(point_name, points)), hints)
-    has_text = isinstance(rows[0], list) and not all(map(is_value, grid.texts))
-    if has_text or hints.header or hints.row_names:
+    if hints.header or hints.row_names or json_may_have_names(rows[0], grid.texts) is YES:
         return class_in_lists(grid, hints)
     return class_as_given(grid, None, hints)
 

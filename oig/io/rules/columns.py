@@ -7,7 +7,7 @@ from oig.io.rules import AMBIGUOUS, NO, YES, Answer, ambiguous_if, yes_if
 from oig.io.rules.cells import NAME_HEADINGS, REMARK_HEADINGS, are_distinct, is_value, meaning
 
 _SUMMARIES = {"total", "totals", "grand total", "subtotal", "sum", "mean", "average", "count"}
-_NO_HEADING = ("", "unnamed: 0")  # as pandas writes and reads it over an index
+INDEX_HEADINGS = ("", "unnamed: 0")  # as pandas writes an index, and reads it back
 
 
 class Column(NamedTuple):
@@ -37,15 +37,16 @@ def is_headed_as_names(column: Column) -> Answer:
     """
     if column.heading not in NAME_HEADINGS:
         return NO
-    is_like_a_point = column.heading not in _NO_HEADING and column.has_only_labels
+    is_like_a_point = column.heading not in INDEX_HEADINGS and column.has_only_labels
     return YES if are_distinct(column.cells) and not is_like_a_point else AMBIGUOUS
 
 
 def is_headed_as_remarks(column: Column) -> Answer:
-    """A column headed `remarks` or the like is ignored, but may be a point if it holds a label."""
+    """A column headed `remarks` or the like is ignored, if it holds text and no label."""
     if column.heading not in REMARK_HEADINGS:
         return NO
-    return YES if column.has_no_label else AMBIGUOUS
+    has_text = not all(map(is_value, column.cells))
+    return YES if has_text and column.has_no_label else AMBIGUOUS
 
 
 def is_summary(name: str) -> Answer:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -72,6 +72,14 @@ def are_characters_labels(alphabet: Collection[str]) -> Answer:
 def is_word_among_labels(value: object) -> Answer:
     """Digits with a leading zero, such as `011`, may be a whole word where a label should be."""
     return ambiguous_if(isinstance(value, str) and re.fullmatch(r"'?0\d+'?", value) is not None)
+
+
+def json_may_have_names(first: object, texts: Iterable[str]) -> Answer:
+    """JSON's lists may hold names if they hold text, or if the first has digits in quotes."""
+    if not isinstance(first, list):
+        return NO
+    has_quoted_digits = any(isinstance(cell, str) and cell.isdigit() for cell in first)
+    return yes_if(has_quoted_digits or not all(map(is_value, texts)))
 
 
 def is_misfit(label: Label, cell: str, tally: Tally) -> Answer:

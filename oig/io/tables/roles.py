@@ -17,6 +17,7 @@ from oig.io.rules.cells import (
     sure_labels,
 )
 from oig.io.rules.columns import (
+    INDEX_HEADINGS,
     Column,
     is_headed_as_names,
     is_headed_as_remarks,
@@ -117,14 +118,18 @@ def roles_in(body: Grid, heading: Heading, hints: Hints) -> Roles:
     if hints.columns is not None:
         return _as_chosen(body, heading, chosen_columns(body, heading, hints.columns), hints)
     points, names = _by_heading(body, heading, hints)
-    if len(points) > 1 and points[0] == 0 and hints.row_names is None:
+    # A DataFrame's index is written whether or not a column holds the real names.
+    has_only_index = heading is None or all(heading[j].lower() in INDEX_HEADINGS for j in names)
+    is_unnamed = has_only_index and hints.row_names is None
+    if is_unnamed and len(points) > 1:
         first = _column(body.only(points), 0, hints.labels)
         if starts_with_names(first, bool(hints.labels)) is YES:
             names.insert(0, points.pop(0))
+            is_unnamed = False
     if not points:
         raise body.error(0, "there are names but no labels")
     if len(points) > 1:
-        _require_points(body, heading, Roles(points, names), hints)
+        _require_points(body, heading, points, is_unnamed, hints)
     return Roles(points, names)
 
 
@@ -165,26 +170,27 @@ def _by_heading(body: Grid, heading: Heading, hints: Hints) -> Roles:
     return Roles(points, names)
 
 
-def _require_points(body: Grid, heading: Heading, roles: Roles, hints: Hints) -> None:
+def _require_points(
+    body: Grid, heading: Heading, points: list[int], is_unnamed: bool, hints: Hints
+) -> None:
     """Ask about any of the remaining columns that may be no point."""
     if heading is not None:
-        for j in roles.points:
+        for j in points:
             if is_summary(heading[j]) is AMBIGUOUS:
                 raise _question(body, 0, None, f"{called(j, heading)} may be a summary or a point")
-        if are_of_one_series([heading[j] for j in roles.points]):
+        if are_of_one_series([heading[j] for j in points]):
             return
-    grid = body.only(roles.points)
-    is_unnamed = not roles.names and hints.row_names is None
+    grid = body.only(points)
     ends = {0, grid.width - 1} if is_unnamed else set()
     for place in sorted(ends.union(grid.with_own_start())):
-        j = roles.points[place]
+        j = points[place]
         if j == 0 and hints.row_names is False:
             continue
         column = _column(grid, place, hints.labels)
         if is_unlike_a_point(column, may_name=place in ends) is AMBIGUOUS:
             r = next(r for r, cell in enumerate(column.cells) if meaning(cell) not in column.labels)
-            cause = f"{column.cells[r]!r} is unlike the labels of other columns"
-            raise _question(body, r, j, f"{cause}, so {called(j, heading)} may be names or a point")
+            cause = f"{column.cells[r]!r} is in no other column, nor in {option('labels')}"
+            raise _question(body, r, j, f"{cause}, so {called(j, heading)} may be no point")
 
 
 def _question(body: Grid, row: int, column: int | None, doubt: str) -> InputError:
