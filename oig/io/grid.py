@@ -9,8 +9,10 @@ import numpy as np
 
 from oig.io.indexed import Indexed, index
 from oig.io.table import Table
-from oig_solvers.support.arrays import Integers
+from oig_solvers.support.arrays import Integers, Objects
 from oig_solvers.support.errors import InputError
+
+_FEW_TEXTS = 8  # up to here a pass for each is quicker than widening the indices to count them
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Grid:
         return list(map(self.texts.__getitem__, self.indices[r].tolist()))
 
     def column(self, j: int) -> list[str]:
-        return list(map(self.texts.__getitem__, self.indices[:, j].tolist()))
+        return list(self._objects[self.indices[:, j]].tolist())
 
     def below_first(self) -> "Grid":
         return replace(self, indices=self.indices[1:], lines=self.lines[1:])
@@ -66,7 +68,13 @@ class Grid:
         return replace(self, indices=indices, texts=list(map(str, characters)))
 
     @cached_property
+    def _objects(self) -> Objects:
+        return np.array(self.texts, object)
+
+    @cached_property
     def _occurrences(self) -> Integers:
+        if len(self.texts) <= _FEW_TEXTS:
+            return np.array([np.count_nonzero(self.indices == i) for i in range(len(self.texts))])
         return np.bincount(self.indices.ravel(order="K"), minlength=len(self.texts))
 
     def counts(self, without: int | None = None) -> Counter[str]:
@@ -97,7 +105,7 @@ class Grid:
 
     def table(self, height: int | None = None) -> Table:
         """The rows, or that many of the first, as a table."""
-        rows = np.array(self.texts, object)[self.indices[:height]].tolist()
+        rows = self._objects[self.indices[:height]].tolist()
         return Table(self.name, rows, self.lines, unit=self.unit)
 
     def error(self, row: int, cause: str) -> InputError:

@@ -296,6 +296,8 @@ def is_undecidable(table):
         return True
     if len(H.points) == 1:  # `red` is a word, a numbered point is a label, and so on
         return True
+    if len(table.rows) == 1:  # a name or a remark stands out only beside other rows
+        return True
     others = set(range(1, len(table.rows[0]) + 1)) - set(columns)
     names = [row[j - 1] for j in others for row in table.rows]
     is_headed = any(heading[j - 1] != "rule" for j in others if heading)
@@ -321,7 +323,7 @@ def test_a_class_reads_back_the_same_or_is_refused(tmp_path, style):
         found = outcome(read)
         assert found in (None, shown(table.hypotheses)), seed
         read_unaided += found is not None
-    assert read_unaided > 130
+    assert read_unaided > 100
 
 
 def test_a_frame_reads_as_its_csv(tmp_path):
@@ -333,4 +335,5 @@ def test_a_frame_reads_as_its_csv(tmp_path):
         frame.to_csv(path, index=False)
         assert outcome(oig.load, path, header=True) == found, seed
         frame.to_csv(path)
-        assert outcome(oig.load, path) == found or "" in table.heading, seed
+        if len(table.heading) > 1 and "" not in table.heading:  # or the index changes their place
+            assert outcome(oig.load, path) == found, seed

@@ -77,8 +77,8 @@ def _has_heading(first: Sequence[str], body: Grid, hints: Hints) -> bool:
     if len(first) == 1 or not body.height:
         return False
     for j in _headed(first, NAME_HEADINGS):
-        is_label = first[j] in (hints.labels or body.counts())
-        if (not first[j] or not is_label) and are_distinct(body.column(j)):
+        is_label = bool(first[j]) and first[j] in (hints.labels or body.counts(without=j))
+        if not is_label and are_distinct(body.column(j)):
             return True
     return False
 
@@ -127,7 +127,7 @@ def roles_in(body: Grid, heading: Heading, hints: Hints) -> Roles:
             names.insert(0, points.pop(0))
             is_unnamed = False
     if not points:
-        raise body.error(0, "there are names but no labels")
+        raise _question(body, 0, None, "there are names but no labels")
     if len(points) > 1:
         _require_points(body, heading, points, is_unnamed, hints)
     return Roles(points, names)
@@ -151,7 +151,7 @@ def _by_heading(body: Grid, heading: Heading, hints: Hints) -> Roles:
     if hints.row_names is not None and 0 not in _headed(heading, REMARK_HEADINGS):
         headed.discard(0)
     headed.difference_update(names)
-    if body.width == 1:
+    if body.width == 1:  # it is all that can be a point
         headed.clear()
     points = [j for j in range(body.width) if j not in headed and j not in names]
     if heading is None or not headed:
