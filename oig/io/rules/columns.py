@@ -27,6 +27,8 @@ class Column(NamedTuple):
 
     @property
     def is_other_text(self) -> bool:
+        if is_value(self.cells[0]):  # the usual case, which spares a pass over the column
+            return False
         return self.has_no_label and not any(map(is_value, set(self.cells)))
 
 
