@@ -43,7 +43,8 @@ class PlainGraph:
     Examples
     --------
     >>> import oig
-    >>> oig.write_graph([[0, 1], [1, 2], [1, 0]], "path.edges")
+    >>> from pathlib import Path
+    >>> _ = Path("path.edges").write_text("a b\\nb c\\nb a\\n")
     >>> graph = oig.read_graph("path.edges")
     >>> graph, graph.repeats
     (<PlainGraph: 3 vertices, 2 edges>, 1)
@@ -114,7 +115,7 @@ def graph_from(record: GraphRecord) -> PlainGraph:
     """The graph that a reader found, less its loops."""
     if record.sizes is not None:
         graph = _from_runs(record.ends, record.sizes, record.names or ())
-    elif record.names is None:
+    elif record.names is None and not record.is_array:
         graph = _from_ids(record.ends)
     else:
         graph = _from_ends(record.ends, record.names)

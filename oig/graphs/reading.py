@@ -8,7 +8,9 @@ from oig.arguments import Columns, column_names, door
 from oig.graphs.plain import PlainGraph, graph_from
 from oig.io.format import Hints
 from oig.io.registry import read_graph_file
+from oig.io.repeats import find_repeats
 from oig.io.text import Source
+from oig_solvers.support.arrays import Flags, offsets
 from oig_solvers.support.text import counted
 
 
@@ -24,7 +26,8 @@ def read_graph(
     """A graph from a file, for `orient`.
 
     An edge that is listed twice, in either direction, is one edge. Loops are dropped, and weights
-    are ignored. The result's `notes` say what was read, and how much of that happened.
+    are ignored. The result's `notes` say what was read, and how much of that happened. A `.npy`
+    file is the graph that its array is, so there parallel edges stay.
 
     Parameters
     ----------
@@ -62,26 +65,23 @@ def read_graph(
     <PlainGraph: 3 vertices, 3 edges>
     """
     hints = Hints(format, header, columns=column_names(ends), merge_similar=merge_similar)
-    graph = graph_from(read_graph_file(source, hints))
-    if graph.problem.starts is None:
-        graph = _without_repeats(graph)
+    record = read_graph_file(source, hints)
+    graph = graph_from(record)
     notes = list(graph.notes)
-    if graph.repeats:
+    is_repeat = find_repeats(graph.problem)
+    if is_repeat.any() and record.is_array:
+        notes.append(f"{counted(int(is_repeat.sum()), 'parallel edge')} kept, as in an array")
+    elif is_repeat.any():
+        graph = _without(graph, is_repeat)
         notes.append(f"{counted(graph.repeats, 'repeated edge')} merged")
     if graph.loops:
         notes.append(f"{counted(graph.loops, 'loop')} dropped")
     return replace(graph, notes=tuple(notes))
 
 
-def _without_repeats(graph: PlainGraph) -> PlainGraph:
-    """Keep the first of the edges between each two vertices."""
-    pairs = graph.problem.members.reshape(-1, 2)
-    lesser = np.minimum(pairs[:, 0], pairs[:, 1]).astype(np.int64)
-    greater = np.maximum(pairs[:, 0], pairs[:, 1])
-    keys = (lesser << 32) | greater
-    ordered = np.sort(keys)  # far quicker than finding the first of each, and most files need none
-    if (ordered[1:] != ordered[:-1]).all():
-        return graph
-    _, firsts = np.unique(keys, return_index=True)
-    problem = replace(graph.problem, members=pairs[np.sort(firsts)].ravel())
-    return replace(graph, problem=problem, repeats=len(keys) - len(firsts))
+def _without(graph: PlainGraph, is_repeat: Flags) -> PlainGraph:
+    problem = graph.problem
+    members = problem.members[np.repeat(~is_repeat, problem.sizes)]
+    starts = None if problem.starts is None else offsets(problem.sizes[~is_repeat])
+    merged = replace(problem, members=members, starts=starts)
+    return replace(graph, problem=merged, repeats=problem.edges - merged.edges)

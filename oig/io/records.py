@@ -29,6 +29,7 @@ class GraphRecord(NamedTuple):
     weighted: bool = False  # whether there were weights or other columns, which are ignored
     notes: Sequence[str] = ()  # what reading ignored or assumed, for people
     sizes: Integers | None = None  # of hyperedges, which need `names` and have distinct members
+    is_array: bool = False  # whether to take `ends` as an array from Python, with parallel edges
 
 
 class PointsRecord(NamedTuple):

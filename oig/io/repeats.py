@@ -1,0 +1,33 @@
+"""Finding parallel edges, which reading merges and writing therefore refuses."""
+
+import numpy as np
+
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.support.arrays import Flags, Indices
+
+
+def find_repeats(graph: Hypergraph) -> Flags:
+    """For each edge, whether an earlier one has the same members."""
+    if graph.starts is None:
+        return _repeated_pairs(graph.members.reshape(-1, 2))
+    is_repeat = np.ones(graph.edges, np.bool_)
+    for size in np.unique(graph.sizes):
+        edges = np.flatnonzero(graph.sizes == size)
+        members = graph.members[graph.starts[edges, None] + np.arange(size)]
+        members.sort(axis=1)
+        _, firsts = np.unique(members.view(f"V{members[0].nbytes}"), return_index=True)
+        is_repeat[edges[firsts]] = False
+    return is_repeat
+
+
+def _repeated_pairs(pairs: Indices) -> Flags:
+    lesser = np.minimum(pairs[:, 0], pairs[:, 1]).astype(np.int64)
+    greater = np.maximum(pairs[:, 0], pairs[:, 1])
+    keys = (lesser << 32) | greater
+    ordered = np.sort(keys)  # far quicker than finding the first of each, and most files need none
+    if (ordered[1:] != ordered[:-1]).all():
+        return np.zeros(len(keys), np.bool_)
+    _, firsts = np.unique(keys, return_index=True)
+    is_repeat = np.ones(len(keys), np.bool_)
+    is_repeat[firsts] = False
+    return is_repeat
