@@ -15,10 +15,12 @@ from oig.io.registry import (
     write_graph_file,
     write_orientation_file,
 )
+from oig.io.repeats import find_repeats
 from oig.io.text import Source
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.errors import InputError
+from oig_solvers.support.text import counted
 
 GRAPH_SUFFIXES = tuple(sorted(graph_writers()))
 ORIENTATION_SUFFIXES = tuple(sorted(orientation_writers()))
@@ -29,7 +31,7 @@ def write_graph(graph: object, path: Source) -> None:
     """Write a realizable or a plain graph for other solvers.
 
     Vertices are numbered from 1, and labellings in lexicographic order; GraphML keeps their names.
-    The file appears whole or not at all.
+    The file appears whole or not at all, and `read_graph` reads it as the same graph.
 
     Parameters
     ----------
@@ -42,8 +44,8 @@ def write_graph(graph: object, path: Source) -> None:
     Raises
     ------
     InputError
-        If the graph is agnostic, the format is unknown or cannot hold it, or the path cannot be
-        written.
+        If the graph is agnostic or has parallel edges, the format is unknown or cannot hold it, or
+        the path cannot be written.
 
     Examples
     --------
@@ -55,6 +57,10 @@ def write_graph(graph: object, path: Source) -> None:
     ours = as_graph(graph)
     if isinstance(ours, OneInclusionGraph) and ours.task.agnostic:
         raise InputError("graph files have no place for credits, so the graph must be realizable")
+    repeats = int(find_repeats(ours.hypergraph).sum())
+    if repeats:
+        cause = f"reading the file would merge {counted(repeats, 'parallel edge')}"
+        raise InputError(f"{cause}; save a multigraph's array of edges with numpy.save")
     write_graph_file(ours.hypergraph, path)
 
 
