@@ -17,6 +17,8 @@ from oig_solvers.support.errors import InputError
 if TYPE_CHECKING:
     import networkx as nx
 
+NETWORKX_BYTES = 400  # for a vertex or an edge
+
 
 @contextmanager
 def library_reading(file: File, kind: str) -> Iterator[None]:
@@ -41,7 +43,7 @@ def from_networkx(graph: "nx.Graph") -> GraphRecord:
 
 
 def to_networkx(graph: Hypergraph, suffix: str) -> "nx.Graph":
-    """A simple graph whose names are text, unless that would lose something."""
+    """A graph with no parallel edges under names that are text, unless two would read alike."""
     import networkx as nx
 
     names = [
@@ -49,7 +51,7 @@ def to_networkx(graph: Hypergraph, suffix: str) -> "nx.Graph":
         for name in graph.names or range(graph.vertices)
     ]
     named = nx.empty_graph(names)
+    if len(named) != graph.vertices:
+        raise InputError(f"{suffix} would merge names that read alike")
     named.add_edges_from((names[u], names[v]) for u, v in graph.members.reshape(-1, 2))
-    if len(named) != graph.vertices or named.size() != graph.edges:
-        raise InputError(f"{suffix} would merge parallel edges, or names that read alike")
     return named

@@ -88,18 +88,15 @@ def test_graph_files(run, name):
     ("name", "text", "cause"),
     [
         ("sized.txt", "3 3\n1 2\n2 3\n1 3\n", "--header"),
-        ("dimacs.col", "p edge 3 2\ne 1 2\ne 2 3\n", "two names"),
         ("tuples.txt", "(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n", "two names"),
         ("sets.txt", "{1,2}\n{1,3}\n", "whole name"),
         ("one_weight.txt", "ann bob 3\nbob cy\ncy dan\n", "line 1"),
         ("friends.csv", "person,friend\nann,bob\nbob,cy\n", "--header"),
         ("mixed.txt", "1 2\na b\nb c\n", "--header"),
-        ("k.hgr", "1 3\n1 2 3\n", "not read"),
         ("matrix.txt", "0 1 1\n1 0 0\n1 0 0\n", "two names"),
         ("ragged.txt", "1 2\n3\n4 5\n", "line 2"),
         ("one_way.graph", "2 1\n2\n\n", "both ends"),
         ("zero.graph", "2 1\n1\n0\n", "from 1"),
-        ("wide.mtx", "%%MatrixMarket matrix coordinate pattern general\n2 3 1\n1 3\n", "square"),
         ("bad.graphml", "<graphml", "GraphML"),
     ],
 )

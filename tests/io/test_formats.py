@@ -46,7 +46,7 @@ def test_a_new_format_is_one_file(arrows, run):
     oig.write_graph(nx.petersen_graph(), "g.arr")
     assert run("orient g.arr --json")["fractional"]["value"] == "3/2"
     assert run("orient - --json", stdin=Path("g.arr").read_text())["edges"] == 15
-    assert "is a graph, not a class" in run("solve g.arr", status=2)
+    assert "is a graph (arrows), not a class" in run("solve g.arr", status=2)
     assert "--header does not apply" in run("orient g.arr --header", status=2)
 
 

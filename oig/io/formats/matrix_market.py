@@ -1,50 +1,138 @@
-"""Matrix Market, as an adjacency matrix. SciPy reads it."""
+"""Matrix Market. A square matrix is an adjacency matrix, and any other joins rows to columns.
 
-import io
+Each entry of a sparse matrix is an edge, even a zero. In a dense one, each nonzero entry is.
+SciPy's reader is not used, since it fills a symmetric array that was cut off with zeros.
+"""
+
+import re
+from typing import NamedTuple
 
 import numpy as np
 
 from oig.io.format import File, Format, Hints
-from oig.io.libraries import library_reading
+from oig.io.graphs import (
+    BYTES_PER_NAME,
+    graph_record,
+    headless,
+    numbered,
+    require_vertices,
+    two_sided,
+)
+from oig.io.lines import Lines
 from oig.io.output import write_runs
 from oig.io.records import GraphRecord
 from oig.io.text import Source
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.model.incidence import MAX_INDEX
-from oig_solvers.support.errors import InputError
-from oig_solvers.support.limits import require, require_memory
+from oig_solvers.support.arrays import Floats, Integers
+from oig_solvers.support.text import counted
 
 _NAME = "Matrix Market"
-_BANNER = "%%MatrixMarket matrix coordinate pattern symmetric"
-_BYTES_PER_ENTRY = 64  # with SciPy's copies
+_WRITTEN = "%%MatrixMarket matrix coordinate pattern symmetric"
+_SIDES = ("row", "column")
+
+# Network Repository writes one percent sign.
+_OPENING = r"(?i)\s*+%%?MatrixMarket[ \t]+matrix[ \t]+"
+_HEADING = re.compile(
+    _OPENING + r"(coordinate|array)[ \t]+(pattern|real|double|(?:unsigned-)?integer|complex)"
+    r"[ \t]+(general|symmetric|skew-symmetric|hermitian)\b"
+)
+# An edge list may keep the heading as a comment, and then no line of three sizes follows.
+_BANNER = _OPENING + r"(?:array|coordinate[^\r\n]*+(?:\s*+%[^\r\n]*+)*+\s*+\d+[ \t]+\d+[ \t]+\d)"
+_NUMBERS_PER_VALUE = {"pattern": 0, "complex": 2}  # one for any other field
+
+
+class _Matrix(NamedTuple):
+    rows: int
+    columns: int
+    symmetry: str
+    numbers_per_value: int
 
 
 def read_graph(file: File, hints: Hints) -> GraphRecord:
-    from scipy.io import mminfo, mmread
-    from scipy.sparse import coo_array
+    heading = _HEADING.match(file.start)
+    lines = Lines.of(file, comment=b"%")
+    if heading is None or not len(lines):
+        raise headless(file, _NAME, f"such as `{_WRITTEN}` and a line of sizes")
+    layout, field, symmetry = (word.lower() for word in heading.groups())
+    is_sparse = layout == "coordinate"
+    if lines.widths[0] != (3 if is_sparse else 2):
+        raise headless(file, _NAME, "whose line of sizes follows the comments")
+    rows, columns, *entries = lines.row(0).integers().tolist()
+    if min(rows, columns) == 0 or (rows != columns and symmetry != "general"):
+        raise lines.error(0, f"a {symmetry} matrix of {rows} by {columns} is no graph")
+    if rows == columns:
+        require_vertices(file, rows)
+    else:
+        require_vertices(file, rows + columns, BYTES_PER_NAME)
 
-    with library_reading(file, _NAME):
-        content = file.text.encode()
-        rows, columns, entries, _, field, symmetry = mminfo(io.BytesIO(content))
-        require(max(rows, columns), MAX_INDEX, f"vertices in the header of {file.name}")
-        memory = _BYTES_PER_ENTRY * (rows + entries)
-        require_memory(memory, f"the matrix that {file.name} promises")
-        if rows != columns or not rows:
-            raise InputError(f"{file.name} is {rows} by {columns}; an adjacency matrix is square")
-        matrix = coo_array(mmread(io.BytesIO(content)))
+    matrix = _Matrix(rows, columns, symmetry, _NUMBERS_PER_VALUE.get(field, 1))
+    body = lines[1:]
+    ends, values = _sparse(matrix, body, *entries) if is_sparse else _dense(matrix, body)
+    has_other_columns = (body.widths > 2 + matrix.numbers_per_value).any()
+    return _record(matrix, ends, values, bool(has_other_columns))
 
-    is_edge = matrix.data != 0
-    if symmetry != "general":  # SciPy has filled in the other triangle
-        is_edge &= matrix.row >= matrix.col
-    weighted = field != "pattern" and bool((matrix.data[is_edge] != 1).any())
-    return GraphRecord(np.column_stack(matrix.coords)[is_edge], range(1, rows + 1), weighted)
+
+def _sparse(matrix: _Matrix, body: Lines, entries: int) -> tuple[Integers, Floats]:
+    """The place and the value of each entry."""
+    body.require_count(entries, "entries")
+    width = 2 + matrix.numbers_per_value
+    body.require(body.widths >= width, f"an entry of this matrix has {width} numbers")
+    rows = body.column(0).indices(matrix.rows, "row")
+    columns = body.column(1).indices(matrix.columns, "column")
+    return np.column_stack([rows, columns]), _values(matrix, body, skipped=2)
+
+
+def _dense(matrix: _Matrix, body: Lines) -> tuple[Integers, Floats]:
+    """The place and the value of each nonzero entry. They are listed a column at a time."""
+    columns = np.arange(matrix.columns)
+    if matrix.symmetry == "general":
+        body.require_count(matrix.rows * matrix.columns, "entries")
+        tops = np.zeros_like(columns)
+    else:
+        below = 1 if matrix.symmetry == "skew-symmetric" else 0  # its diagonal is not listed
+        side = matrix.rows - below
+        body.require_count(side * (side + 1) // 2, "entries")
+        tops = columns + below
+    body.require(body.widths == matrix.numbers_per_value, "expected one entry a line")
+
+    values = _values(matrix, body, skipped=0)
+    nonzero = np.flatnonzero(values.any(axis=1))
+    stops = np.cumsum(matrix.rows - tops)
+    column_of = np.searchsorted(stops, nonzero, side="right")
+    row_of = matrix.rows - (stops[column_of] - nonzero)
+    return np.column_stack([row_of, column_of]), values[nonzero]
+
+
+def _values(matrix: _Matrix, body: Lines, skipped: int) -> Floats:
+    """Each line's real and imaginary parts. A pattern's are 1 and 0."""
+    values = np.zeros((len(body), 2))
+    values[:, 0] = 1
+    for part in range(matrix.numbers_per_value):
+        values[:, part] = body.column(skipped + part).decimals()
+    return values
+
+
+def _record(
+    matrix: _Matrix, ends: Integers, values: Floats, has_other_columns: bool
+) -> GraphRecord:
+    is_square = matrix.rows == matrix.columns
+    zeros = int((~values.any(axis=1)).sum())
+    record = graph_record(
+        ends,
+        numbered(matrix.rows),
+        weighted=has_other_columns or bool((values != (1, 0)).any()),
+        directed=is_square and matrix.symmetry == "general",
+        notes=[f"{counted(zeros, 'stored zero')} counted among the edges"] if zeros else [],
+    )
+    if is_square:
+        return record
+    return two_sided(record, _SIDES, (numbered(matrix.rows), numbered(matrix.columns)))
 
 
 def write_graph(graph: Hypergraph, path: Source) -> None:
-    heading = f"{_BANNER}\n{graph.vertices} {graph.vertices} {graph.edges}"
-    # In a one-inclusion graph the second end is the larger, so this is the lower triangle.
-    entries = graph.members.reshape(-1, 2)[:, ::-1]
-    write_runs(path, heading, entries.ravel() + 1, graph.option_starts)
+    heading = f"{_WRITTEN}\n{graph.vertices} {graph.vertices} {graph.edges}"
+    lower_triangle = np.sort(graph.members.reshape(-1, 2), axis=1)[:, ::-1]
+    write_runs(path, heading, lower_triangle.ravel() + 1, graph.option_starts)
 
 
-FORMAT = Format(_NAME, (".mtx",), read_graph=read_graph, write_graph=write_graph)
+FORMAT = Format(_NAME, (".mtx",), _BANNER, read_graph=read_graph, write_graph=write_graph)

@@ -3,43 +3,45 @@
 An empty line is a vertex with no neighbours, so this is no table.
 """
 
-from array import array
 from typing import NamedTuple
 
 import numpy as np
 
 from oig.io.format import File, Format, Hints
+from oig.io.graphs import graph_record, headless, numbered, require_vertices
+from oig.io.lines import Lines
 from oig.io.output import write_runs
 from oig.io.records import GraphRecord
 from oig.io.text import Source
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.model.incidence import MAX_INDEX
 from oig_solvers.support.arrays import Integers, offsets
 from oig_solvers.support.errors import InputError
-from oig_solvers.support.limits import require
 
-Line = tuple[int, str]
-"""Its number and its text."""
+_FORMS = (0, 1, 10, 11, 100, 101, 110, 111)
 
 
 class _Header(NamedTuple):
     vertices: int
     edges: int
     form: int = 0  # three digits: whether there are vertex sizes, vertex weights and edge weights
-    weights_per_vertex: int = 1
+    weights_per_vertex: int = 1  # METIS takes 0 for 1
 
     @property
-    def neighbours(self) -> slice:
-        """Where they stand among the numbers of a line."""
-        sizes = self.form // 100
-        vertex_weights = (self.form // 10 % 10) * self.weights_per_vertex
-        edge_weights = self.form % 10
-        return slice(sizes + vertex_weights, None, 1 + edge_weights)
+    def before_neighbours(self) -> int:
+        """How many numbers of a line describe the vertex itself."""
+        sizes, weights = divmod(self.form // 10, 10)
+        if weights:
+            weights = max(self.weights_per_vertex, 1)
+        return sizes + weights
+
+    @property
+    def per_neighbour(self) -> int:
+        return 1 + self.form % 10
 
 
 def read_graph(file: File, hints: Hints) -> GraphRecord:
     header, body = _header_and_body(file)
-    tails, heads = _arcs(file, header, body)
+    tails, heads = _arcs(header, body)
     is_up = tails < heads
     is_down = tails > heads
     listed = (tails[is_up] << 32) | heads[is_up]
@@ -49,54 +51,36 @@ def read_graph(file: File, hints: Hints) -> GraphRecord:
     if not is_mutual or header.edges not in (len(listed), len(ends)):  # less loops, or with them
         cause = f"the lines do not list {header.edges:,} edges, each from both ends"
         raise InputError(f"{file.name}: {cause}")
-    return GraphRecord(ends, range(1, header.vertices + 1), weighted=header.form > 0)
+    return graph_record(ends, numbered(header.vertices), weighted=header.form > 0)
 
 
-def _header_and_body(file: File) -> tuple[_Header, list[Line]]:
-    numbered = enumerate(file.text.splitlines(), 1)
-    lines = ((at, text) for at, text in numbered if not text.lstrip().startswith("%"))
-    at, heading = next(((at, text) for at, text in lines if text.strip()), (1, ""))
-    sizes = _numbers(file, at, heading)
-    if not 2 <= len(sizes) <= len(_Header._fields) or min(sizes) < 0 or sizes[0] == 0:
-        raise _error(file, at, "a METIS header gives the numbers of vertices and edges")
-    header = _Header(*sizes)
-    require(header.vertices, MAX_INDEX, f"vertices in the header of {file.name}")
+def _header_and_body(file: File) -> tuple[_Header, Lines]:
+    lines = Lines.of(file, comment=b"%", empty=True)
+    filled = np.flatnonzero(lines.widths)
+    if not len(filled) or not 2 <= lines.widths[filled[0]] <= len(_Header._fields):
+        raise headless(file, "METIS", "the numbers of vertices and edges")
+    first = int(filled[0])
+    header = _Header(*lines.row(first).integers().tolist())
+    if header.form not in _FORMS:
+        raise lines.error(first, "the third number of a METIS header has up to three digits 0 or 1")
+    require_vertices(file, header.vertices)
 
-    body = list(lines)
-    while len(body) > header.vertices:
-        _, last = body[-1]
-        if last.strip():
-            break
-        body.pop()
-    if len(body) not in (header.vertices, header.vertices - 1):  # an empty last line may be cut off
-        cause = f"it promises {header.vertices:,} vertices, and {len(body):,} lines follow"
-        raise _error(file, at, cause)
+    last = max(int(filled[-1]), first + header.vertices)
+    body = lines[first + 1 : last + 1]
+    if len(body) != header.vertices - 1:  # an empty last line may be cut off
+        body.require_count(header.vertices, "vertices")
     return header, body
 
 
-def _arcs(file: File, header: _Header, body: list[Line]) -> tuple[Integers, Integers]:
+def _arcs(header: _Header, body: Lines) -> tuple[Integers, Integers]:
     """For each neighbour that is listed, the line's vertex and that neighbour, from 0."""
-    places = header.neighbours
-    neighbours = array("q")
-    degrees = []
-    for at, text in body:
-        near = _numbers(file, at, text)[places]
-        if near and not 1 <= min(near) <= max(near) <= header.vertices:
-            raise _error(file, at, f"METIS numbers the vertices from 1 to {header.vertices}")
-        neighbours.fromlist(near)
-        degrees.append(len(near))
-    return np.repeat(np.arange(len(body)), degrees), np.asarray(neighbours) - 1
-
-
-def _numbers(file: File, at: int, text: str) -> list[int]:
-    try:
-        return list(map(int, text.split()))
-    except ValueError:
-        raise _error(file, at, "expected whole numbers, as METIS has them") from None
-
-
-def _error(file: File, at: int, cause: str) -> InputError:
-    return InputError(f"{file.name}, line {at}: {cause}")
+    rest = body.widths - header.before_neighbours
+    is_whole = (rest >= 0) & (rest % header.per_neighbour == 0)
+    body.require(is_whole | (body.widths == 0), "a weight that the header promises is missing")
+    cells = body.cells()
+    places = cells.columns - header.before_neighbours
+    is_neighbour = (places >= 0) & (places % header.per_neighbour == 0)
+    return cells.rows[is_neighbour], cells.words[is_neighbour].indices(header.vertices)
 
 
 def write_graph(graph: Hypergraph, path: Source) -> None:
@@ -105,4 +89,6 @@ def write_graph(graph: Hypergraph, path: Source) -> None:
     write_runs(path, f"{graph.vertices} {graph.edges}", neighbours + 1, offsets(graph.degrees))
 
 
-FORMAT = Format("METIS", (".graph", ".metis"), read_graph=read_graph, write_graph=write_graph)
+FORMAT = Format(
+    "METIS", (".graph", ".metis", ".mgraph"), read_graph=read_graph, write_graph=write_graph
+)

@@ -1,39 +1,50 @@
 """numpy's own format: a class as its table, or a graph as its (m, 2) array of edges."""
 
+import io
+import math
+
 import numpy as np
+from numpy.lib.format import read_array_header_1_0, read_array_header_2_0, read_magic
 from numpy.typing import NDArray
 
 from oig.io.format import File, Format, Hints
+from oig.io.libraries import library_reading
 from oig.io.records import ClassRecord, GraphRecord, require_pairs
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError, inapplicable
 from oig_solvers.support.limits import require_memory
 
+_GROWTH = 2  # unpacking holds the content twice
 _BYTES_PER_ENTRY = 24  # with the copies that building a class or a graph takes
 
 
 def read_class(file: File, hints: Hints) -> ClassRecord:
     if hints.header or hints.row_names:
         raise inapplicable("header" if hints.header else "row_names", "an array holds no names")
-    return ClassRecord(_mapped(file), labels=hints.labels)
+    return ClassRecord(_array(file), labels=hints.labels)
 
 
 def read_graph(file: File, hints: Hints) -> GraphRecord:
-    ends: Integers = np.asarray(_mapped(file))
+    ends: Integers = np.asarray(_array(file))
     require_pairs(ends)
-    return GraphRecord(ends)
+    return GraphRecord(ends, is_array=True)
 
 
-def _mapped(file: File) -> NDArray[np.generic]:
-    """The array, still on disk. One of pickled objects is refused, since it could run code."""
-    try:
-        array = np.load(file.source, mmap_mode="r", allow_pickle=False)
-    except (OSError, ValueError, EOFError) as error:
-        raise InputError(f"cannot read {file.name} as a plain numpy array: {error}") from None
-    if not isinstance(array, np.ndarray) or not array.ndim:
-        raise InputError(f"{file.name} does not hold one table")
-    require_memory(_BYTES_PER_ENTRY * array.size, f"reading {file.name}")
-    return array
+def _array(file: File) -> NDArray[np.generic]:
+    """A view of the content. `np.load` would first allocate whatever the header promises."""
+    content = file.read_bytes(_GROWTH)
+    stream = io.BytesIO(content)
+    with library_reading(file, "a plain numpy array"):
+        is_first_version = read_magic(stream) == (1, 0)
+        read_header = read_array_header_1_0 if is_first_version else read_array_header_2_0
+        shape, is_by_column, dtype = read_header(stream)
+        if dtype.hasobject:
+            raise InputError(f"{file.name} holds pickled objects, which could run code")
+        entries = np.frombuffer(content, dtype, offset=stream.tell())
+        if not shape or len(entries) != math.prod(shape):
+            raise InputError(f"{file.name} does not hold one whole table")
+        require_memory(_BYTES_PER_ENTRY * max(len(entries), *shape), f"reading {file.name}")
+        return entries.reshape(shape, order="F" if is_by_column else "C")
 
 
-FORMAT = Format("numpy", (".npy",), read_class=read_class, read_graph=read_graph)
+FORMAT = Format("numpy", (".npy",), "\x93NUMPY", read_class=read_class, read_graph=read_graph)
