@@ -270,6 +270,7 @@ READ = {  # the content, the edges, and a note
     "one_sign.mtx": (f"{MARKET[1:]} coordinate pattern symmetric\n2 2 1\n2 1", "1-2", "Matrix"),
     "zero.mtx": (f"{MARKET} coordinate real general\n2 2 1\n2 1 0\n", "1-2", "1 stored zero"),
     "commas.edges": ("% bip unweighted\n1,1\n", "left1-right1", "KONECT"),
+    "out.titled": ("% bip unweighted (who met whom)\n1 1\n", "left1-right1", "bipartite"),
     "out.gaps": ("% asym positive\n5 70 1 99\n", "5-70", "times ignored"),
     "road.gr": ("p sp 2 1\na 1 2 7\n", "1-2", "directions ignored"),
     "marked.clq": ("\ufeffp edge 2 1\nn 1 5\ne 1 2\n", "1-2", "weights ignored"),

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
 
 _GROWTH = 30  # bytes of memory for a byte of XML
-_BANNER = r"(?s)(?>\s*<!--.*?-->|\s*<[?!][^>]*>)*+\s*<(?:\w+:)?graphml[\s>]"
+_BANNER = r"(?s)(?>\s*<!--.*?-->|\s*<(?:\?|!DOCTYPE)[^>]*>)*+\s*<(?:\w+:)?graphml[\s>]"
 _STRUCTURE = ("graph", "node", "edge", "hyperedge")  # what may hold more of the graph
 _NOT_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 

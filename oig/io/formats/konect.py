@@ -22,7 +22,7 @@ from oig.io.records import GraphRecord
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError
 
-_BANNER = r"\s*+%[ \t]*(?P<kind>sym|asym|bip)(?:[ \t]+(?P<weights>[\w-]+))?[ \t]*(?:\r\n?|\n)"
+_BANNER = r"\s*+%[ \t]*(?P<kind>sym|asym|bip)(?=\s)[ \t]*(?P<weights>\w*)[^\r\n]*+\s*+"
 _COUNTS = re.compile(r"%((?:[ \t]*+\d{1,18}+\b){1,3})[ \t]*(?:[\r\n]|\Z)")
 _SIDES = ("left", "right")
 
