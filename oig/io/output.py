@@ -141,14 +141,15 @@ def _json_pieces(value: object) -> Iterator[str]:
         yield _to_json(value)
 
 
-def write_csv(path: Source, rows: Iterable[Iterable[object]], separator: str = ",") -> None:
+def write_csv(path: Source, rows: Iterable[Iterable[object]]) -> None:
     """Write rows so that a spreadsheet runs none of their cells as a formula."""
     with writing(path) as file:
-        writer = csv.writer(file, delimiter=separator, lineterminator="\n")
-        writer.writerows(map(_defused, row) for row in rows)
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerows(map(defused, row) for row in rows)
 
 
-def _defused(cell: object) -> object:
+def defused(cell: object) -> object:
+    """The cell, behind an apostrophe if a spreadsheet would run it."""
     if isinstance(cell, str) and _FORMULA.match(cell):
         return f"'{cell}"
     return cell

@@ -82,6 +82,11 @@ class Table:
         self.notes = [*self.notes, merged]
         return similar
 
+    def keep(self, rows: Sequence[int]) -> None:
+        """Drop all but these rows."""
+        self.lines = [self.lines[r] for r in rows]
+        self.rows = [self.rows[r] for r in rows]
+
     def pop_header(self) -> list[str]:
         """Take the first row off."""
         self.lines = self.lines[1:]

@@ -62,7 +62,7 @@ FILES = {
     "gephi.csv": ("Source,Type,Target\na,line,b\nb,line,c\n", 3, 2, "2/3"),
     "people.csv": ("person,friend,years\nann,bob,1\nbob,cy,2\n", 3, 2, "2/3"),
     "arrows.txt": ("1 -- 2\n2 -> 3\n", 3, 2, "2/3"),
-    "floats.txt": ("1.0 2.0\n2 3\n", 3, 2, "2/3"),
+    "floats.txt": ("1.0 2.0\n2.0 3.0\n", 3, 2, "2/3"),
     "lone.GRAPH": ("% note\n4 3\n3 4\n\n1 4\n1 3\n", 4, 3, "1"),
     "weighted.graph": ("3 2 11\n5 2 9\n5 1 9 3 9\n5 2 9\n", 3, 2, "2/3"),
     "six.g6": ("EJ]w\n", 6, 10, "9/5"),
@@ -89,7 +89,7 @@ def test_graph_files(run, name):
     [
         ("sized.txt", "3 3\n1 2\n2 3\n1 3\n", "--header"),
         ("dimacs.col", "p edge 3 2\ne 1 2\ne 2 3\n", "two names"),
-        ("tuples.txt", "(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n", "two names"),
+        ("tuples.txt", "(0, 0) (0, 1) {}\n(0, 1) (1, 1) {}\n", "--ends"),
         ("sets.txt", "{1,2}\n{1,3}\n", "whole name"),
         ("one_weight.txt", "ann bob 3\nbob cy\ncy dan\n", "line 1"),
         ("friends.csv", "person,friend\nann,bob\nbob,cy\n", "--header"),

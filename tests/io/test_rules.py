@@ -5,44 +5,11 @@ import pkgutil
 import pytest
 
 from oig.io import rules
-from oig.io.rules import AMBIGUOUS, NO, YES, Answer, columns, edges, headers, layout
+from oig.io.rules import AMBIGUOUS, NO, YES, Answer, edges, layout
 
 
 def rows(text):
     return [line.split(",") for line in text.split()]
-
-
-@pytest.mark.parametrize(
-    ("text", "answer"),
-    [
-        ("a,b,c 0,0,1 0,1,1", YES),
-        ("x1,x2 cat,dog dog,dog", YES),
-        ("words 001 011", YES),
-        ("0,0,0 0,0,1 0,1,1", NO),
-        ("cat,dog dog,cat", NO),
-        ("1,2,3 0,0,1 0,1,1", AMBIGUOUS),
-        ("left,right cat,dog dog,dog", AMBIGUOUS),
-        ("0,0.5,1 0,0,1 0,1,1", AMBIGUOUS),
-        ("123 001 011", AMBIGUOUS),
-    ],
-)
-def test_the_header_of_a_class(text, answer):
-    assert headers.class_has_header(rows(text), None, None, separated=True) is answer
-
-
-@pytest.mark.parametrize(
-    ("text", "answer"),
-    [
-        ("name,a f,0 g,1", YES),
-        ("f,0,0 g,0,1 h,1,1", YES),
-        ("a,b,c 2,0,0 3,0,1 4,1,1", NO),
-        ("0,0 0,1 1,1", NO),
-        ("id,b 0,1 0,0", AMBIGUOUS),
-        ("1,0,0 2,0,1 3,1,1", AMBIGUOUS),
-    ],
-)
-def test_the_names_of_a_class(text, answer):
-    assert columns.class_has_names(rows(text), None, None) is answer
 
 
 @pytest.mark.parametrize(

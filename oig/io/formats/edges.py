@@ -1,29 +1,72 @@
-"""An edge list: a plain table that is known to hold a graph."""
+"""An edge list: a plain table that is known to hold a graph.
 
-from oig.io.format import Format
-from oig.io.output import write_csv, write_runs
-from oig.io.records import OrientationRecord
+One that oig wrote opens with its size, so that vertices without edges are not lost.
+"""
+
+import re
+
+import numpy as np
+
+from oig.io.format import File, Format, Hints
+from oig.io.output import write_runs
+from oig.io.records import GraphRecord, OrientationRecord
+from oig.io.tables.arcs import write_arcs
 from oig.io.tables.edges import read_edge_list
 from oig.io.tables.parsing import read_plain_table
 from oig.io.text import Source
 from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.incidence import MAX_INDEX
+from oig_solvers.support.limits import require, require_memory
+
+_SIZE = re.compile(r"# Nodes: ([0-9]{1,18}) Edges: ([0-9]{1,18})(?=\s|\Z)")  # as SNAP has it
+_BYTES_PER_VERTEX = 64  # while it is solved
+
+
+def read_graph(file: File, hints: Hints) -> GraphRecord:
+    size = _SIZE.match(file.start)
+    if size is None:
+        return read_edge_list(file, hints)
+    vertices, edges = map(int, size.groups())
+    if edges == 0 and file.text.strip() == size[0]:
+        graph = GraphRecord(np.zeros((0, 2), np.int64), [])
+    else:
+        starts_with_number = file.start[size.end() :].lstrip()[:1].isdigit()
+        if starts_with_number and hints.header is None:  # which is no second size, then
+            hints = hints._replace(header=False)
+        graph = read_edge_list(file, hints)
+    return _with_lone_vertices(graph, vertices) if len(graph.ends) == edges else graph
+
+
+def _with_lone_vertices(graph: GraphRecord, vertices: int) -> GraphRecord:
+    """The graph on all of 1, …, `vertices`, if its names are among those."""
+    numbers = graph.ends
+    if graph.names is not None:
+        if not all(isinstance(name, int) for name in graph.names):
+            return graph
+        numbers = np.array(graph.names, np.int64)[graph.ends]
+    if numbers.min(initial=1) < 1 or numbers.max(initial=0) > vertices:
+        return graph
+    require(vertices, MAX_INDEX, "vertices in the file's first line")
+    require_memory(_BYTES_PER_VERTEX * vertices, "the vertices in the file's first line")
+    return graph._replace(ends=numbers - 1, names=range(1, vertices + 1))
 
 
 def write_graph(graph: Hypergraph, path: Source) -> None:
-    heading = f"# Nodes: {graph.vertices} Edges: {graph.edges}"  # as SNAP has it
+    heading = f"# Nodes: {graph.vertices} Edges: {graph.edges}"
     write_runs(path, heading, graph.members + 1, graph.option_starts)
 
 
 def write_orientation(orientation: OrientationRecord, path: Source) -> None:
-    write_csv(path, orientation.arcs, " ")
+    write_arcs(path, orientation.arcs, " ")
 
 
 FORMAT = Format(
     "edge list",
-    (".edges",),
+    (".edges", ".edgelist"),
+    banner=_SIZE.pattern,
     is_generic=True,
     read_table=read_plain_table,
-    read_graph=read_edge_list,
+    read_graph=read_graph,
     write_graph=write_graph,
     write_orientation=write_orientation,
 )

@@ -3,8 +3,9 @@
 from itertools import chain
 
 from oig.io.format import Format
-from oig.io.output import suffix_of, write_csv
+from oig.io.output import suffix_of
 from oig.io.records import OrientationRecord
+from oig.io.tables.arcs import write_arcs
 from oig.io.tables.edges import read_edge_list
 from oig.io.tables.parsing import read_plain_table
 from oig.io.text import Source
@@ -12,12 +13,12 @@ from oig.io.text import Source
 
 def write_orientation(orientation: OrientationRecord, path: Source) -> None:
     if suffix_of(path, FORMAT.suffixes) == ".txt":
-        write_csv(path, orientation.arcs, " ")
+        write_arcs(path, orientation.arcs, " ")
         return
     heading = ["tail", "head"]
     if orientation.fractional:
         heading.append("probability")
-    write_csv(path, chain([heading], orientation.arcs))
+    write_arcs(path, chain([heading], orientation.arcs), ",")
 
 
 FORMAT: Format = Format(

@@ -1,48 +1,58 @@
 """Rules for what in a text is the table, and where its cells part."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import islice
+from string import digits
 
-from oig.io.rules import Answer, yes_if
-from oig.io.rules.cells import Rows
+from oig.io.rules import NO, YES, Answer, ambiguous_if, yes_if
+from oig.io.rules.cells import Rows, is_numeral
 
-COMMENT_MARKS = ("#", "%", "//", "```")  # a text with none of them has no comment
-_COMMENT = re.compile(
-    r"""
-    ^"? ( \# (?! [A-Z/0]+[!?]?\b | [,;\t] )  # but not a spreadsheet's #N/A, nor the heading #
-        | % | // | ``` ) .*
-    | \s+ ( \# | % | // ) ( \s[^"]* )? $
-    """,
-    re.VERBOSE,
-)
-_NESTED_LISTS = re.compile(r"\s*(\w+\()?\[\s*\[")
+COMMENT_MARKS = ("#", "%", "//", "```")
+_SURE_COMMENT = re.compile(r"(#|%|//)( |$)|##|%%|```")
+_REMARK = re.compile(r'\s+(#|%|//)(\s[^"]*)?$')
 _QUOTED = re.compile(r'"[^"]*"')
+_SPACED_TUPLES = re.compile(r"[-\d]+(,[-\d]+)+(\s+[-\d]+(,[-\d]+)+)+")
 _SEPARATORS = "\t;|,"  # the comma is last because it may be a decimal one
 _LINES_FOR_SEPARATOR = 200  # from the end, where there are no titles
 _ROWS_FOR_TITLE = 1000  # likewise
 
 
 def find_comment(line: str) -> int | None:
-    """A comment opens a line with `#`, `%`, `//` or a fence, or follows a mark between spaces."""
-    comment = _COMMENT.search(line)
-    return None if comment is None else comment.start()
+    """A comment starts at a `#`, `%` or `//` that stands alone, or at a Markdown fence."""
+    if _SURE_COMMENT.match(line):
+        return 0
+    remark = _REMARK.search(line)
+    return None if remark is None else remark.start()
 
 
-def is_nested_lists(text: str) -> Answer:
-    """A text that opens with `[[`, perhaps inside a call, is a list of rows as Python prints it."""
-    return yes_if(_NESTED_LISTS.match(text) is not None)
+def is_commented_out(
+    row: Sequence[str], others: Rows, initials: Collection[str], separated: bool
+) -> Answer:
+    """A line such as `#ai,ml` is a comment only if it does not fit the other rows.
 
-
-def is_bracketed_row(line: str) -> Answer:
-    """A line that opens with a bracket is a row printed as a list or a tuple."""
-    return yes_if(line.startswith(("[", "(")))
+    If it fits, it is a row where later cells start so too, or between separators where its first
+    cell is unlike theirs without the mark. Otherwise it may be either. `others` are equally long,
+    and `initials` are the first characters of the later cells of all such rows.
+    """
+    mark = row[0][0]
+    if len(row) == 1 or (others and len(row) != len(others[0])):
+        return YES
+    if mark in initials or row[0] in ("#", "#N/A"):
+        return NO
+    for j, cell in enumerate(row[1:], 1):
+        if others and not is_numeral(cell) and all(is_numeral(other[j]) for other in others):
+            return YES
+    stem = row[0].lstrip(mark).rstrip(digits)
+    is_like_others = any(other[0].rstrip(digits) == stem for other in others)
+    return ambiguous_if(is_like_others or not separated)
 
 
 def find_separator(lines: Sequence[str]) -> str | None:
     """The separator is the mark that most of the last lines hold, if at least half of them do.
 
-    Otherwise white space parts the cells, as it does where the final lines have spaces for tabs.
+    Otherwise white space parts the cells, as it does where the final lines have spaces for tabs,
+    and between pieces such as `0,1 1,1`.
     """
     last = [
         _QUOTED.sub("x", line).strip().removesuffix(";")
@@ -54,7 +64,7 @@ def find_separator(lines: Sequence[str]) -> str | None:
         return None
     if best == "\t" and any("\t" not in line and " " in line for line in last[: holding[best]]):
         return None
-    return best
+    return None if all(map(_SPACED_TUPLES.fullmatch, last)) else best
 
 
 def is_markdown_rule(cells: Sequence[str], above: Sequence[str]) -> Answer:

@@ -1,7 +1,10 @@
 """The rule for names and labels that may be one, typed in two ways."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
+
+_FINAL_PERIOD = re.compile(r"(?<=[0-9])\.0+$|\.$")  # so `2.0` is like `2`
 
 
 def find_similar(names: Iterable[str]) -> dict[str, str]:
@@ -12,7 +15,7 @@ def find_similar(names: Iterable[str]) -> dict[str, str]:
     first_like: dict[str, str] = {}
     similar = {}
     for name in names:
-        key = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+        key = _FINAL_PERIOD.sub("", unicodedata.normalize("NFKC", name).casefold())
         first = first_like.setdefault(key, name)
         if first != name:
             similar[name] = first

@@ -1,108 +1,205 @@
-"""A table as a graph: two names a line, and perhaps a weight."""
+"""A table as a graph: an edge a row. Names are text, so `007` and `7` are two vertices."""
 
 import io
 import re
-from collections.abc import Hashable
-from functools import cache
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from oig.io.format import File, Hints
 from oig.io.records import GraphRecord
-from oig.io.rules import YES
-from oig.io.rules import edges as columns
-from oig.io.rules.edges import edges_have_header, is_edge_with_arrow, is_size_line
+from oig.io.rules import AMBIGUOUS, YES
+from oig.io.rules import edges as rules
+from oig.io.rules.cells import is_numeral
 from oig.io.table import Table
 from oig.io.tables.parsing import parse_table
-from oig_solvers.support.errors import InputError
+from oig.io.text import decode
+from oig_solvers.support.arrays import Integers
+from oig_solvers.support.errors import InputError, option
 
 _ATTRIBUTES = re.compile(r"(?<=\S)[ \t]+\{.*\}[ \t\r]*$", re.MULTILINE)  # as networkx writes them
-_FORM = "an edge list has two names a line, and perhaps a number"
-_PEEK = 1 << 16  # characters that show a file's form
+_PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # spelt as Python would, and within 64 bits
+_FORM = "an edge list has two names a line, and perhaps other columns"
+_PEEK = 1 << 14  # bytes that show a file's form
+_CHUNK = 1 << 18  # bytes that fit in a cache
+_COLUMNS_NAMED = 4  # in a note
+
+
+class _Cells(NamedTuple):
+    """The body of a table, with a number for each cell that is equal where the cells are."""
+
+    columns: Sequence[Integers | None]  # None for one that was not read
+    texts: list[str] | None  # by number; if None, each cell is its number
 
 
 def read_edge_list(file: File, hints: Hints) -> GraphRecord:
+    """A long list of numbered edges is judged by its first lines, and then read by numpy."""
+    content = file.read_bytes()
+    peeked = content.find(b"\n", _PEEK)
+    if peeked >= 0 and b"{" not in content:
+        graph = _numbered(file, peeked, hints)
+        if graph is not None:
+            return graph
+
     text = file.text
+    has_attributes = False
     if "{" in text:
+        has_attributes = any(found.strip() != "{}" for found in _ATTRIBUTES.findall(text))
         text = _ATTRIBUTES.sub("", text)
-    table = parse_table(_first_lines(text), file.name)
-    has_header = hints.header
-    if has_header is None:
-        answer = edges_have_header(table.rows, table.has_separator)
-        has_header = table.settle(answer, "this may be an edge or a header", "header")
-
-    graph = None
-    if len(text) > _PEEK:
-        graph = _numbered(text, table, has_header)
-        if graph is None:
-            table = parse_table(text, file.name)
-    if graph is None:
-        graph = _named(table, has_header)
-
-    if hints.header is None and not has_header:
-        answer = is_size_line(table.rows[0], graph)
-        table.settle(answer, "this may be an edge or the graph's size", "header")
+    graph = edges_in(parse_table(text, file.name), hints)
+    if has_attributes:
+        return graph._replace(weighted=True, notes=[*graph.notes, "attributes ignored"])
     return graph
 
 
 def edges_in(table: Table, hints: Hints) -> GraphRecord:
-    return _named(table, bool(hints.header))
+    """The graph of any table, with its vertices in order of appearance. It uses `table` up."""
+    heading = _pop_heading(table, hints)
+    number_of: dict[str, int] = {}
+    numbers = [number_of.setdefault(cell, len(number_of)) for cell in chain(*table.rows)]
+    cells = _Cells(list(np.reshape(numbers, (len(table.rows), -1)).T), list(number_of))
+    graph = _graph(table, heading, cells, hints)
+    assert graph is not None, "every column was read"
+    return graph
 
 
-def _first_lines(text: str) -> str:
-    end = text.find("\n", _PEEK)
-    return text if end < 0 else text[: end + 1]
-
-
-def _numbered(text: str, start: Table, has_header: bool) -> GraphRecord | None:
-    """The graph, if every line is two integers. numpy reads those ten times faster."""
-    if len(start.rows) < 2 or len(start.rows[0]) != 2:
+def _numbered(file: File, peeked: int, hints: Hints) -> GraphRecord | None:
+    """The graph, if the ends are plain integers throughout. The first `peeked` bytes are judged."""
+    content = file.read_bytes()
+    start = parse_table(decode(content[:peeked], file.name), file.name, may_be_empty=True)
+    if len(start.rows) < 2:
         return None
-    first_line = start.lines[1] if has_header else start.lines[0]
-    lines = io.StringIO(text)
+    heading = _pop_heading(start, hints)
+    is_integer = [
+        all(map(_PLAIN_INTEGER.fullmatch, column)) for column in zip(*start.rows, strict=True)
+    ]
+    skipped = content[:peeked].splitlines(keepends=True)[: start.lines[0] - 1]
+    body = sum(map(len, skipped))
+    if sum(is_integer) < 2 or not _spells_integers_plainly(content, body):
+        return None
+
+    kinds = np.dtype([("", np.int64 if whole else "S1") for whole in is_integer])
+    lines = io.BytesIO(content)
+    lines.seek(body)
     try:
-        ends = np.loadtxt(
-            lines, np.int64, delimiter=start.separator, skiprows=first_line - 1, ndmin=2
-        )
+        rows = np.loadtxt(io.TextIOWrapper(lines, "ascii"), kinds, "#", start.separator, ndmin=1)
     except (ValueError, OverflowError):
         return None
-    return GraphRecord(ends) if ends.shape[1] == 2 else None
+    columns = [rows[f"f{j}"] if whole else None for j, whole in enumerate(is_integer)]
+    return _graph(start, heading, _Cells(columns, None), hints)
 
 
-def _named(table: Table, has_header: bool) -> GraphRecord:
-    """The graph of any table, with its vertices in the order in which they appear."""
-    if 3 in map(len, table.rows):
-        table.rows = [row[::2] if is_edge_with_arrow(row) is YES else row for row in table.rows]
+def _spells_integers_plainly(content: bytes, start: int) -> bool:
+    """Whether no number from there on is like `+7`, `-0` or `007`, which numpy would take for 7."""
+    if content.find(b"+", start) >= 0:
+        return False
+    if content.find(b"#", start) >= 0 and re.compile(rb"#(?! )|\S#").search(content, start):
+        return False  # numpy would take this for a comment too
+    if content.find(b"-", start) >= 0 and re.compile(rb"(?<!\w)-0(?!\.)").search(content, start):
+        return False
+    text = np.frombuffer(content, np.uint8)
+    for at in range(start, len(text), _CHUNK):
+        chunk = text[max(at - 1, 0) : at + _CHUNK + 1]
+        is_gap = (chunk <= ord(",")) | (chunk == ord(";")) | (chunk == ord("|"))
+        if (is_gap[:-2] & (chunk[1:-1] == ord("0")) & (chunk[2:] >= ord("0")) & ~is_gap[2:]).any():
+            return False
+    return True
+
+
+def _pop_heading(table: Table, hints: Hints) -> list[str] | None:
+    """Take the header off, if there is one."""
     table.require_rectangle(_FORM)
-    first = table.pop_header() if has_header else table.rows[0]
-    if not table.rows:
+    if len(table.rows[0]) < 2:
+        raise table.error(0, _FORM)
+    has_header = table.has_header if hints.header is None else hints.header
+    if has_header is None and any(not column.isdecimal() for column in hints.columns or ()):
+        has_header = True
+    if has_header is None:
+        answer = rules.edges_have_header(table.rows, table.has_separator)
+        has_header = table.settle(answer, "this may be an edge or a header", "header")
+    if not has_header:
+        return None
+    if len(table.rows) == 1:
         raise InputError(f"{table.name} has no edges")
-    skipped = 1 if columns.edges_have_index(first) is YES else 0
-    headed_ends = columns.find_headed_ends(first) if has_header else None
-    tail, head = headed_ends or _leading_ends(table, skipped)
-
-    index: dict[Hashable, int] = {}
-
-    @cache
-    def vertex(cell: str) -> int:
-        return index.setdefault(_vertex_name(cell), len(index))
-
-    pairs = table.parse(lambda row: (vertex(row[tail]), vertex(row[head])))
-    return GraphRecord(np.array(pairs), list(index), weighted=len(first) > skipped + 2)
+    return table.pop_header()
 
 
-def _leading_ends(table: Table, skipped: int) -> list[int]:
-    """The first two columns after those skipped, unless the table looks like something else."""
-    cells = [set(column) for column in zip(*table.rows, strict=True)]
-    if columns.start_with_ends(cells[skipped:], len(table.rows)) is not YES:
-        raise table.error(0, f"{_FORM}; or else head two columns `source` and `target`")
-    return [skipped, skipped + 1]
+def _graph(
+    table: Table, heading: list[str] | None, cells: _Cells, hints: Hints
+) -> GraphRecord | None:
+    """None if it takes a column that was not read."""
+    places = _end_columns(table, heading, cells, hints)
+    columns = [column for j in places if (column := cells.columns[j]) is not None]
+    if len(columns) < 2:
+        return None
+    graph = GraphRecord(np.column_stack(columns))
+    if cells.texts is not None:
+        graph = _named(table, graph.ends, cells.texts, hints)
+    if heading is None and hints.header is None:
+        _refuse_size_line(table, graph)
+
+    titles = [repr(title) for title in heading] if heading else range(1, len(cells.columns) + 1)
+    ignored = [str(title) for j, title in enumerate(titles) if j not in places]
+    notes = [*table.notes, f"ends in columns {titles[places[0]]} and {titles[places[1]]}"]
+    if len(ignored) > _COLUMNS_NAMED:
+        notes.append(f"{len(ignored)} other columns ignored")
+    else:
+        notes += [f"column {title} ignored" for title in ignored]
+    return graph._replace(weighted=bool(ignored), notes=[*notes, "directions ignored"])
 
 
-def _vertex_name(cell: str) -> int | str:
-    if not cell:
-        raise InputError("an edge lacks an end")
-    if columns.is_part_of_a_name(cell) is YES:
-        raise InputError(f"{cell!r} is not a whole name; {_FORM}, and names may be quoted")
-    number = columns.find_vertex_number(cell)
-    return cell if number is None else number
+def _end_columns(table: Table, heading: list[str] | None, cells: _Cells, hints: Hints) -> list[int]:
+    """The places of the two ends; or none, if that turns on a column that was not read."""
+    if hints.columns is not None:
+        if len(hints.columns) != 2:
+            raise InputError(f"{option('ends')} takes two columns")
+        return table.find_columns(hints.columns, heading)
+    headed = rules.find_headed_ends(heading) if heading else None
+    if headed is not None:
+        return headed
+
+    cure = f"name the two ends with {option('ends')}"
+    if rules.is_matrix(table.rows) is AMBIGUOUS:
+        raise table.error(0, f"this looks like a matrix, and {_FORM}; if it is one, {cure}")
+    places = rules.find_possible_ends(heading, table.rows[0])
+    has_number = len(places) < 3 or is_numeral(table.rows[0][places[2]])
+    columns = [cells.columns[j] for j in places[:3]]
+    if columns[2:] and columns[2] is None and has_number:  # fractions, which name no vertex here
+        del columns[2]
+    read = [column for column in columns if column is not None]
+    if len(read) < len(columns):
+        return []
+    if len(places) < 2 or rules.start_with_ends(read, has_number) is not YES:
+        raise table.error(0, f"it is not plain which columns are the ends; {cure}")
+    return places[:2]
+
+
+def _named(table: Table, ends: Integers, texts: list[str], hints: Hints) -> GraphRecord:
+    """Number the vertices in order of appearance. `ends` index into `texts`."""
+    used, firsts = np.unique(ends, return_index=True)
+    order = np.argsort(firsts)
+    cells = [texts[number] for number in used[order].tolist()]
+    for cell, first in zip(cells, firsts[order].tolist(), strict=True):
+        if not cell:
+            raise table.error(first // 2, "an edge lacks an end")
+        if hints.columns is None and rules.is_vertex(cell) is AMBIGUOUS:
+            cure = f"mend the row, or vouch for the names with {option('ends')}"
+            raise table.error(first // 2, f"{cell!r} may be missing, or not a whole name; {cure}")
+
+    merged = table.merge_similar(cells, hints.merge_similar)
+    index: dict[str, int] = {}
+    vertex_of = np.empty(len(texts), np.int64)
+    vertex_of[used[order]] = [index.setdefault(merged.get(c, c), len(index)) for c in cells]
+    names = [int(cell) if _PLAIN_INTEGER.fullmatch(cell) else cell for cell in index]
+    return GraphRecord(vertex_of[ends], names)
+
+
+def _refuse_size_line(table: Table, graph: GraphRecord) -> None:
+    first = table.rows[0]
+    other_edges = len(graph.ends) - 1
+    if first[1] == str(other_edges):  # counting the vertices takes time
+        vertices = len(np.unique(graph.ends))
+        answer = rules.is_size_line(first, vertices, other_edges)
+        table.settle(answer, "this may be an edge or the graph's size", "header")

@@ -2,16 +2,16 @@
 
 import csv
 import io
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
 from oig.io.format import File
-from oig.io.rules import YES, layout
+from oig.io.rules import AMBIGUOUS, NO, YES, layout
 from oig.io.table import Table
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.text import counted
 
+_EXAMPLE_ROWS = 200  # from the end, against which a line is judged
 _PADDING = " \r\n\xa0\x1a\ufeff"  # with a no-break space, DOS's end of file and a byte order mark
 
 
@@ -19,46 +19,72 @@ def read_plain_table(file: File) -> Table:
     return parse_table(file.text, file.name)
 
 
-def parse_table(text: str, name: str) -> Table:
+def parse_table(text: str, name: str, may_be_empty: bool = False) -> Table:
     """Split text into cells, less comments, empty rows and columns, and titles."""
-    lines = _bare_lines(text)
-    separator = layout.find_separator(lines)
-    if separator != ";" and ";" in text:  # as MATLAB ends its rows
+    text = unicodedata.normalize("NFC", text)
+    whole_lines = [line.strip(_PADDING) for line in io.StringIO(text, newline=None)]
+    lines = whole_lines
+    marked = set()  # the numbers of lines that open like a comment, and may be rows
+    if any(mark in text for mark in layout.COMMENT_MARKS):
+        lines = [line[: layout.find_comment(line)] for line in whole_lines]
+        marked = {at for at, line in enumerate(lines, 1) if line.startswith(layout.COMMENT_MARKS)}
+    unmarked = [line for at, line in enumerate(lines, 1) if at not in marked] if marked else lines
+    separator = layout.find_separator(unmarked if any(unmarked) else lines)
+    if separator != ";" and ";" in text:  # as some programs end their rows
         lines = [line.removesuffix(";") for line in lines]
 
     numbered = _split(lines, separator, name)
     if separator == "|":
         numbered = _without_markdown_rules(numbered)
-    rows = []
-    numbers = []
-    for number, cells in numbered:
-        if any(cells):
-            rows.append(cells)
-            numbers.append(number)
-    if not rows:
+    rows = {number: cells for number, cells in numbered if any(cells)}
+    table = Table(name, list(rows.values()), list(rows), separator)
+    if marked and table.rows:
+        _drop_commented_out(table, marked)
+    if separator is not None and lines is not whole_lines:
+        _refuse_cut_names(table, lines, whole_lines)
+    if not table.rows:
+        if may_be_empty:
+            return table
         raise InputError(f"{name} has no rows")
 
-    titles = _count_titles(rows)
-    del rows[:titles], numbers[:titles]
+    titles = _count_titles(table.rows)
+    if titles:
+        table.keep(range(titles, len(table.rows)))
+        table.notes = [*table.notes, f"{counted(titles, 'title line')} skipped"]
     if separator is not None:
-        rows = _without_empty_margins(rows)
-    notes = [f"{counted(titles, 'title line')} skipped"] if titles else []
-    return Table(name, rows, numbers, separator, notes=notes)
+        table.rows = _without_empty_margins(table.rows)
+    return table
 
 
-def _bare_lines(text: str) -> list[str]:
-    """Every line, less padding, comments and the brackets around a row."""
-    text = unicodedata.normalize("NFC", text)
-    if layout.is_nested_lists(text) is YES:
-        text = re.sub(r"\] *, *\[", "]\n[", text[text.index("[") :])
-    lines = [line.strip(_PADDING) for line in io.StringIO(text, newline=None)]
-    if any(mark in text for mark in layout.COMMENT_MARKS):
-        lines = [line[: layout.find_comment(line)] for line in lines]
-    if "[" in text or "(" in text:
-        lines = [
-            line.strip("[](), ") if layout.is_bracketed_row(line) is YES else line for line in lines
-        ]
-    return lines
+def _drop_commented_out(table: Table, marked: set[int]) -> None:
+    """Of the rows on the `marked` lines, keep those whose mark is part of a name."""
+    unmarked = [row for at, row in zip(table.lines, table.rows, strict=True) if at not in marked]
+    width = len((unmarked or table.rows)[-1])
+    examples = [row for row in unmarked[-_EXAMPLE_ROWS:] if len(row) == width]
+    initials = {cell[:1] for row in table.rows if len(row) == width for cell in row[1:]}
+    kept = []
+    for r, (at, row) in enumerate(zip(table.lines, table.rows, strict=True)):
+        answer = NO
+        if at in marked:
+            answer = layout.is_commented_out(row, examples, initials, table.has_separator)
+        if answer is AMBIGUOUS:
+            cure = "quote the name, or put a space after the mark of a comment"
+            raise table.error(r, f"{row[0]!r} may be a name or start a comment; {cure}")
+        if answer is NO:
+            kept.append(r)
+    if len(kept) < len(table.rows):
+        table.notes = [f"{counted(len(table.rows) - len(kept), 'line')} skipped as commented out"]
+        table.keep(kept)
+
+
+def _refuse_cut_names(table: Table, lines: list[str], whole_lines: list[str]) -> None:
+    """Between separators a name may hold spaces, so `Team # 1` need not end in a comment."""
+    for r, at in enumerate(table.lines):
+        remark = whole_lines[at - 1][len(lines[at - 1]) :]
+        last = table.rows[r][-1]
+        if remark.strip(";") and any(map(str.isalpha, last)):
+            cure = "quote the cell, or give the comment a line of its own"
+            raise table.error(r, f"{remark.strip()!r} may be a comment or part of {last!r}; {cure}")
 
 
 def _split(lines: list[str], separator: str | None, name: str) -> Iterator[tuple[int, list[str]]]:
