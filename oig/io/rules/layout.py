@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import islice
 from string import digits
+from typing import NamedTuple
 
 from oig.io.rules import NO, YES, Answer, ambiguous_if, yes_if
 from oig.io.rules.cells import Rows, is_numeral
@@ -26,26 +27,32 @@ def find_comment(line: str) -> int | None:
     return None if remark is None else remark.start()
 
 
-def is_commented_out(
-    row: Sequence[str], others: Rows, initials: Collection[str], separated: bool
-) -> Answer:
-    """A line such as `#ai,ml` is a comment only if it does not fit the other rows.
+class Surroundings(NamedTuple):
+    """What the rest of a table tells about a line that opens like a comment."""
 
-    If it fits, it is a row where later cells start so too, or between separators where its first
-    cell is unlike theirs without the mark. Otherwise it may be either. `others` are equally long,
-    and `initials` are the first characters of the later cells of all such rows.
+    rows: Rows  # some that do not open so, of the usual length
+    initials: Collection[str]  # of the cells past the first, in all rows of that length
+    separated: bool
+
+
+def is_commented_out(row: Sequence[str], is_above: bool, around: Surroundings) -> Answer:
+    """A line such as `#ai,ml` is a comment if it has another length, or is words above numbers.
+
+    Otherwise it is a row where later cells start so too, or between separators where its first
+    cell is unlike the others' without the mark. What is left may be either.
     """
     mark = row[0][0]
+    others = around.rows
     if len(row) == 1 or (others and len(row) != len(others[0])):
         return YES
-    if mark in initials or row[0] in ("#", "#N/A"):
+    if mark in around.initials or row[0] in ("#", "#N/A"):
         return NO
-    for j, cell in enumerate(row[1:], 1):
-        if others and not is_numeral(cell) and all(is_numeral(other[j]) for other in others):
-            return YES
+    are_words = not any(map(is_numeral, row[1:]))
+    if is_above and are_words and others and all(is_numeral(other[-1]) for other in others):
+        return YES
     stem = row[0].lstrip(mark).rstrip(digits)
     is_like_others = any(other[0].rstrip(digits) == stem for other in others)
-    return ambiguous_if(is_like_others or not separated)
+    return ambiguous_if(is_like_others or not around.separated)
 
 
 def find_separator(lines: Sequence[str]) -> str | None:

@@ -38,10 +38,10 @@ def parse_table(text: str, name: str, may_be_empty: bool = False) -> Table:
         numbered = _without_markdown_rules(numbered)
     rows = {number: cells for number, cells in numbered if any(cells)}
     table = Table(name, list(rows.values()), list(rows), separator)
-    if marked and table.rows:
-        _drop_commented_out(table, marked)
     if separator is not None and lines is not whole_lines:
         _refuse_cut_names(table, lines, whole_lines)
+    if marked and table.rows:
+        _drop_commented_out(table, marked)
     if not table.rows:
         if may_be_empty:
             return table
@@ -62,11 +62,12 @@ def _drop_commented_out(table: Table, marked: set[int]) -> None:
     width = len((unmarked or table.rows)[-1])
     examples = [row for row in unmarked[-_EXAMPLE_ROWS:] if len(row) == width]
     initials = {cell[:1] for row in table.rows if len(row) == width for cell in row[1:]}
-    kept = []
+    around = layout.Surroundings(examples, initials, table.has_separator)
+    kept: list[int] = []
     for r, (at, row) in enumerate(zip(table.lines, table.rows, strict=True)):
         answer = NO
         if at in marked:
-            answer = layout.is_commented_out(row, examples, initials, table.has_separator)
+            answer = layout.is_commented_out(row, not kept, around)
         if answer is AMBIGUOUS:
             cure = "quote the name, or put a space after the mark of a comment"
             raise table.error(r, f"{row[0]!r} may be a name or start a comment; {cure}")
