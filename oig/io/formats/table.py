@@ -22,7 +22,7 @@ def write_orientation(orientation: OrientationRecord, path: Source) -> None:
 
 
 FORMAT: Format = Format(
-    "table",
+    "plain table",
     (".csv", ".txt"),
     is_generic=True,
     read_table=read_plain_table,

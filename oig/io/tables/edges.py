@@ -145,8 +145,8 @@ def _graph(
     notes = [*table.notes, f"ends in columns {titles[places[0]]} and {titles[places[1]]}"]
     if len(ignored) > _COLUMNS_NAMED:
         notes.append(f"{len(ignored)} other columns ignored")
-    else:
-        notes += [f"column {title} ignored" for title in ignored]
+    elif ignored:
+        notes.append(f"{'columns' if ignored[1:] else 'column'} {', '.join(ignored)} ignored")
     return graph._replace(weighted=bool(ignored), notes=[*notes, "directions ignored"])
 
 
@@ -162,7 +162,7 @@ def _end_columns(table: Table, heading: list[str] | None, cells: _Cells, hints: 
 
     cure = f"name the two ends with {option('ends')}"
     if rules.is_matrix(table.rows) is AMBIGUOUS:
-        raise table.error(0, f"this looks like a matrix, and {_FORM}; if it is one, {cure}")
+        raise table.error(0, f"this looks like a matrix, but {_FORM}; list the edges, or {cure}")
     places = rules.find_possible_ends(heading, table.rows[0])
     has_number = len(places) < 3 or is_numeral(table.rows[0][places[2]])
     columns = [cells.columns[j] for j in places[:3]]
@@ -181,12 +181,18 @@ def _named(table: Table, ends: Integers, texts: list[str], hints: Hints) -> Grap
     used, firsts = np.unique(ends, return_index=True)
     order = np.argsort(firsts)
     cells = [texts[number] for number in used[order].tolist()]
+    doubted = []
     for cell, first in zip(cells, firsts[order].tolist(), strict=True):
         if not cell:
             raise table.error(first // 2, "an edge lacks an end")
-        if hints.columns is None and rules.is_vertex(cell) is AMBIGUOUS:
+        if rules.is_vertex(cell) is YES:
+            continue
+        if hints.columns is None:
             cure = f"mend the row, or vouch for the names with {option('ends')}"
             raise table.error(first // 2, f"{cell!r} may be missing, or not a whole name; {cure}")
+        doubted.append(cell)
+    if doubted:
+        table.notes = [*table.notes, f"names such as {doubted[0]!r} taken for vertices"]
 
     merged = table.merge_similar(cells, hints.merge_similar)
     index: dict[str, int] = {}
