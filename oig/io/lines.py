@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from oig.io.format import File
@@ -19,6 +20,7 @@ from oig_solvers.support.text import counted
 _SPACES = b" \t\v\f\n"
 _LONGEST_INTEGER = 18  # digits that always fit in 64 bits
 _LONGEST_DECIMAL = 64  # characters
+_FORTRAN = bytes.maketrans(b"dD", b"ee")  # its exponents
 _SHOWN = 30  # characters of a bad word
 _BYTES_PER_PIECE = 80  # for a word or a line, with the arrays that readers make from it
 
@@ -103,11 +105,9 @@ class Words:
         lengths = self.lengths
         self.require(lengths <= _LONGEST_DECIMAL, "a shorter number")
         width = int(lengths.max(initial=1))
-        padded = np.full((len(self), width), ord(" "), np.uint8)
-        for place in range(width):
-            is_longer = lengths > place
-            padded[is_longer, place] = self._characters[self.starts[is_longer] + place]
-        padded[np.isin(padded, list(b"dD"))] = ord("e")  # Fortran's exponent
+        characters = np.frombuffer(self.content.translate(_FORTRAN) + bytes(width), np.uint8)
+        padded = sliding_window_view(characters, width)[self.starts]
+        padded[np.arange(width) >= lengths[:, None]] = ord(" ")
         texts = padded.view(f"S{width}").ravel()
         try:
             with np.errstate(over="ignore"):

@@ -367,14 +367,14 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, name):
 )
 def test_no_banner_claims_an_edge_list(tmp_path, content):
     graph = read(tmp_path, "g.edgelist", content, header=False)
-    assert (graph.notes[0], graph.edges) == ("format table", 2)
+    assert (graph.notes[0], graph.edges) == ("format edge list", 2)
 
 
 def test_a_banner_serves_on_standard_input(run):
     assert run("orient - --json", stdin="c\np tw 5 1\n1 2\n")["vertices"] == 5
 
 
-@pytest.mark.parametrize("suffix", [".graph", ".mtx", ".hgr", ".g6", ".graphml"])
+@pytest.mark.parametrize("suffix", [".edges", ".graph", ".mtx", ".hgr", ".g6", ".graphml"])
 def test_a_written_graph_reads_back(tmp_path, suffix):
     rng = random.Random(suffix)
     names = [*AWKWARD, *WITH_MARKS, '"', "a\r\n\tb", ""]

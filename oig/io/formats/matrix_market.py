@@ -8,6 +8,7 @@ import re
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from oig.io.format import File, Format, Hints
 from oig.io.graphs import (
@@ -23,7 +24,7 @@ from oig.io.output import write_runs
 from oig.io.records import GraphRecord
 from oig.io.text import Source
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.support.arrays import Floats, Integers
+from oig_solvers.support.arrays import Integers
 from oig_solvers.support.text import counted
 
 _NAME = "Matrix Market"
@@ -39,6 +40,8 @@ _HEADING = re.compile(
 # An edge list may keep the heading as a comment, and then no line of three sizes follows.
 _BANNER = _OPENING + r"(?:array|coordinate[^\r\n]*+(?:\s*+%[^\r\n]*+)*+\s*+\d+[ \t]+\d+[ \t]+\d)"
 _NUMBERS_PER_VALUE = {"pattern": 0, "complex": 2}  # one for any other field
+
+_Values = NDArray[np.complex128]
 
 
 class _Matrix(NamedTuple):
@@ -72,7 +75,7 @@ def read_graph(file: File, hints: Hints) -> GraphRecord:
     return _record(matrix, ends, values, bool(has_other_columns))
 
 
-def _sparse(matrix: _Matrix, body: Lines, entries: int) -> tuple[Integers, Floats]:
+def _sparse(matrix: _Matrix, body: Lines, entries: int) -> tuple[Integers, _Values]:
     """The place and the value of each entry."""
     body.require_count(entries, "entries")
     width = 2 + matrix.numbers_per_value
@@ -82,7 +85,7 @@ def _sparse(matrix: _Matrix, body: Lines, entries: int) -> tuple[Integers, Float
     return np.column_stack([rows, columns]), _values(matrix, body, skipped=2)
 
 
-def _dense(matrix: _Matrix, body: Lines) -> tuple[Integers, Floats]:
+def _dense(matrix: _Matrix, body: Lines) -> tuple[Integers, _Values]:
     """The place and the value of each nonzero entry. They are listed a column at a time."""
     columns = np.arange(matrix.columns)
     if matrix.symmetry == "general":
@@ -96,31 +99,32 @@ def _dense(matrix: _Matrix, body: Lines) -> tuple[Integers, Floats]:
     body.require(body.widths == matrix.numbers_per_value, "expected one entry a line")
 
     values = _values(matrix, body, skipped=0)
-    nonzero = np.flatnonzero(values.any(axis=1))
+    nonzero = np.flatnonzero(values)
     stops = np.cumsum(matrix.rows - tops)
     column_of = np.searchsorted(stops, nonzero, side="right")
     row_of = matrix.rows - (stops[column_of] - nonzero)
     return np.column_stack([row_of, column_of]), values[nonzero]
 
 
-def _values(matrix: _Matrix, body: Lines, skipped: int) -> Floats:
-    """Each line's real and imaginary parts. A pattern's are 1 and 0."""
-    values = np.zeros((len(body), 2))
-    values[:, 0] = 1
-    for part in range(matrix.numbers_per_value):
-        values[:, part] = body.column(skipped + part).decimals()
+def _values(matrix: _Matrix, body: Lines, skipped: int) -> _Values:
+    """Each line's value, which in a pattern is 1."""
+    values = np.ones(len(body), np.complex128)
+    if matrix.numbers_per_value > 0:
+        values.real = body.column(skipped).decimals()
+    if matrix.numbers_per_value > 1:
+        values.imag = body.column(skipped + 1).decimals()
     return values
 
 
 def _record(
-    matrix: _Matrix, ends: Integers, values: Floats, has_other_columns: bool
+    matrix: _Matrix, ends: Integers, values: _Values, has_other_columns: bool
 ) -> GraphRecord:
     is_square = matrix.rows == matrix.columns
-    zeros = int((~values.any(axis=1)).sum())
+    zeros = int((values == 0).sum())
     record = graph_record(
         ends,
         numbered(matrix.rows),
-        weighted=has_other_columns or bool((values != (1, 0)).any()),
+        weighted=has_other_columns or bool((values != 1).any()),
         directed=is_square and matrix.symmetry == "general",
         notes=[f"{counted(zeros, 'stored zero')} counted among the edges"] if zeros else [],
     )
