@@ -83,7 +83,7 @@ def start_with_ends(columns: Sequence[Integers], third_is_numeric: bool) -> Answ
     if len(columns) < 3:
         return YES
     first, second, third = columns[:3]
-    distinct = [np.unique(column) for column in (first, second, third)]
+    distinct = [np.unique_counts(column).values for column in (first, second, third)]  # by sorting
 
     def shared(i: int, j: int) -> float:
         both = len(np.intersect1d(distinct[i], distinct[j], assume_unique=True))

@@ -69,7 +69,7 @@ def _numbered(file: File, peeked: int, hints: Hints) -> GraphRecord | None:
     """The graph, if the ends are plain integers throughout. The first `peeked` bytes are judged."""
     content = file.read_bytes()
     start = parse_table(decode(content[:peeked], file.name), file.name, may_be_empty=True)
-    if len(start.rows) < 2:
+    if len(start.rows) < 2 or sum(map(is_numeral, start.rows[-1])) < 2:
         return None
     heading = _pop_heading(start, hints)
     is_integer = [
