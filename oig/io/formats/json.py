@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from oig.io.format import File, Format, Hints
+from oig.io.formats import matrix
 from oig.io.frames import under_keys
 from oig.io.output import write_json
 from oig.io.records import ClassRecord, OrientationRecord
@@ -12,6 +13,9 @@ from oig.io.table import Table
 from oig.io.tables.classes import class_in
 from oig.io.text import Source, parse_json
 from oig_solvers.support.errors import InputError
+
+# An entry among its brackets. Lists that are not strictly JSON's are left to `matrix`.
+_ITEM = r'[\[\s]*+("([^"\\]|\\.)*+"|-?\d++(\.\d++)?([eE][-+]?\d++)?|true|false|null)[\]\s]*+'
 
 
 def read_class(file: File, hints: Hints) -> ClassRecord:
@@ -57,7 +61,8 @@ def write_orientation(orientation: OrientationRecord, path: Source) -> None:
 FORMAT = Format(
     "JSON",
     (".json",),
-    banner=r'\s*(\[\s*["[{]|\{\s*")',
+    banner=rf'\s*+(\[\s*+)?\{{\s*+"|(?=\s*+\[\s*+["[])(({_ITEM},){{500}}|({_ITEM},)*+{_ITEM}\Z)',
+    read_table=matrix.read_table,
     read_class=read_class,
     write_orientation=write_orientation,
 )
