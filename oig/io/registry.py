@@ -59,7 +59,9 @@ def read_table(source: Source, named: str | None = None) -> Table:
     form = format_of(file, named)
     if form.read_table is None:
         raise InputError(f"{file.name} is {form.name}, and a table is needed here")
-    return form.read_table(file)
+    table = form.read_table(file)
+    table.notes = [f"format {form.name}", *table.notes]
+    return table
 
 
 def read_class_file(source: Source, hints: Hints) -> ClassRecord:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from oig.io.format import File, Format, Hints
 from oig.io.records import ClassRecord, GraphRecord, require_pairs
+from oig.io.table import Table
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError, inapplicable
 from oig_solvers.support.limits import require_memory
@@ -19,9 +20,23 @@ def read_class(file: File, hints: Hints) -> ClassRecord:
 
 
 def read_graph(file: File, hints: Hints) -> GraphRecord:
+    given = {"header": hints.header, "ends": hints.columns, "merge_similar": hints.merge_similar}
+    for keyword, value in given.items():
+        if value is not None:
+            raise inapplicable(keyword, "an array of edges holds two numbers a row, and no names")
     ends: Integers = np.asarray(_mapped(file))
     require_pairs(ends)
     return GraphRecord(ends)
+
+
+def read_table(file: File) -> Table:
+    array = _mapped(file)
+    if array.ndim > 2 or not array.size:
+        raise InputError(f"{file.name} does not hold one table")
+    table = Table.of(file.name, array.reshape(len(array), -1))
+    table.has_header = False
+    table.has_row_names = False
+    return table
 
 
 def _mapped(file: File) -> NDArray[np.generic]:
@@ -36,4 +51,6 @@ def _mapped(file: File) -> NDArray[np.generic]:
     return array
 
 
-FORMAT = Format("numpy", (".npy",), read_class=read_class, read_graph=read_graph)
+FORMAT = Format(
+    "numpy", (".npy",), read_table=read_table, read_class=read_class, read_graph=read_graph
+)
