@@ -8,20 +8,24 @@ from typing import Any
 
 import numpy as np
 
-from oig.arguments import Columns, cells, door, is_frame, plain
+from oig.arguments import Columns, cells, column_names, door, is_frame, plain
 from oig.classes.hyperplanes import Vector, dichotomies, rank
-from oig.classes.hypotheses import HypothesisClass, require_room
+from oig.classes.hypotheses import HypothesisClass, class_from, require_room
 from oig.classes.rows import sorted_rows
 from oig.exact import number
-from oig.io.records import PointsRecord
+from oig.io.records import ClassRecord, PointsRecord
 from oig.io.registry import read_table
+from oig.io.rules.points import find_point_column
 from oig.io.table import Table
 from oig.io.tables.coordinates import points_in
+from oig.io.tables.roles import notes_on
 from oig.io.text import Source
-from oig_solvers.support.errors import InputError
+from oig_solvers.support.errors import InputError, inapplicable
 from oig_solvers.support.limits import require
 
 MAX_HALFSPACES = 5_000_000
+
+_MISSING = {"nan", "None", "<NA>", "NaT"}  # in a DataFrame; its CSV has an empty cell for each
 
 Coordinates = Source | Iterable[object]
 
@@ -43,21 +47,29 @@ def stumps(
     ----------
     coordinates : path, DataFrame, array, or iterable of rows or numbers
         One point a row. In a file or a DataFrame, a column `point`, `name` or `id` names them, and
-        rows of one name are one point; columns `label` and `weight` are skipped.
+        rows of one name are one point. Remarks and other words are skipped, and so are `label` and
+        a `weight` beside it. In an array, every column is a coordinate.
     points : iterable, optional
         Their names. By default those in the table, or x1, x2, …
     header : bool, optional
         Whether a file's first row holds names. By default the file has to make it plain.
+    format : str, optional
+        A file's format, by name or by one of its extensions. By default its own extension or its
+        first lines tell.
+    columns : str, or list of str and int, optional
+        The columns that hold the coordinates, each a heading or a number from 1.
 
     Returns
     -------
     HypothesisClass
-        Over the labels 0 and 1, with its rows in lexicographic order.
+        Over the labels 0 and 1, with its rows in lexicographic order. Its `notes` say which
+        columns were used.
 
     Raises
     ------
     InputError
-        If a coordinate is no number, or the points differ in dimension.
+        If a coordinate is no number, the points differ in dimension, a column or a row may be
+        something else, or a keyword does not apply.
     LimitError
         If the class would not fit in memory.
 
@@ -69,7 +81,7 @@ def stumps(
     >>> oig.stumps([0.1, 0.2, 0.3]).words()
     ['000', '001', '011', '100', '110', '111']
     """
-    vectors, names, _ = _points(coordinates, points, header)
+    vectors, names, notes = _points(coordinates, points, header, format, column_names(columns))
     ranks = [  # for each axis, each point's place among the distinct coordinates
         np.unique(np.array(axis, object), return_inverse=True)[1]
         for axis in zip(*vectors, strict=True)
@@ -79,7 +91,8 @@ def stumps(
     above = np.vstack(
         [on_axis >= cuts[:, None] for on_axis, cuts in zip(ranks, thresholds, strict=True)]
     )
-    return HypothesisClass(sorted_rows(np.vstack([~above, above])), names, (0, 1))
+    rows = sorted_rows(np.vstack([~above, above]))
+    return class_from(ClassRecord(rows, names, (0, 1), notes=notes), transpose=False)
 
 
 @door
@@ -103,16 +116,22 @@ def halfspaces(
         Their names. By default those in the table, or x1, x2, …
     header : bool, optional
         Whether a file's first row holds names. By default the file has to make it plain.
+    format : str, optional
+        A file's format, by name or by one of its extensions. By default its own extension or its
+        first lines tell.
+    columns : str, or list of str and int, optional
+        The columns that hold the coordinates, each a heading or a number from 1.
 
     Returns
     -------
     HypothesisClass
-        Over the labels 0 and 1.
+        Over the labels 0 and 1. Its `notes` say which columns were used.
 
     Raises
     ------
     InputError
-        If a coordinate is no number, or the points differ in dimension.
+        If a coordinate is no number, the points differ in dimension, a column or a row may be
+        something else, or a keyword does not apply.
     LimitError
         If there may be more than five million labellings, or they would not fit in memory.
 
@@ -124,7 +143,7 @@ def halfspaces(
     >>> len(oig.halfspaces([[0, 0], [0, 1], [1, 0], [1, 1]]))
     14
     """
-    vectors, names, _ = _points(coordinates, points, header)
+    vectors, names, notes = _points(coordinates, points, header, format, column_names(columns))
     mask_at = _lifted(vectors)
     places = len(mask_at)
     dimension = rank(list(mask_at))
@@ -133,7 +152,8 @@ def halfspaces(
     require(max(most_labellings, hyperplanes), MAX_HALFSPACES, "halfspaces")
     require_room(most_labellings, len(vectors))
     masks = sorted(dichotomies(mask_at))
-    return HypothesisClass.from_masks(masks, len(vectors) if names is None else names)
+    rows = HypothesisClass.from_masks(masks, len(vectors)).table
+    return class_from(ClassRecord(rows, names, (0, 1), notes=notes), transpose=False)
 
 
 def _lifted(vectors: list[list[Fraction]]) -> dict[Vector, int]:
@@ -150,22 +170,52 @@ def _lifted(vectors: list[list[Fraction]]) -> dict[Vector, int]:
 
 
 def _points(
-    coordinates: Coordinates, names: Iterable[object] | None, header: bool | None
+    coordinates: Coordinates,
+    names: Iterable[object] | None,
+    header: bool | None,
+    format: str | None,
+    columns: list[str] | None,
 ) -> PointsRecord:
     if isinstance(coordinates, str | os.PathLike):
-        found = points_in(read_table(coordinates), header)
+        found = points_in(read_table(coordinates, format), header, columns)
+    elif format is not None:
+        raise inapplicable("format", "the coordinates are not in a file")
     elif is_frame(coordinates):
-        frame: Any = coordinates
-        found = points_in(Table.of("the DataFrame", [frame.columns, *cells(frame)]), header=True)
+        if header is False:
+            raise inapplicable("header", "a DataFrame's columns are its header")
+        found = points_in(_frame_table(coordinates), True, columns)
+    elif header:
+        raise inapplicable("header", "an array holds no names")
     else:
-        found = PointsRecord([_vector(plain(row)) for row in coordinates])
-    dimensions = {len(vector) for vector in found.vectors}
-    if len(dimensions) != 1 or 0 in dimensions:
-        raise InputError("there must be points, all with the same number of coordinates")
+        found = _array_points(coordinates, columns)
     return found if names is None else found._replace(names=list(names))
 
 
-def _vector(point: object) -> list[Fraction]:
-    """A point's coordinates. A lone number is a point on the line."""
-    coordinates = point if isinstance(point, list | tuple) else [point]
-    return [number(x, "a coordinate") for x in coordinates]
+def _frame_table(frame: Any) -> Table:
+    """As its CSV would be. An index of mere numbers is left out, so it is never a coordinate."""
+    rows = [list(frame.columns), *map(list, cells(frame))]
+    index = getattr(frame, "index", None)  # which only pandas has
+    if index is not None:
+        heading = "" if index.name is None else str(index.name)
+        if index.dtype.kind not in "iuf" or find_point_column([heading.lower()]) is not None:
+            rows = [[name, *row] for name, row in zip([heading, *index], rows, strict=True)]
+    table = Table.of("the DataFrame", rows)
+    table.rows = [["" if cell in _MISSING else cell for cell in row] for row in table.rows]
+    return table
+
+
+def _array_points(points: Iterable[object], columns: list[str] | None) -> PointsRecord:
+    """Every column is a coordinate, unless some are chosen. A lone number is a point on a line."""
+    rows = [row if isinstance(row, list | tuple) else [row] for row in map(plain, points)]
+    dimensions = set(map(len, rows))
+    if len(dimensions) != 1 or 0 in dimensions:
+        raise InputError("there must be points, all with the same number of coordinates")
+    notes = []
+    if columns is not None:
+        first = Table.of("the array", rows[:1])
+        places = first.find_columns(columns, None)
+        if not places:
+            raise InputError("there is no column of coordinates")
+        notes = notes_on(first, None, {"coordinates": places})
+        rows = [[row[j] for j in places] for row in rows]
+    return PointsRecord([[number(x, "a coordinate") for x in row] for row in rows], notes=notes)

@@ -19,7 +19,7 @@ from oig.io.rules import YES
 from oig.io.rules.frames import series_is_by_place
 from oig.io.tables.data import data_columns
 from oig.io.text import Source
-from oig.labels import STAR, UNDEFINED, Label, normalise, point_name
+from oig.labels import STAR, UNDEFINED, Label, label_set, normalise, point_name
 from oig.learners.base import Predictor, Train, read_examples
 from oig.markup import Tabular
 from oig_solvers.support.arrays import Floats, Integers, Objects, magnitude, widen
@@ -86,6 +86,8 @@ class Distribution(Tabular):
         Whole numbers in lowest terms.
     total : int
         Their sum. Example (x, y) has probability `weights[x, y] / total`.
+    notes : tuple of str
+        If it came from a file: the format, and the columns used and ignored.
 
     Raises
     ------
@@ -118,6 +120,7 @@ class Distribution(Tabular):
         self.hypotheses = hypotheses
         self.total = int(whole.sum())
         self.weights = widen(whole, self.total)
+        self.notes: tuple[str, ...] = ()
 
     @staticmethod
     @door
@@ -205,7 +208,10 @@ class Distribution(Tabular):
             It gives the points and the labels.
         source : str or path
             Rows of `point,label[,weight]`, or any table with columns of those names. Without a
-            column of points, the rows are the class's points in order.
+            column of points, the rows are the class's points in order. Without a column `label`,
+            the last is the label if it holds words, or looks like labels beside coordinates. Two
+            labels such as `no` and `yes` beside coordinates stand for the class's two, in order,
+            if it holds the opposite of each hypothesis, as stumps and halfspaces do.
 
         Returns
         -------
@@ -226,18 +232,26 @@ class Distribution(Tabular):
         """
         table = read_table(source)
         columns = data_columns(table, hypotheses.points)
+        written = set(table.parse(lambda row: normalise(row[columns.label])))
+        renamed = _renamed(hypotheses, written) if columns.has_coordinates else {}
         points_in_order = iter(hypotheses.points)
         weights: dict[tuple[str, Label], Fraction] = {}
 
         def add(row: list[str]) -> None:
             name = next(points_in_order) if columns.point is None else row[columns.point]
             point = hypotheses.points[hypotheses.point(name)]
-            label = hypotheses.labels[hypotheses.label(row[columns.label])]
+            label = normalise(row[columns.label])
+            label = hypotheses.labels[hypotheses.label(renamed.get(label, label))]
             weight = _weight(1 if columns.weight is None else row[columns.weight])
             weights[point, label] = weights.get((point, label), 0) + weight
 
         table.parse(add)
-        return Distribution(hypotheses, weights)
+        data = Distribution(hypotheses, weights)
+        data.notes = (
+            *columns.notes,
+            *(f"label {old} read as {new}" for old, new in renamed.items()),
+        )
+        return data
 
     @door
     def draw(self, size: int, rng: Seed = None) -> list[tuple[str, Label]]:
@@ -469,6 +483,17 @@ def best_response(task: Task, weights: Integers | Objects) -> Predictor:
     paid = weights.astype(object) @ costs.T  # by point and prediction
     picks = np.eye(task.k, dtype=np.int64)[paid.argmin(axis=1)]
     return Predictor(task, picks)
+
+
+def _renamed(hypotheses: HypothesisClass, written: set[Label]) -> dict[Label, Label]:
+    """The class's two labels for two others, if it is the same class either way round."""
+    labels = hypotheses.labels
+    if len(written) != 2 or len(labels) != 2 or written == set(labels) or STAR in written:
+        return {}
+    rows = {row.tobytes() for row in hypotheses.table}
+    if not all(row.tobytes() in rows for row in 1 - hypotheses.table):
+        return {}
+    return dict(zip(label_set(written), labels, strict=True))
 
 
 def _weight(value: object) -> Fraction:

@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from oig.io.rules import AMBIGUOUS, NO
-from oig.io.rules.points import (
-    data_have_header,
-    find_column_of_points,
-    find_point_column,
-    has_other_weights,
-)
+from oig.io.rules import AMBIGUOUS, YES
+from oig.io.rules import points as rules
 from oig.io.table import Table
+from oig.io.tables.roles import is_weight_in_doubt, listed, notes_on, roles_in
 from oig_solvers.support.errors import InputError
+
+_FORM = "expected a row point,label[,weight], or a header with those words"
 
 
 class DataColumns(NamedTuple):
@@ -20,27 +18,67 @@ class DataColumns(NamedTuple):
     point: int | None  # if None, the rows are the class's points in order
     label: int
     weight: int | None  # if None, each row weighs 1
+    has_coordinates: bool
+    notes: Sequence[str]
 
 
 def data_columns(table: Table, points: Sequence[str]) -> DataColumns:
     """The columns of data on these points. It takes the header off `table`."""
     table.require_rectangle()
-    first = table.rows[0]
-    has_header = data_have_header(first, points)
-    if has_header is AMBIGUOUS:
-        raise table.error(0, "expected a row point,label[,weight], or a header with those words")
-    if has_header is NO:
-        return DataColumns(point=0, label=1, weight=2 if len(first) == 3 else None)
+    if not table.has_header and rules.starts_with_example(table.rows, points) is YES:
+        weight = 2 if len(table.rows[0]) == 3 else None
+        return DataColumns(0, 1, weight, False, _notes(table, None, 0, 1, weight))
 
-    heading = [cell.lower() for cell in first]
-    label = heading.index("label")
-    point = find_point_column(heading)
-    if point is None:
-        point = find_column_of_points(table.rows[1:], label, points)
-    weight = heading.index("weight") if "weight" in heading else None
-    if weight is None and has_other_weights(heading, point, label) is AMBIGUOUS:
-        raise table.error(0, "head the column of weights `weight`")
-    table.pop_header()
+    header = _pop_header(table, points)
+    roles = roles_in(table, header)
+    heading = [cell.lower() for cell in header or ()]
+    label = roles.coordinates.pop() if roles.may_end_in_labels else roles.label
+    if label is None:
+        raise InputError(f"{table.name}: no column is plainly the label; {_FORM}")
+    if is_weight_in_doubt(roles, header) or (roles.weight is None and "weight" in heading):
+        cure = "head the labels `label`, or else rename it"
+        raise InputError(f"{table.name}: `weight` may hold weights or a coordinate; {cure}")
+    point = _point_column(table, heading, roles.point, label, points)
+    if roles.weight is None and rules.has_other_weights(heading, point, label) is AMBIGUOUS:
+        raise InputError(f"{table.name}: head the column of weights `weight`")
     if point is None and len(table.rows) != len(points):
         raise InputError(f"{table.name} has no column `point`, and not one row for each point")
-    return DataColumns(point, label, weight)
+    has_coordinates = any(j != point for j in roles.coordinates)
+    notes = _notes(table, header, point, label, roles.weight)
+    return DataColumns(point, label, roles.weight, has_coordinates, notes)
+
+
+def _pop_header(table: Table, points: Sequence[str]) -> list[str] | None:
+    """Where the first row is in doubt, the class tells: each of its points has one row."""
+    has_header = table.has_header
+    if has_header is None:
+        answer = rules.has_header(table.rows, table.has_separator)
+        has_header = answer is YES
+        if answer is AMBIGUOUS:
+            has_header = len(table.rows) == len(points) + 1
+            if not has_header and len(table.rows) != len(points):
+                raise table.error(0, _FORM)
+    if not has_header:
+        return None
+    if len(table.rows) == 1:
+        raise table.error(0, f"there is no example; {_FORM}")
+    return table.pop_header()
+
+
+def _point_column(
+    table: Table, heading: list[str], names: int | None, label: int, points: Sequence[str]
+) -> int | None:
+    """`names` name the rows. Unless they are headed so, they need not be this class's points."""
+    if rules.find_point_column(heading) is not None:
+        return names
+    found = rules.find_column_of_points(table.rows, label, points) if heading else None
+    if found is not None or names is None:
+        return found
+    return None if set(points).isdisjoint(row[names] for row in table.rows) else names
+
+
+def _notes(
+    table: Table, header: list[str] | None, point: int | None, label: int, weight: int | None
+) -> list[str]:
+    used = {"points": listed(point), "labels": [label], "weights": listed(weight)}
+    return notes_on(table, header, used)
