@@ -89,6 +89,7 @@ REFUSED = [
     ("[{0}, {0, 1}]", "from_sets or from_masks"),
     ("{{0, 0}, {0, 1}} // Transpose", "out of place"),
     (f"np.array({LISTS}).T", "beside the matrix"),
+    (f"transpose({LISTS})", "'transpose' stands beside"),
     ("[0 0 1; 0 1 1]'", "out of place"),
     ("A = [0 1; 1 1]\nB = [0 0; 1 1]", "line 2"),
     ("[[[0 1]\n  [1 1]]]", "nested too deeply"),
@@ -207,7 +208,7 @@ def test_a_formula_needs_a_computed_value(tmp_path):
 
 def test_workbooks_that_are_refused(tmp_path, saved, monkeypatch):
     path = tmp_path / "c.xlsx"
-    with pytest.raises(oig.InputError, match="several filled sheets.*'Sheet1', 'Sheet2'"):
+    with pytest.raises(oig.InputError, match=r"several filled sheets.*'Sheet1', 'Sheet2'"):
         oig.load(workbook(path, ROWS, ROWS))
     with pytest.raises(oig.InputError, match="as a workbook"):
         oig.load(saved(SPACED, "text.xlsx"))

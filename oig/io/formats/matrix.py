@@ -23,7 +23,7 @@ _END = r"[ \t]*+(?:(?:#|%|//)[^\r\n]*+)?(?:[\r\n]|\Z)"
 _PROMPT = r"(?:>{1,3}|sage:|In ?\[\d+\]:=?)(?!\S)[^\r\n]*+"
 _SKIPPED = rf"(?:\s*+(?:(?:#|%|//|```)[^\r\n]*+|{_PROMPT}))*+\s*+"
 _ASSIGNMENT = r"(?:Out\[\d+\][:=]|[A-Za-z_]\w*+[ \t]*+=)"
-_CALL = r"(?:\w++\.)?(?:(?:as)?array|[Mm]atrix|MatrixForm|tensor|logical)\((?:[ZQ]{2},)?"
+_CALL = r"(?:\w++\.)?(?:(?:as)?[Aa]rray|[Mm]atrix|MatrixForm|tensor|logical)\((?:[ZQ]{2},)?"
 
 _TITLES = rf"(?:[^][(){{}};\r\n][^][;{{}}\r\n]*+[\r\n]{_SKIPPED}){{0,5}}+"
 _ROW = r"[\[(]{1,2}+([^][()\r\n]++)[\])]{1,2}+[ \t]*+[,;]?"
@@ -48,7 +48,7 @@ _FLAT = r"[^][()\r\n]"
 _TUPLE = rf"[\[(](?:{_FLAT}|[\[(](?:{_FLAT}|[\[(]{_FLAT}*+[\])])*+[\])])*+[\])]"
 _EDGE = rf"{_TUPLE}[ \t,;|]++[\w\[(]"
 _LITERAL = (
-    rf"{_SKIPPED}(?:{_ASSIGNMENT}\s*+(?:{_CALL}|[\[({{])|{_CALL}|\{{\s*+\{{"
+    rf"{_SKIPPED}(?:{_ASSIGNMENT}\s*+(?:{_CALL}|[\[({{])|{_CALL}|[\w.]++\(\[\s*+\[|\{{\s*+\{{"
     rf"|(?!{_EDGE})[\[(]{_SKIPPED}(?:{_CALL}|[\[({{])"
     rf"|\[[^][]*+(?:\Z|\][';.\w]*+{_SKIPPED}\Z))"
 )

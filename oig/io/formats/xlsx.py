@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from openpyxl.cell.read_only import ReadOnlyCell
     from openpyxl.worksheet.worksheet import Worksheet
 
+MAX_SHEET_ROWS = 1 << 20  # Excel's own limit
 MAX_SHEET_CELLS = 5_000_000  # empty ones included, since openpyxl yields them too
 
 # Programs that compute nothing store 0 for every formula, and leave this request for Excel.
@@ -98,6 +99,7 @@ def _every_row(sheet: "Worksheet", name: str) -> Iterator[tuple["ReadOnlyCell", 
     width = 1
     for height, row in enumerate(sheet.iter_rows(), 1):
         width = max(width, len(row))
+        require(height, MAX_SHEET_ROWS, f"rows in a sheet of {name}")
         require(height * width, MAX_SHEET_CELLS, what)
         yield row
 
