@@ -35,7 +35,7 @@ def has_header(rows: Rows, separated: bool) -> Answer:
     over_numbers = [top for top, last in zip(first, rows[-1], strict=True) if _is_number(last)]
     if not all(map(_is_number, over_numbers)):
         return AMBIGUOUS
-    are_years = bool(over_numbers) and all(map(_is_year, over_numbers))
+    are_years = len(first) > 1 and all(map(_is_year, over_numbers))
     return ambiguous_if(are_years and not any(map(_is_year, rows[-1])))
 
 
