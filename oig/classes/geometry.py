@@ -18,7 +18,7 @@ from oig.io.registry import read_table
 from oig.io.rules.points import find_point_column
 from oig.io.table import Table
 from oig.io.tables.coordinates import points_in
-from oig.io.tables.roles import notes_on
+from oig.io.tables.point_roles import notes_on
 from oig.io.text import Source
 from oig_solvers.support.errors import InputError, inapplicable
 from oig_solvers.support.limits import require

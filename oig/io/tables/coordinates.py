@@ -8,7 +8,14 @@ from oig.io.records import PointsRecord
 from oig.io.rules import AMBIGUOUS
 from oig.io.rules import points as rules
 from oig.io.table import Table
-from oig.io.tables.roles import Roles, described, is_weight_in_doubt, listed, notes_on, roles_in
+from oig.io.tables.point_roles import (
+    Roles,
+    described,
+    is_weight_in_doubt,
+    listed,
+    notes_on,
+    roles_in,
+)
 from oig_solvers.support.errors import InputError, option
 from oig_solvers.support.text import counted
 

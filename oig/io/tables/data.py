@@ -6,7 +6,7 @@ from typing import NamedTuple
 from oig.io.rules import AMBIGUOUS, YES
 from oig.io.rules import points as rules
 from oig.io.table import Table
-from oig.io.tables.roles import is_weight_in_doubt, listed, notes_on, roles_in
+from oig.io.tables.point_roles import is_weight_in_doubt, listed, notes_on, roles_in
 from oig_solvers.support.errors import InputError
 
 _FORM = "expected a row point,label[,weight], or a header with those words"
