@@ -1,6 +1,7 @@
 """JSON: a class as a list of rows or records, perhaps under `hypotheses`; and an orientation."""
 
 from oig.io.format import File, Format, Hints
+from oig.io.formats import matrix
 from oig.io.frames import class_in_records
 from oig.io.grid import Grid
 from oig.io.indexed import are_records
@@ -12,6 +13,9 @@ from oig.io.tables.classes import class_as_given, class_in_lists
 from oig.io.text import Source, parse_json
 from oig.labels import declared, point_name
 from oig_solvers.support.errors import InputError, inapplicable
+
+# An entry among its brackets. Lists that are not strictly JSON's are left to `matrix`.
+_ITEM = r'[\[\s]*+("([^"\\]|\\.)*+"|-?\d++(\.\d++)?([eE][-+]?\d++)?|true|false|null)[\]\s]*+'
 
 
 def read_class(file: File, hints: Hints) -> ClassRecord:
@@ -65,7 +69,8 @@ def write_orientation(orientation: OrientationRecord, path: Source) -> None:
 FORMAT = Format(
     "JSON",
     (".json",),
-    banner=r'\s*(\[\s*["[{]|\{\s*")',
+    banner=rf'\s*+(\[\s*+)?\{{\s*+"|(?=\s*+\[\s*+["[])(({_ITEM},){{500}}|({_ITEM},)*+{_ITEM}\Z)',
+    read_table=matrix.read_table,
     read_class=read_class,
     write_orientation=write_orientation,
 )
