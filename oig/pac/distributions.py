@@ -232,7 +232,7 @@ class Distribution(Tabular):
         """
         table = read_table(source)
         columns = data_columns(table, hypotheses.points)
-        written = set(table.parse(lambda row: normalise(row[columns.label])))
+        written = set(table.parse(lambda row: normalise(row[columns.label], hypotheses.labels)))
         renamed = _renamed(hypotheses, written) if columns.has_coordinates else {}
         points_in_order = iter(hypotheses.points)
         weights: dict[tuple[str, Label], Fraction] = {}
@@ -240,7 +240,7 @@ class Distribution(Tabular):
         def add(row: list[str]) -> None:
             name = next(points_in_order) if columns.point is None else row[columns.point]
             point = hypotheses.points[hypotheses.point(name)]
-            label = normalise(row[columns.label])
+            label = normalise(row[columns.label], hypotheses.labels)
             label = hypotheses.labels[hypotheses.label(renamed.get(label, label))]
             weight = _weight(1 if columns.weight is None else row[columns.weight])
             weights[point, label] = weights.get((point, label), 0) + weight

@@ -8,6 +8,7 @@ import lzma
 import random
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -135,6 +136,8 @@ def test_a_declared_label_is_a_label_everywhere(tmp_path, run):
     assert (H.label("none"), ["none", "low"] in H) == (0, True)
     assert oig.Loss.over(H.labels, tmp_path / "loss.csv")("none", "high") == 2
     assert oig.Distribution.uniform(H, ["none", "low"]).records()[0]["label"] == "none"
+    (tmp_path / "data.csv").write_text("point,label\np,none\n")
+    assert oig.Distribution.read(H, tmp_path / "data.csv").risk(["none", "low"]) == 0
     run("solve c.csv --labels none,low,high --loss loss.csv --certificate proof.json")
     run("check proof.json")
     assert "--labels" in run("solve c.csv --header", status=2)
@@ -156,6 +159,11 @@ def test_options_apply_to_json(load, document):
         load(document, columns=[1, 3])
     assert load(document, columns=[3, 1], merge_similar=False).words() == ["Aa", "aA"]
     assert load(document, columns=[1, 3], merge_similar=True).words() == ["AA"]
+
+
+def test_columns_apply_to_an_array(tmp_path):
+    np.save(tmp_path / "class.npy", [[0, 7, 1], [1, 8, 1]])
+    assert shown(oig.load(tmp_path / "class.npy", columns=[3, 1])) == "x1,x2 1,0 1,1"
 
 
 def test_options_that_cannot_apply_are_refused(load):

@@ -7,10 +7,13 @@ import numpy as np
 from numpy.lib.format import read_array_header_1_0, read_array_header_2_0, read_magic
 from numpy.typing import NDArray
 
+from oig.arguments import plain
 from oig.io.format import File, Format, Hints
+from oig.io.grid import Grid
 from oig.io.libraries import library_reading
 from oig.io.records import ClassRecord, GraphRecord, require_pairs
 from oig.io.table import Table
+from oig.io.tables.classes import class_as_given
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError, inapplicable
 from oig_solvers.support.limits import require_memory
@@ -22,6 +25,8 @@ _BYTES_PER_ENTRY = 24  # with the copies that building a class or a graph takes
 def read_class(file: File, hints: Hints) -> ClassRecord:
     if hints.header or hints.row_names:
         raise inapplicable("header" if hints.header else "row_names", "an array holds no names")
+    if hints.columns is not None or hints.merge_similar is not None:
+        return class_as_given(Grid.of_values(file.name, plain(_array(file))), None, hints)
     return ClassRecord(_array(file), labels=hints.labels)
 
 
