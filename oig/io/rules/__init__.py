@@ -11,16 +11,13 @@ A rule whose name starts with `find_` answers *which* in place of *whether*, or 
 | `headers` | Does the first row hold names? |
 | `columns` | What is a column for? |
 | `labels` | Is a cell a label, a word or a slip? |
-| `frames` | What do a DataFrame's heading and a Series mean? |
+| `frames` | What does a Series mean? |
 
 `cells` holds the tests of a few cells that they share.
 """
 
-from collections.abc import Callable, Iterable
 from enum import Enum
-from typing import Final, NoReturn, TypeVar
-
-Seen = TypeVar("Seen")
+from typing import Final, NoReturn
 
 
 class Answer(Enum):
@@ -43,12 +40,3 @@ def yes_if(condition: bool) -> Answer:
 
 def ambiguous_if(condition: bool) -> Answer:
     return AMBIGUOUS if condition else NO
-
-
-def first_to_speak(rules: Iterable[Callable[[Seen], Answer]], seen: Seen) -> Answer:
-    """The first answer that is not `NO`, if one of these rules gives it."""
-    for rule in rules:
-        answer = rule(seen)
-        if answer is not NO:
-            return answer
-    return NO
