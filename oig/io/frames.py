@@ -22,7 +22,7 @@ def class_in_headed(rows: Any, hints: Hints) -> ClassRecord:
     if index is not None and index.dtype.kind == "O" and hints.row_names is not False:
         refuse_summaries(body, list(map(str, index.tolist())))
         notes.append("the index names the rows")
-    record = _class_under_keys(list(rows.columns), body, hints)
+    record = _class_under_keys(list(rows.columns), body, hints, is_typed=False)
     return record._replace(notes=[*record.notes, *notes])
 
 
@@ -32,12 +32,14 @@ def class_in_records(
     """A key that a record lacks is an empty cell."""
     keys = list(dict.fromkeys(chain.from_iterable(records)))
     rows = [[record.get(key, "") for key in keys] for record in records]
-    return _class_under_keys(keys, Grid.of_values(name, rows), hints)
+    return _class_under_keys(keys, Grid.of_values(name, rows), hints, is_typed=True)
 
 
-def _class_under_keys(keys: Sequence[object], body: Grid, hints: Hints) -> ClassRecord:
+def _class_under_keys(
+    keys: Sequence[object], body: Grid, hints: Hints, is_typed: bool
+) -> ClassRecord:
     heading = list(map(point_name, keys))
-    record = class_under(heading, body, hints)
+    record = class_under(heading, body, hints, is_typed=is_typed)
     key_of = dict(zip(heading, keys, strict=True))
     kept = [key_of[str(point)] for point in record.points or ()]
     if kept == list(range(len(kept))):  # pandas' own numbers name nothing

@@ -161,6 +161,13 @@ def test_options_apply_to_json(load, document):
     assert load(document, columns=[1, 3], merge_similar=True).words() == ["AA"]
 
 
+def test_a_value_in_json_is_one_label(load):
+    rows = [["a,b", "a,c"], ["a,c", "a,b"]]
+    assert load(rows).labels == ("a,b", "a,c")
+    H = oig.HypothesisClass([[0, 0, 0], [0, 1, 0], [0, 50, 1], [1, 1, 1]])
+    assert oig.HypothesisClass(H.records()) == H
+
+
 def test_columns_apply_to_an_array(tmp_path):
     np.save(tmp_path / "class.npy", [[0, 7, 1], [1, 8, 1]])
     assert shown(oig.load(tmp_path / "class.npy", columns=[3, 1])) == "x1,x2 1,0 1,1"

@@ -52,11 +52,17 @@ def class_in_lists(grid: Grid, hints: Hints) -> ClassRecord:
     """The same for rows that were written as lists, where a row of one cell is one label."""
     in_words = grid.width > 1
     body, heading = _split(grid, hints, separated=False, in_words=in_words)
-    return class_under(heading, body, hints, in_words)
+    return class_under(heading, body, hints, in_words, is_typed=True)
 
 
-def class_under(heading: Heading, body: Grid, hints: Hints, in_words: bool = True) -> ClassRecord:
-    """The class in the rows under a header, or under none."""
+def class_under(
+    heading: Heading, body: Grid, hints: Hints, in_words: bool = True, is_typed: bool = False
+) -> ClassRecord:
+    """The class in the rows under a header, or under none.
+
+    `in_words` lets a lone column hold words. With `is_typed`, each cell came as a value of its own,
+    so slips are looked for only where text and numbers mix.
+    """
     roles = roles_in(body, heading, hints)
     names = _row_names(body, roles)
     grid = body.only(roles.points)
@@ -71,7 +77,8 @@ def class_under(heading: Heading, body: Grid, hints: Hints, in_words: bool = Tru
             points = None
     grid, merged = _merge_similar(grid, hints)
     spelt = _labels_in(grid, hints.labels)
-    if not hints.labels:
+    is_mixed = len({isinstance(label, str) for label in spelt.values()}) > 1
+    if not hints.labels and (is_mixed or not is_typed):
         _refuse_slips(grid, spelt, may_be_masks=in_words and grid.width == 1)
     notes = [header_note, *_column_notes(roles, heading, body.width), *merged]
     return ClassRecord(grid.indexed(), points, hints.labels, names, notes)
