@@ -78,7 +78,11 @@ def test_docstrings(tmp_path, monkeypatch):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")
     )
     names = (module.name for module in modules if "__main__" not in module.name)
-    results = [doctest.testmod(importlib.import_module(name)) for name in ["oig", *names]]
+    as_user = {"__name__": "user"}  # so that an example's statement is not taken for a built-in one
+    results = [
+        doctest.testmod(importlib.import_module(name), extraglobs=as_user)
+        for name in ["oig", *names]
+    ]
     assert sum(r.attempted for r in results) > 20
     assert not any(r.failed for r in results)
 

@@ -111,6 +111,7 @@ def pac_command(
     if data:
         refuse("--data gives the whole distribution", "target", "noise")
         distribution = Distribution.read(task.hypotheses, data)
+        data = "; ".join([data, *distribution.notes])
     else:
         target = target or "middle"
         noise = noise or str(default_noise(task.agnostic))

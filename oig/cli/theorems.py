@@ -144,7 +144,10 @@ def verify_command(
     hypotheses = load(source, options.pop("labels"), **reading)
     distribution = None if data is None else Distribution.read(hypotheses, data)
     found = verify(names, hypotheses, distribution=distribution, **options)
-    return _verification_report(found, hypotheses.notes)
+    notes = hypotheses.notes
+    if distribution is not None:
+        notes = [*notes, *(f"data: {note}" for note in distribution.notes)]
+    return _verification_report(found, notes)
 
 
 def _listing(summaries: dict[str, str]) -> Report:

@@ -138,7 +138,7 @@ def test_what_may_be_misread_is_refused(saved, text, cause):
     ],
 )
 def test_a_banner_leaves_a_plain_table_alone(saved, text):
-    assert format_of(File(saved(text))).name == "table"
+    assert format_of(File(saved(text))).name == "plain table"
 
 
 @pytest.mark.parametrize(

@@ -90,7 +90,7 @@ def test_columns_settle_it_and_the_notes_say_so(saved, run):
     path = saved(UCI)
     H = oig.stumps(path, columns=[1, 2])
     assert set(H) == by_definition(UCI_POINTS)
-    assert H.notes == ["format table", "coordinates from columns 1, 2", "column 3 ignored"]
+    assert H.notes == ["format plain table", "coordinates from columns 1, 2", "column 3 ignored"]
     assert oig.halfspaces(path, columns="1,2").notes == H.notes
     assert "--columns" in run(f"solve stumps:{path}", status=2)
     assert run(f"solve stumps:{path} --columns 1,2 --json")["notes"] == H.notes

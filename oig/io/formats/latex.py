@@ -25,7 +25,7 @@ _BREAK = re.compile(
     r"(?P<row>\\\\(?:\[-?[\d.]+\w\w\])?|\\cr\b|\\tabularnewline\b|\Z)|\\.|(?P<cell>&)"
 )
 
-_DOTS = re.compile(r"\\[lcvdh]?dots|\.\.\.|[…⋯⋮⋱]")
+_DOTS = re.compile(r"\\[lcvdh]?dots|\.\.\.|[…\u22ee-\u22f1]")
 _RULES = re.compile(
     rf"""\\(?: (?:hline|hdashline|endhead|(?:top|mid|bottom)rule|addlinespace) \b (?:{_OPTION})?
             | (?:cline|cmidrule|rowcolor|cellcolor) (?:{_OPTION})? (?:\(\w*\))? {_GROUP} )""",

@@ -53,7 +53,7 @@ _LITERAL = (
     rf"|\[[^][]*+(?:\Z|\][';.\w]*+{_SKIPPED}\Z))"
 )
 
-_CUT = re.compile(r"\.\.\.|[…⋯⋮]|<<\d+>>|\[ reached ")
+_CUT = re.compile(r"\.\.\.|[…\u22ef\u22ee]|<<\d+>>|\[ reached ")
 _ROW_DRESS = re.compile(rf"(?:^[ \t]*+{_ROW}|;)(?={_END})", re.MULTILINE)
 _NUMPY_SCALAR = re.compile(r"\bnp\.(?:(?:u?int|float|str_)\d*+\(([^()\n]*+)\)|(True|False)_)")
 _TOKEN = re.compile(
@@ -95,7 +95,8 @@ def read_table(file: File) -> Table:
         if re.match(_LITERAL, text):
             return _table(file.name, _literal_rows(text))
         # One row a line is a plain table, once its brackets and final semicolons are gone.
-        return parse_table(_ROW_DRESS.sub(r"\1", text), file.name)
+        table = parse_table(_ROW_DRESS.sub(r"\1", text), file.name)
+        return table if ";" in text else _unnamed_if_numbers(table)
     except _Malformed as error:
         line, cause = error.args
         raise InputError(f"{file.name}, line {line}: {cause}") from None
@@ -113,13 +114,17 @@ def _refuse_cut(text: str) -> None:
 
 
 def _table(name: str, rows: _Rows, notes: tuple[str, ...] = ()) -> Table:
-    """A matrix of nothing but numbers has no names. One with text is left to the rules."""
     cells = [[_unquoted(cell) for cell in row] for _, row in rows]
     if not cells or not all(cells):
         raise InputError(f"{name} has no rows, or an empty one")
     table = Table(name, cells, [line for line, _ in rows], notes=notes)
     table.require_rectangle()
-    if all(cell == STAR or as_number(cell) is not None for cell in set().union(*cells)):
+    return _unnamed_if_numbers(table)
+
+
+def _unnamed_if_numbers(table: Table) -> Table:
+    """A matrix of nothing but numbers has no names. One with text is left to the rules."""
+    if all(cell == STAR or as_number(cell) is not None for cell in set().union(*table.rows)):
         table.has_header = False
         table.has_row_names = False
     return table

@@ -8,9 +8,12 @@ A rule whose name starts with `find_` answers *which* in place of *whether*, or 
 | module | its questions |
 | --- | --- |
 | `layout` | What is a comment, a separator, a title? |
-| `headers` | Does the first row hold names? |
-| `columns` | What is a column for? |
+| `names` | Are two spellings one name? |
+| `headers` | Does a class's first row hold names? |
+| `columns` | What is a column of a class for? |
 | `labels` | Is a cell a label, a word or a slip? |
+| `points` | Which columns are coordinates, labels or weights? |
+| `edges` | Which columns are the ends of edges? |
 | `frames` | What does a Series mean? |
 
 `cells` holds the tests of a few cells that they share.

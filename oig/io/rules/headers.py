@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from oig.io.rules import AMBIGUOUS, NO, Answer, ambiguous_if, yes_if
+from oig.io.rules import AMBIGUOUS, NO, YES, Answer, ambiguous_if, yes_if
 from oig.io.rules.cells import (
     Declared,
     Rows,
@@ -25,20 +25,17 @@ def lacks_corner(rows: Rows, header: bool | None) -> Answer:
     return yes_if(header or not all(map(is_value, rows[0])))
 
 
-def is_header(top: Sequence[str], below: Counter[str], labels: Declared) -> Answer:
-    """New text throughout is a header over numbers or declared labels, or if it is like x1, x2."""
+def is_header(top: Sequence[str], below: Counter[str], labels: Declared, separated: bool) -> Answer:
+    """New text throughout is a header over numbers or declared labels, or if it is like x1, x2.
+
+    Other distinct cells may be one if some is new, or if they count 0, 1, … between separators.
+    """
     sure = sure_labels(below, labels)
-    if any(is_value(cell) or cell in sure for cell in top):
-        return NO
-    values = sum(count for cell, count in below.items() if is_value(cell))
-    is_over_numbers = 2 * values >= below.total() > 0
-    return yes_if(bool(labels) or is_over_numbers or all(map(_NUMBERED_POINT.fullmatch, top)))
-
-
-def may_be_header(
-    top: Sequence[str], below: Counter[str], labels: Declared, separated: bool
-) -> Answer:
-    """Distinct cells may be a header if one is new, or if they count 0, 1, … between separators."""
+    if top and not any(is_value(cell) or cell in sure for cell in top):
+        values = sum(count for cell, count in below.items() if is_value(cell))
+        is_over_numbers = 2 * values >= below.total() > 0
+        if labels or is_over_numbers or all(map(_NUMBERED_POINT.fullmatch, top)):
+            return YES
     if not are_distinct(top):
         return NO
     if separated and len(top) > 1 and are_counting(top):
@@ -46,4 +43,4 @@ def may_be_header(
     is_too_small = len(top) == 1 or not below  # for a number to stand out by being new
     if is_too_small and any(map(is_value, top)):
         return NO
-    return ambiguous_if(not sure_labels(below, labels).issuperset(map(meaning, top)))
+    return ambiguous_if(not sure.issuperset(map(meaning, top)))

@@ -117,7 +117,8 @@ def _fits_as_header(rows: Rows, r: int, body: Rows) -> bool:
         return True
     if has_empty_corner and (_filled(row) > 1 or width == 2):
         return True
-    header_follows = any(map(str.isalpha, "".join(rows[r + 1][1:])))
+    later = {cell for below in body[1:] for cell in below}
+    header_follows = any(map(str.isalpha, "".join(set(rows[r + 1][1:]) - later)))
     if _filled(row) != width - 1 or header_follows:
         return False
     is_over_names = len({below[0] for below in body}) == len(body)

@@ -6,14 +6,12 @@ from fractions import Fraction
 
 from oig.exact import as_number
 from oig.io.rules import AMBIGUOUS, NO, YES, Answer, ambiguous_if, yes_if
-from oig.io.rules.cells import Rows, are_counting
+from oig.io.rules.cells import REMARK_HEADINGS, Rows, are_counting
 
 _POINT_HEADINGS = ("point", "name", "id")  # by precedence
 _INDEX_HEADINGS = {*_POINT_HEADINGS, "index", "", "unnamed: 0"}
-_REMARK_HEADINGS = {"remark", "remarks", "note", "notes", "comment", "comments", "description"}
 _LIKE_LABEL = {"labels", "class", "target", "outcome", "category", "species"}
 _LIKE_WEIGHT = {"weights", "count", "probability", "prob", "p", "w"}
-_SUMMARIES = {"total", "totals", "grand total", "subtotal", "sum", "mean", "average"}
 _YEARS = range(1800, 2200)
 _FEW = 10  # so many values may be labels, and so many steps are a small grid
 _SUMMANDS = 3  # fewer add up by chance, as the corners of a square do
@@ -53,7 +51,7 @@ def starts_with_names(first_column: Sequence[str], headed: bool) -> Answer:
 
 def is_aside(heading: str) -> Answer:
     """A column with an empty heading, or one such as `index` or `remarks`, is ignored."""
-    return yes_if(heading in _INDEX_HEADINGS or heading in _REMARK_HEADINGS)
+    return yes_if(heading in _INDEX_HEADINGS or heading in REMARK_HEADINGS)
 
 
 def holds_words(column: Sequence[str]) -> Answer:
@@ -81,11 +79,6 @@ def holds_labels(heading: Sequence[str] | None, columns: Sequence[Sequence[str]]
     if not is_few or not _are_whole(last) or _is_full_grid(columns):
         return NO
     return ambiguous_if(any(_is_finer(other, last) for other in others if other))
-
-
-def is_summary(name: str) -> Answer:
-    """A row with a name such as `total` may be a summary of the others."""
-    return ambiguous_if(name.lower().rstrip(":") in _SUMMARIES)
 
 
 def ends_with_totals(vectors: Sequence[Sequence[Fraction]]) -> Answer:

@@ -7,6 +7,7 @@ from oig.exact import number
 from oig.io.records import PointsRecord
 from oig.io.rules import AMBIGUOUS
 from oig.io.rules import points as rules
+from oig.io.rules.columns import is_summary
 from oig.io.table import Table
 from oig.io.tables.point_roles import (
     Roles,
@@ -99,7 +100,7 @@ def _refuse_summaries(table: Table, roles: Roles) -> None:
     naming = {0, *listed(roles.point)} - {roles.label}
     for r, row in enumerate(table.rows):
         for name in (row[j] for j in naming):
-            if rules.is_summary(name) is AMBIGUOUS:
+            if is_summary(name) is AMBIGUOUS:
                 raise table.error(r, f"the row {name!r} looks like a summary; delete or rename it")
 
 

@@ -30,8 +30,6 @@ def parse_table(text: str, name: str, may_be_empty: bool = False) -> Table:
         marked = {at for at, line in enumerate(lines, 1) if line.startswith(layout.COMMENT_MARKS)}
     unmarked = [line for at, line in enumerate(lines, 1) if at not in marked] if marked else lines
     separator = layout.find_separator(unmarked if any(unmarked) else lines)
-    if separator != ";" and ";" in text:  # as some programs end their rows
-        lines = [line.removesuffix(";") for line in lines]
 
     numbered = _split(lines, separator, name)
     if separator == "|":
@@ -83,7 +81,7 @@ def _refuse_cut_names(table: Table, lines: list[str], whole_lines: list[str]) ->
     for r, at in enumerate(table.lines):
         remark = whole_lines[at - 1][len(lines[at - 1]) :]
         last = table.rows[r][-1]
-        if remark.strip(";") and any(map(str.isalpha, last)):
+        if remark and any(map(str.isalpha, last)):
             cure = "quote the cell, or give the comment a line of its own"
             raise table.error(r, f"{remark.strip()!r} may be a comment or part of {last!r}; {cure}")
 

@@ -25,7 +25,7 @@ from oig.io.rules.columns import (
     is_unlike_a_point,
     starts_with_names,
 )
-from oig.io.rules.headers import is_header, may_be_header
+from oig.io.rules.headers import is_header
 from oig.io.rules.labels import is_column_of_words
 from oig_solvers.support.errors import InputError, option
 
@@ -65,9 +65,7 @@ def has_header(grid: Grid, hints: Hints, separated: bool, in_words: bool) -> Ans
             top = list(word)
         below = Counter("".join(below))
         separated = False
-    if top and is_header(top, below, hints.labels) is YES:
-        return YES
-    return may_be_header(top, below, hints.labels, separated)
+    return is_header(top, below, hints.labels, separated)
 
 
 def _has_heading(first: Sequence[str], body: Grid, hints: Hints) -> bool:
