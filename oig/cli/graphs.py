@@ -89,11 +89,12 @@ def orient_command(
         with tidily():
             write_orientation(chosen, output)
 
+    density = "edges / vertices" if graph.problem.is_graph else "(members - edges) / vertices"
     rows: list[Row] = [
         ("graph", extent(graph.vertices, graph.edges)),
         *noted(graph.notes),
         BLANK,
-        *explained(optima.fractional, "the largest density, edges / vertices, of a subgraph"),
+        *explained(optima.fractional, f"the largest density, {density}, of a subgraph"),
         *explained(optima.integral, "the least possible largest out-degree"),
     ]
     if output:

@@ -2,6 +2,7 @@
 
 import codecs
 import importlib
+import io
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,7 @@ from oig_solvers.support.limits import require_memory
 
 _PACKERS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}  # the standard library's modules
 _CHUNK = 1 << 22  # bytes that are unpacked between looks at the memory
+_FAIR_SAMPLE = 1 << 26  # unpacked bytes, from which on the rest is taken to grow as they did
 _START = 1 << 16  # bytes in which a banner is looked for, comments included
 
 
@@ -50,19 +52,23 @@ class File:
         return self.read_bytes()[:_START].removeprefix(codecs.BOM_UTF8).decode("latin-1")
 
     def _unpack(self, growth: int) -> bytes:
-        """A small file can unpack to any size, so it is given up as soon as it is too large."""
+        """A small file can unpack to any size, so it is given up once it looks too large."""
         packer = importlib.import_module(str(self._packer))
+        content = read_bytes(self.source)
+        packed = io.BytesIO(content)
         chunks: list[bytes] = []
         try:
-            with packer.open(self.source) as packed:
-                while chunk := packed.read(_CHUNK):
+            with packer.open(packed) as stream:
+                while chunk := stream.read(_CHUNK):
                     chunks.append(chunk)
-                    require_memory(growth * _CHUNK * len(chunks), f"unpacking {self.name}")
+                    size = _CHUNK * len(chunks)
+                    if size >= _FAIR_SAMPLE:
+                        size = size * len(content) // packed.tell()
+                    require_memory(growth * size, f"unpacking {self.name}")
         except (InputError, MemoryError):
             raise
         except Exception as error:  # each library has errors of its own
-            cause = getattr(error, "strerror", None) or error
-            raise InputError(f"cannot unpack {self.name}: {cause}") from None
+            raise InputError(f"cannot unpack {self.name}: {error}") from None
         return b"".join(chunks)
 
 

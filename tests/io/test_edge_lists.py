@@ -157,20 +157,20 @@ def test_lone_vertices_survive_an_edge_list(tmp_path, edges):
 
 
 @pytest.mark.parametrize("suffix", [".gz", ".bz2", ".xz"])
-def test_unpacking_stops_at_the_memory_limit(tmp_path, monkeypatch, suffix):
+def test_unpacking_stops_long_before_the_memory_limit(tmp_path, monkeypatch, suffix):
     asked = []
 
     def require_memory(size, what):
         asked.append(size)
-        if len(asked) == 2:
+        if size > 1 << 34:
             raise oig.LimitError(what)
 
     monkeypatch.setattr(file_format, "require_memory", require_memory)
     piece = PACKERS[suffix](bytes(1 << 22))
-    (path := tmp_path / f"g.txt{suffix}").write_bytes(piece * 2000)  # 8 GB unpacked
+    (path := tmp_path / f"g.txt{suffix}").write_bytes(piece * 4000)  # 16 GB unpacked
     with pytest.raises(oig.LimitError, match="unpacking"):
         oig.read_graph(path)
-    assert asked[1] == 2 * asked[0]
+    assert len(asked) < 20
 
 
 def test_a_broken_or_foreign_file_is_named(tmp_path):
