@@ -106,5 +106,6 @@ def refuse(reason: str, *names: str) -> None:
     context = click.get_current_context()
     for parameter in context.command.params:
         name = parameter.name or ""
-        if name in names and context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
+        is_given = context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+        if name in names and is_given and context.params[name] != ():  # click 8.2 counts that too
             raise InputError(f"{parameter.opts[-1]} does not apply here: {reason}")

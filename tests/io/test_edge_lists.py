@@ -167,7 +167,9 @@ def test_unpacking_stops_long_before_the_memory_limit(tmp_path, monkeypatch, suf
 
     monkeypatch.setattr(file_format, "require_memory", require_memory)
     piece = PACKERS[suffix](bytes(1 << 22))
-    (path := tmp_path / f"g.txt{suffix}").write_bytes(piece * 4000)  # 16 GB unpacked
+    (path := tmp_path / f"g.txt{suffix}").write_bytes(
+        piece * ((1 << 24) // len(piece))
+    )  # 16 GB or more
     with pytest.raises(oig.LimitError, match="unpacking"):
         oig.read_graph(path)
     assert len(asked) < 20

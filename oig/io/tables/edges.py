@@ -2,6 +2,7 @@
 
 import io
 import re
+import warnings
 from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -84,8 +85,11 @@ def _numbered(file: File, peeked: int, hints: Hints) -> GraphRecord | None:
     lines = io.BytesIO(content)
     lines.seek(body)
     try:
-        rows = np.loadtxt(io.TextIOWrapper(lines, "ascii"), kinds, "#", start.separator, ndmin=1)
-    except (ValueError, OverflowError):
+        with warnings.catch_warnings(action="error"):  # older numpy warns, and takes 7.5 for 7
+            rows = np.loadtxt(
+                io.TextIOWrapper(lines, "ascii"), kinds, "#", start.separator, ndmin=1
+            )
+    except (ValueError, OverflowError, Warning):
         return None
     columns = [rows[f"f{j}"] if whole else None for j, whole in enumerate(is_integer)]
     return _graph(start, heading, _Cells(columns, None), hints)
