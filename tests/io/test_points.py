@@ -176,3 +176,9 @@ def test_named_rows_and_a_header_like_the_points(saved):
 def test_unclear_data_are_refused(saved, text, cause):
     with pytest.raises(oig.InputError, match=cause):
         oig.Distribution.read(oig.load("thresholds:2"), saved(text))
+
+
+def test_a_first_column_of_ids_is_no_coordinate(tmp_path):
+    (path := tmp_path / "p.csv").write_text("sample_id,x\n3,1.5\n1,2.5\n2,3.5\n")
+    found = oig.stumps(path)
+    assert (found.points, len(found)) == (("3", "1", "2"), 6)

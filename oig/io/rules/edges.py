@@ -20,6 +20,7 @@ _NO_END = re.compile(r"|unnamed: 0|edge\W?_?id|time(stamp)?|date|year|weight", r
 _ARROWS = {"-", "--", "->", "→", "–"}
 _MISSING = {"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"}
 _LOOPS_PER_EDGE = 0.01  # above which two columns are not taken for the ends
+_LOOPS_OF_A_TABLE = 0.1  # above which the first two of several columns may be mere numbers
 _COUNTER_DISCOUNT = 4  # a counter runs through the names of numbered vertices by accident
 
 
@@ -39,12 +40,12 @@ def edges_have_header(rows: Rows, separated: bool) -> Answer:
     is_numbering = list(first) == list(map(str, range(len(first))))
     if separated and (find_headed_ends(first) or (is_numbering and first[0] not in names)):
         return AMBIGUOUS
-    if not is_new:
-        return NO
 
     columns = list(zip(*rows, strict=False))
     if any(not is_numeral(top) and all(map(is_numeral, rest)) for top, *rest in columns):
-        return YES
+        return YES if is_new else AMBIGUOUS
+    if not is_new:
+        return NO
     if any(is_numeral(top) and not any(map(is_numeral, rest)) for top, *rest in columns):
         return AMBIGUOUS
     is_apart = separated or len(names) < len(body) * len(first)  # where other names recur
@@ -74,46 +75,59 @@ def find_possible_ends(heading: Sequence[str] | None, row: Sequence[str]) -> lis
     ]
 
 
-def start_with_ends(columns: Sequence[Integers], third_is_numeric: bool) -> Answer:
+def start_with_ends(columns: Sequence[Integers], is_weighted: bool) -> Answer:
     """The first two columns are the ends, unless the third shares more names with one of them.
 
-    `columns` hold a number for each cell, which is equal where the cells are. A third column of
-    words raises doubt unless the first two share a name.
+    They must seldom make a loop; and if more follows than a weight, they must share a name.
+    `columns` hold a number for each cell, which is equal where the cells are.
     """
-    if len(columns) < 3:
+    if len(columns) < 3 and is_weighted:
         return YES
-    first, second, third = columns[:3]
-    distinct = [np.unique_counts(column).values for column in (first, second, third)]  # by sorting
+    distinct = [np.unique_counts(column).values for column in columns]  # by sorting
 
     def shared(i: int, j: int) -> float:
         both = len(np.intersect1d(distinct[i], distinct[j], assume_unique=True))
         return both / (len(distinct[i]) + len(distinct[j]) - both)
 
+    def loops(i: int, j: int) -> float:
+        return float(np.mean(columns[i] == columns[j]))
+
     to_beat = shared(0, 1)
-    if not to_beat and not third_is_numeric:
+    has_many_loops = loops(0, 1) > max(_LOOPS_OF_A_TABLE, 1 / len(columns[0]))
+    if has_many_loops or (not is_weighted and not to_beat):
         return AMBIGUOUS
-    for other, spare in ((1, 0), (0, 1)):
-        is_counter = spare == 0 and len(distinct[0]) == len(first)
-        discount = _COUNTER_DISCOUNT if is_counter else 1
-        has_few_loops = np.mean(columns[other] == third) <= _LOOPS_PER_EDGE
-        if has_few_loops and discount * shared(other, 2) > to_beat:
-            return AMBIGUOUS
+    if len(distinct[0]) == len(columns[0]):
+        to_beat /= _COUNTER_DISCOUNT
+    rivals = [(0, 2), (1, 2)] if len(columns) > 2 else []
+    if any(loops(*pair) <= _LOOPS_PER_EDGE and shared(*pair) > to_beat for pair in rivals):
+        return AMBIGUOUS
     return YES
 
 
 def is_matrix(rows: Rows) -> Answer:
-    """Three or more columns may be a matrix: if of 0 and 1 alone, or square with a 0 diagonal."""
+    """A table may be a matrix if it is wider than long, of 0 and 1 alone, or a square like one.
+
+    Such a square is symmetric, or has a diagonal of zeros.
+    """
     size = len(rows)
-    square = [row[-size:] for row in rows]  # less any names of the rows
-    has_zero_diagonal = len(square[0]) == size > 2 and all(
-        not row[r].strip("0.e+") for r, row in enumerate(square)
-    )
-    is_binary = len(rows[0]) > 2 and all({"0", "1"}.issuperset(row[1:]) for row in rows)
-    return ambiguous_if(has_zero_diagonal or (is_binary and size > 2))
+    width = len(rows[0])
+    if width > max(size, 3):
+        return AMBIGUOUS
+    if min(size, width) <= 2:
+        return NO
+    if all({"0", "1"}.issuperset(row[1:]) for row in rows):
+        return AMBIGUOUS
+    if width != size:
+        return NO
+    square = list(map(tuple, rows))
+    is_symmetric = square == list(zip(*square, strict=True))
+    has_zero_diagonal = all(not row[r].strip("0.e+") for r, row in enumerate(square))
+    return ambiguous_if(is_symmetric or has_zero_diagonal)
 
 
 def is_vertex(cell: str) -> Answer:
-    """`NA`, `null` and the like may be no vertex, nor a piece whose brackets do not pair up."""
+    """`NA`, `null` and the like may be no vertex, nor `a:`, nor a piece with an open bracket."""
     opened = sum(map(cell.count, "([{"))
     closed = sum(map(cell.count, ")]}"))
-    return AMBIGUOUS if cell in _MISSING or opened != closed or ") (" in cell else YES
+    is_piece = opened != closed or ") (" in cell or cell.endswith(":")
+    return AMBIGUOUS if cell in _MISSING or is_piece else YES

@@ -14,6 +14,7 @@ _SURE_COMMENT = re.compile(r"(#|%|//)( |$)|##|%%|```")
 _REMARK = re.compile(r'\s+(#|%|//)(\s[^"]*)?$')
 _QUOTED = re.compile(r'"[^"]*"')
 _SPACED_TUPLES = re.compile(r"[-\d]+(,[-\d]+)+(\s+[-\d]+(,[-\d]+)+)+")
+_SPACED_START = re.compile(r'([^",]*?[^\s",])(?:\s?[:=] [^\s,]+| +[-+]?[\d.]+),')
 _SEPARATORS = "\t;|,"  # the comma is last because it may be a decimal one
 _LINES_FOR_SEPARATOR = 200  # from the end, where there are no titles
 _ROWS_FOR_TITLE = 1000  # likewise
@@ -72,6 +73,13 @@ def find_separator(lines: Sequence[str]) -> str | None:
     if best == "\t" and any("\t" not in line and " " in line for line in last[: holding[best]]):
         return None
     return None if all(map(_SPACED_TUPLES.fullmatch, last)) else best
+
+
+def mixes_separators(lines: Sequence[str], separator: str | None) -> Answer:
+    """Lines such as `h1: 0,1` or `1 2 0,5`, each with a start of its own, may part in two ways."""
+    last = list(islice(filter(None, reversed(lines)), _LINES_FOR_SEPARATOR))
+    starts = {found[1] for line in last if (found := _SPACED_START.match(line))}
+    return ambiguous_if(separator == "," and len(starts) == len(last) > 1)
 
 
 def is_markdown_rule(cells: Sequence[str], above: Sequence[str]) -> Answer:

@@ -38,8 +38,12 @@ def has_header(rows: Rows, separated: bool) -> Answer:
 
 
 def find_point_column(heading: Sequence[str]) -> int | None:
-    """The column headed `point`, or else `name`, or else `id`, names the points."""
-    return next((heading.index(name) for name in _POINT_HEADINGS if name in heading), None)
+    """The column headed `point`, or else `name`, or else `id`, names the points.
+
+    Failing those, a first column such as `sample_id` does.
+    """
+    first = 0 if heading and heading[0].endswith(("_id", " id")) else None
+    return next((heading.index(name) for name in _POINT_HEADINGS if name in heading), first)
 
 
 def starts_with_names(first_column: Sequence[str], headed: bool) -> Answer:

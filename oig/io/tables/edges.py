@@ -175,7 +175,8 @@ def _end_columns(table: Table, heading: list[str] | None, cells: _Cells, hints: 
     read = [column for column in columns if column is not None]
     if len(read) < len(columns):
         return []
-    if len(places) < 2 or rules.start_with_ends(read, has_number) is not YES:
+    is_weighted = has_number and len(places) <= 3  # or bare
+    if len(places) < 2 or rules.start_with_ends(read, is_weighted) is not YES:
         raise table.error(0, f"it is not plain which columns are the ends; {cure}")
     return places[:2]
 

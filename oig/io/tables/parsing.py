@@ -30,6 +30,9 @@ def parse_table(text: str, name: str, may_be_empty: bool = False) -> Table:
         marked = {at for at, line in enumerate(lines, 1) if line.startswith(layout.COMMENT_MARKS)}
     unmarked = [line for at, line in enumerate(lines, 1) if at not in marked] if marked else lines
     separator = layout.find_separator(unmarked if any(unmarked) else lines)
+    if layout.mixes_separators(lines, separator) is AMBIGUOUS:
+        cure = "use one separator throughout, or quote the first cell of a row"
+        raise InputError(f"{name}: spaces may part its cells, as well as commas; {cure}")
 
     numbered = _split(lines, separator, name)
     if separator == "|":
