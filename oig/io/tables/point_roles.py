@@ -26,7 +26,7 @@ def roles_in(table: Table, header: Sequence[str] | None) -> Roles:
     heading = [cell.lower() for cell in header or ()]
     point = rules.find_point_column(heading)
     label = _place("label", heading)
-    free = [j for j in range(len(columns)) if j != label]
+    free = [j for j in range(len(columns)) if j not in (label, point)]
     if header is not None:
         free = [j for j in free if rules.is_aside(heading[j]) is not YES]
     has_first = point is None and free[:1] == [0] and len(columns) > 1
