@@ -24,10 +24,10 @@ def _repeated_pairs(pairs: Indices) -> Flags:
     lesser = np.minimum(pairs[:, 0], pairs[:, 1]).astype(np.int64)
     greater = np.maximum(pairs[:, 0], pairs[:, 1])
     keys = (lesser << 32) | greater
-    ordered = np.sort(keys)  # far quicker than finding the first of each, and most files need none
-    if (ordered[1:] != ordered[:-1]).all():
-        return np.zeros(len(keys), np.bool_)
-    _, firsts = np.unique(keys, return_index=True)
-    is_repeat = np.ones(len(keys), np.bool_)
-    is_repeat[firsts] = False
+    ordered = np.sort(keys)  # far quicker than finding the first of each, which few edges need
+    repeated = ordered[1:][ordered[1:] == ordered[:-1]]
+    is_repeat = np.isin(lesser, repeated >> 32)
+    suspects = np.flatnonzero(is_repeat)
+    _, firsts = np.unique(keys[suspects], return_index=True)
+    is_repeat[suspects[firsts]] = False
     return is_repeat
