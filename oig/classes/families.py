@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from oig.arguments import Columns, column_names, door
-from oig.classes.hypotheses import HypothesisClass, blank, class_from, refuse_given, require_room
+from oig.classes.hypotheses import HypothesisClass, blank, class_from, require_room
 from oig.io.records import ClassRecord
 from oig.io.text import Source, name_of
 from oig.labels import declared
 from oig_solvers.support.arrays import Integers
-from oig_solvers.support.errors import InputError, LimitError
+from oig_solvers.support.errors import InputError, LimitError, refuse_given
 
 _WORD_BITS = 64  # no class of 2^64 rows fits, so larger powers are never worked out
 _LARGEST_EXPONENT_SHOWN = 10**6

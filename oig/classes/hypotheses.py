@@ -17,7 +17,7 @@ from oig.io.records import ClassRecord
 from oig.labels import STAR, UNDEFINED, Label, declared, normalise, point_name, word
 from oig.markup import Tabular
 from oig_solvers.support.arrays import Integers, Objects, holding
-from oig_solvers.support.errors import InputError, inapplicable, unknown
+from oig_solvers.support.errors import InputError, refuse_given, unknown
 from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.text import counted, html_table
 
@@ -531,13 +531,6 @@ def class_from(record: ClassRecord, transpose: bool) -> HypothesisClass:
         encoded = encoded._replace(table=np.ascontiguousarray(encoded.table.T))
         points = record.row_names
     return HypothesisClass._from_encoded(encoded, points, record.notes)
-
-
-def refuse_given(reason: str, **keywords: object) -> None:
-    """Refuse any of these keywords that has a value, since it would have no effect."""
-    for keyword, value in keywords.items():
-        if value is not None:
-            raise inapplicable(keyword, reason)
 
 
 def labels_in_word(text: str, points: int) -> Sequence[str]:

@@ -16,7 +16,7 @@ from oig.io.tables.edges import edges_in
 from oig.io.text import Source
 from oig.io.unread import refuse_unread
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.support.errors import InputError, inapplicable, unknown
+from oig_solvers.support.errors import InputError, refuse_given, unknown
 
 _FALLBACK = "table"  # the format of a file that no other one claims
 
@@ -81,10 +81,12 @@ def read_graph_file(source: Source, hints: Hints) -> GraphRecord:
     file = File(source)
     form = format_of(file, hints.format)
     if form.read_table is None:
-        table_hints = {"header": hints.header, "ends": hints.columns}
-        for keyword, value in (table_hints | {"merge_similar": hints.merge_similar}).items():
-            if value is not None:
-                raise inapplicable(keyword, f"{form.name} is read by its specification")
+        refuse_given(
+            f"{form.name} is read by its specification",
+            header=hints.header,
+            ends=hints.columns,
+            merge_similar=hints.merge_similar,
+        )
     if form.read_graph is not None:
         record = form.read_graph(file, hints)
     elif form.read_table is not None:

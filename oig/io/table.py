@@ -49,6 +49,14 @@ class Table:
             raise self.error(0, f"{doubt}; {cure}")
         return answer is YES
 
+    def said_of_header(self, header: bool | None, wanted: Sequence[str] | None) -> bool | None:
+        """Whether there is one, if the user, the format, or a heading among `wanted` says."""
+        if header is not None:
+            return header
+        if self.has_header is None and not all(map(str.isdecimal, wanted or ())):
+            return True
+        return self.has_header
+
     def find_columns(self, wanted: Sequence[str], heading: Sequence[str] | None) -> list[int]:
         """The places from 0 of columns that the user gave by heading, or else by number from 1."""
         width = len(self.rows[0])

@@ -20,7 +20,7 @@ from oig.theorems.panel import Panel, VerifyPart
 from oig.theorems.results import Verification
 from oig.theorems.statements import STATEMENTS
 from oig.theorems.study import Settings
-from oig_solvers.support.errors import InputError, inapplicable, unknown
+from oig_solvers.support.errors import InputError, inapplicable, refuse_given, unknown
 
 
 @door
@@ -126,7 +126,7 @@ def verify(
     settings = Settings(**given)
 
     if hypotheses is not None and all_classes is None:
-        _refuse(
+        refuse_given(
             "it goes with a census", samples=samples, checkpoint=checkpoint, scheduler=scheduler
         )
         _require_read(given, judges)
@@ -138,7 +138,7 @@ def verify(
     if hypotheses is not None or all_classes is None:
         raise InputError("give either one class, or a number of points for all classes")
 
-    _refuse("it goes with one class", sample=sample, distribution=distribution)
+    refuse_given("it goes with one class", sample=sample, distribution=distribution)
     # Without names, the panel skips what is not invariant.
     needs_labelled = by_name and not all(judge.is_invariant for judge in judges)
     up_to_symmetry = is_built_in(learner) and not needs_labelled
@@ -171,11 +171,6 @@ def _names(statements: str | Iterable[str] | None) -> list[str]:
 def _given(**options: object) -> dict[str, Any]:
     """The options that are not None, to be passed on as keywords."""
     return {name: value for name, value in options.items() if value is not None}
-
-
-def _refuse(reason: str, **options: object) -> None:
-    for name in _given(**options):
-        raise inapplicable(name, reason)
 
 
 def _require_read(options: Iterable[str], judges: list[Judge]) -> None:

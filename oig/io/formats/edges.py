@@ -8,6 +8,7 @@ import re
 import numpy as np
 
 from oig.io.format import File, Format, Hints
+from oig.io.graphs import numbered, require_vertices
 from oig.io.output import write_runs
 from oig.io.records import GraphRecord, OrientationRecord
 from oig.io.tables.arcs import write_arcs
@@ -15,11 +16,8 @@ from oig.io.tables.edges import read_edge_list
 from oig.io.tables.parsing import read_plain_table
 from oig.io.text import Source
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.model.incidence import MAX_INDEX
-from oig_solvers.support.limits import require, require_memory
 
 _SIZE = re.compile(r"# Nodes: ([0-9]{1,18}) Edges: ([0-9]{1,18})(?=\s|\Z)")  # as SNAP has it
-_BYTES_PER_VERTEX = 64  # while it is solved
 
 
 def read_graph(file: File, hints: Hints) -> GraphRecord:
@@ -34,10 +32,10 @@ def read_graph(file: File, hints: Hints) -> GraphRecord:
         if starts_with_number and hints.header is None:  # which is no second size, then
             hints = hints._replace(header=False)
         graph = read_edge_list(file, hints)
-    return _with_lone_vertices(graph, vertices) if len(graph.ends) == edges else graph
+    return _with_lone_vertices(file, graph, vertices) if len(graph.ends) == edges else graph
 
 
-def _with_lone_vertices(graph: GraphRecord, vertices: int) -> GraphRecord:
+def _with_lone_vertices(file: File, graph: GraphRecord, vertices: int) -> GraphRecord:
     """The graph on all of 1, …, `vertices`, if its names are among those."""
     numbers = graph.ends
     if graph.names is not None:
@@ -46,9 +44,9 @@ def _with_lone_vertices(graph: GraphRecord, vertices: int) -> GraphRecord:
         numbers = np.array(graph.names, np.int64)[graph.ends]
     if numbers.min(initial=1) < 1 or numbers.max(initial=0) > vertices:
         return graph
-    require(vertices, MAX_INDEX, "vertices in the file's first line")
-    require_memory(_BYTES_PER_VERTEX * vertices, "the vertices in the file's first line")
-    return graph._replace(ends=numbers - 1, names=range(1, vertices + 1))
+    if vertices:  # a graph with none can be written too
+        require_vertices(file, vertices)
+    return graph._replace(ends=numbers - 1, names=numbered(vertices))
 
 
 def write_graph(graph: Hypergraph, path: Source) -> None:

@@ -16,6 +16,9 @@ from oig_solvers.support.errors import InputError, inapplicable
 
 # An entry among its brackets. Lists that are not strictly JSON's are left to `matrix`.
 _ITEM = r'[\[\s]*+("([^"\\]|\\.)*+"|-?\d++(\.\d++)?([eE][-+]?\d++)?|true|false|null)[\]\s]*+'
+_ENOUGH_ITEMS = 500  # to tell, in a file that goes on past `File.start`
+_OBJECT = r'\s*+(\[\s*+)?\{\s*+"'  # or a list of them
+_LISTS = rf'(?=\s*+\[\s*+["[])(({_ITEM},){{{_ENOUGH_ITEMS}}}|({_ITEM},)*+{_ITEM}\Z)'
 
 
 def read_class(file: File, hints: Hints) -> ClassRecord:
@@ -69,7 +72,7 @@ def write_orientation(orientation: OrientationRecord, path: Source) -> None:
 FORMAT = Format(
     "JSON",
     (".json",),
-    banner=rf'\s*+(\[\s*+)?\{{\s*+"|(?=\s*+\[\s*+["[])(({_ITEM},){{500}}|({_ITEM},)*+{_ITEM}\Z)',
+    banner=f"{_OBJECT}|{_LISTS}",
     read_table=matrix.read_table,
     read_class=read_class,
     write_orientation=write_orientation,

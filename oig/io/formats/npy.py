@@ -15,7 +15,7 @@ from oig.io.records import ClassRecord, GraphRecord, require_pairs
 from oig.io.table import Table
 from oig.io.tables.classes import class_as_given
 from oig_solvers.support.arrays import Integers
-from oig_solvers.support.errors import InputError, inapplicable
+from oig_solvers.support.errors import InputError, inapplicable, refuse_given
 from oig_solvers.support.limits import require_memory
 
 _GROWTH = 2  # unpacking holds the content twice
@@ -31,10 +31,8 @@ def read_class(file: File, hints: Hints) -> ClassRecord:
 
 
 def read_graph(file: File, hints: Hints) -> GraphRecord:
-    given = {"header": hints.header, "ends": hints.columns, "merge_similar": hints.merge_similar}
-    for keyword, value in given.items():
-        if value is not None:
-            raise inapplicable(keyword, "an array of edges holds two numbers a row, and no names")
+    reason = "an array of edges holds two numbers a row, and no names"
+    refuse_given(reason, header=hints.header, ends=hints.columns, merge_similar=hints.merge_similar)
     ends: Integers = np.asarray(_array(file))
     require_pairs(ends)
     return GraphRecord(ends, is_array=True)

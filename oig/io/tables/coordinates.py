@@ -56,10 +56,7 @@ def points_in(table: Table, has_header: bool | None, wanted: Sequence[str] | Non
 def _pop_header(
     table: Table, has_header: bool | None, wanted: Sequence[str] | None
 ) -> list[str] | None:
-    if has_header is None:
-        has_header = table.has_header
-    if has_header is None and any(not column.isdecimal() for column in wanted or ()):
-        has_header = True  # the user has named a heading
+    has_header = table.said_of_header(has_header, wanted)
     if has_header is None:
         answer = rules.has_header(table.rows, table.has_separator)
         has_header = table.settle(answer, "this may be a header or a point", "header")

@@ -22,6 +22,8 @@ from oig_solvers.support.errors import InputError, option
 
 _ATTRIBUTES = re.compile(r"(?<=\S)[ \t]+\{.*\}[ \t\r]*$", re.MULTILINE)  # as networkx writes them
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")  # spelt as Python would, and within 64 bits
+_HASH_IN_NAME = re.compile(rb"#(?! )|\S#")  # numpy would take it for a comment
+_MINUS_ZERO = re.compile(rb"(?<!\w)-0(?!\.)")  # but not in 1e-05 or -0.5
 _FORM = "an edge list has two names a line, and perhaps other columns"
 _PEEK = 1 << 14  # bytes that show a file's form
 _CHUNK = 1 << 18  # bytes that fit in a cache
@@ -59,9 +61,10 @@ def edges_in(table: Table, hints: Hints) -> GraphRecord:
     """The graph of any table, with its vertices in order of appearance. It uses `table` up."""
     heading = _pop_heading(table, hints)
     number_of: dict[str, int] = {}
-    numbers = [number_of.setdefault(cell, len(number_of)) for cell in chain(*table.rows)]
-    cells = _Cells(list(np.reshape(numbers, (len(table.rows), -1)).T), list(number_of))
-    graph = _graph(table, heading, cells, hints)
+    texts = chain.from_iterable(table.rows)
+    numbers = [number_of.setdefault(text, len(number_of)) for text in texts]
+    columns = np.reshape(numbers, (len(table.rows), -1)).T
+    graph = _graph(table, heading, _Cells(list(columns), list(number_of)), hints)
     assert graph is not None, "every column was read"
     return graph
 
@@ -99,15 +102,18 @@ def _spells_integers_plainly(content: bytes, start: int) -> bool:
     """Whether no number from there on is like `+7`, `-0` or `007`, which numpy would take for 7."""
     if content.find(b"+", start) >= 0:
         return False
-    if content.find(b"#", start) >= 0 and re.compile(rb"#(?! )|\S#").search(content, start):
-        return False  # numpy would take this for a comment too
-    if content.find(b"-", start) >= 0 and re.compile(rb"(?<!\w)-0(?!\.)").search(content, start):
+    if content.find(b"#", start) >= 0 and _HASH_IN_NAME.search(content, start):
+        return False
+    if content.find(b"-", start) >= 0 and _MINUS_ZERO.search(content, start):
         return False
     text = np.frombuffer(content, np.uint8)
     for at in range(start, len(text), _CHUNK):
         chunk = text[max(at - 1, 0) : at + _CHUNK + 1]
-        is_gap = (chunk <= ord(",")) | (chunk == ord(";")) | (chunk == ord("|"))
-        if (is_gap[:-2] & (chunk[1:-1] == ord("0")) & (chunk[2:] >= ord("0")) & ~is_gap[2:]).any():
+        is_gap = chunk <= ord(",")  # as is all white space
+        is_gap |= (chunk == ord(";")) | (chunk == ord("|"))
+        opens_with_zero = is_gap[:-2] & (chunk[1:-1] == ord("0"))
+        goes_on = (chunk[2:] >= ord("0")) & ~is_gap[2:]
+        if (opens_with_zero & goes_on).any():
             return False
     return True
 
@@ -117,9 +123,7 @@ def _pop_heading(table: Table, hints: Hints) -> list[str] | None:
     table.require_rectangle(_FORM)
     if len(table.rows[0]) < 2:
         raise table.error(0, _FORM)
-    has_header = table.has_header if hints.header is None else hints.header
-    if has_header is None and any(not column.isdecimal() for column in hints.columns or ()):
-        has_header = True
+    has_header = table.said_of_header(hints.header, hints.columns)
     if has_header is None:
         answer = rules.edges_have_header(table.rows, table.has_separator)
         has_header = table.settle(answer, "this may be an edge or a header", "header")
@@ -150,7 +154,8 @@ def _graph(
     if len(ignored) > _COLUMNS_NAMED:
         notes.append(f"{len(ignored)} other columns ignored")
     elif ignored:
-        notes.append(f"{'columns' if ignored[1:] else 'column'} {', '.join(ignored)} ignored")
+        noun = "column" if len(ignored) == 1 else "columns"
+        notes.append(f"{noun} {', '.join(ignored)} ignored")
     return graph._replace(weighted=bool(ignored), notes=[*notes, "directions ignored"])
 
 

@@ -95,6 +95,13 @@ def inapplicable(name: str, reason: str) -> InputError:
     return InputError(f"{option(name)} does not apply here: {reason}")
 
 
+def refuse_given(reason: str, **keywords: object) -> None:
+    """Refuse any of these keywords that has a value, since it would have no effect."""
+    for keyword, value in keywords.items():
+        if value is not None:
+            raise inapplicable(keyword, reason)
+
+
 def extra(module: str, name: str) -> ModuleType:
     """Import a dependency of the extra `name`, or say how to install it."""
     try:
