@@ -11,7 +11,6 @@ import numpy as np
 from oig.arguments import Columns, cells, column_names, door, is_frame, plain
 from oig.classes.hyperplanes import Vector, dichotomies, rank
 from oig.classes.hypotheses import HypothesisClass, class_from, require_room
-from oig.classes.rows import sorted_rows
 from oig.exact import number
 from oig.io.records import ClassRecord, PointsRecord
 from oig.io.registry import read_table
@@ -22,6 +21,7 @@ from oig.io.tables.point_roles import notes_on
 from oig.io.text import Source
 from oig_solvers.support.errors import InputError, inapplicable
 from oig_solvers.support.limits import require
+from oig_solvers.support.rows import sorted_rows
 
 MAX_HALFSPACES = 5_000_000
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from oig.arguments import Columns, column_names, door, is_frame, plain, whole
 from oig.classes.encoding import Encoded, encode, label_codes, point_names, require_name_each
-from oig.classes.rows import distinct
 from oig.io.indexed import are_records
 from oig.io.records import ClassRecord
 from oig.labels import STAR, UNDEFINED, Label, declared, normalise, point_name, word
@@ -19,6 +18,7 @@ from oig.markup import Tabular
 from oig_solvers.support.arrays import Integers, Objects, holding
 from oig_solvers.support.errors import InputError, refuse_given, unknown
 from oig_solvers.support.limits import require, require_memory
+from oig_solvers.support.rows import distinct
 from oig_solvers.support.text import counted, html_table
 
 MAX_CLASS_CELLS = 4_000_000_000

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oig.classes.rows import Packed
 from oig_solvers.model.incidence import MAX_INDEX
 from oig_solvers.support.arrays import Flags, Indices, Integers, Words
 from oig_solvers.support.jit import inline, kernel
 from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.progress import track
+from oig_solvers.support.rows import Packed
 
 _WORD = 64  # bits
 _BYTES_AN_EDGE = 16

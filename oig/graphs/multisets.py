@@ -8,14 +8,14 @@ from itertools import chain, combinations_with_replacement, product
 
 import numpy as np
 
-from oig.classes.rows import sorted_rows
 from oig.classes.task import Sample, Task
-from oig.graphs.credits import least_loss
+from oig_solvers.model.credits import least_loss
 from oig_solvers.model.evidence import Listed
 from oig_solvers.model.hypergraph import Hypergraph, Weights
 from oig_solvers.model.incidence import MAX_INDEX
 from oig_solvers.support.arrays import Integers, widen
 from oig_solvers.support.limits import require, require_memory
+from oig_solvers.support.rows import sorted_rows
 
 Examples = tuple[tuple[int, int, int], ...]
 """A labelled multiset: (point, label, copies), sorted."""

@@ -10,11 +10,11 @@ import numpy as np
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
-from oig.classes.rows import Packed, distinct, sorted_rows
 from oig.classes.task import Sample, SampleLike, Task, read_sample
-from oig.graphs.credits import MAX_COPIES, least_loss
+from oig.graphs.credits import MAX_COPIES
 from oig.graphs.edges import find_edges
 from oig.labels import Label
+from oig_solvers.model.credits import least_loss
 from oig_solvers.model.cube import Cube
 from oig_solvers.model.evidence import AnyOrientation, Evidence, Listed
 from oig_solvers.model.game import Names
@@ -24,6 +24,7 @@ from oig_solvers.model.solution import Problem
 from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require, require_memory
+from oig_solvers.support.rows import Packed, distinct, sorted_rows
 from oig_solvers.support.text import about, counted, extent, html_table
 
 Labelling = tuple[Label, ...]

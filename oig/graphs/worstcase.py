@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oig.classes.rows import distinct, sorted_rows
 from oig.classes.task import MAX_SAMPLE_SLOTS, Sample, Task
 from oig.graphs.credits import MAX_COPIES, cube_value
 from oig.graphs.multisets import Quotient, count_multisets
@@ -23,6 +22,7 @@ from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError, Unfinished
 from oig_solvers.support.limits import require
 from oig_solvers.support.progress import track
+from oig_solvers.support.rows import distinct, sorted_rows
 from oig_solvers.support.text import brief
 
 MAX_SETS = 3_000_000  # sets of points, and also agnostic graphs

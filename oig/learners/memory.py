@@ -3,9 +3,9 @@
 from collections.abc import Callable, Hashable
 from typing import Generic, NamedTuple, TypeVar
 
-from oig.classes.rows import sorted_rows
 from oig.classes.task import Sample, Task
 from oig_solvers.support.arrays import Integers
+from oig_solvers.support.rows import sorted_rows
 
 Answer = TypeVar("Answer")
 

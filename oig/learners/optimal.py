@@ -13,7 +13,6 @@ import numpy as np
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
-from oig.classes.rows import bitsets, distinct, members_of, sorted_rows
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples, Quotient, with_test
 from oig.graphs.oneinclusion import realizable
@@ -28,6 +27,7 @@ from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError
+from oig_solvers.support.rows import bitsets, distinct, members_of, sorted_rows
 
 _UNREALIZABLE = "no hypothesis fits the training examples; an agnostic learner takes any labels"
 

@@ -8,7 +8,6 @@ from functools import cache, partial
 from itertools import combinations
 from typing import NamedTuple
 
-from oig.classes.rows import sorted_rows
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples, count_multisets, labelled, samples, without
 from oig.graphs.rates import RateSearch
@@ -18,6 +17,7 @@ from oig.markup import Tabular
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
 from oig_solvers.support.progress import track
+from oig_solvers.support.rows import sorted_rows
 from oig_solvers.support.text import brief
 
 MAX_SCORED_SAMPLES = 20_000_000

@@ -8,7 +8,6 @@ from typing import NamedTuple, TypeVar, cast
 import numpy as np
 
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.rows import sorted_rows
 from oig.classes.task import Sample, Task
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.labels import Label
@@ -17,6 +16,7 @@ from oig.measures.dimensions import Splits
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import INT64, Flags, Integers
 from oig_solvers.support.errors import InputError, LimitError
+from oig_solvers.support.rows import sorted_rows
 
 T = TypeVar("T")
 

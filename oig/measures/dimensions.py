@@ -17,12 +17,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oig.classes.rows import bitsets, distinct, sorted_rows
 from oig.measures.shatter_search import MAX_SHATTER_STEPS, Candidates, Shattered, search
 from oig.measures.tree_search import TreeSearch
 from oig_solvers.support.arrays import Flags, Integers, Words
 from oig_solvers.support.errors import LimitError
 from oig_solvers.support.limits import require_memory
+from oig_solvers.support.rows import bitsets, distinct, sorted_rows
 
 MAX_PEELED_ROWS = 20_000_000  # in the search for a pseudo-cube
 

@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from oig.classes.task import Task
-from oig.graphs.credits import least_loss
 from oig.measures.batch import HUGE_EXPONENT, Batch, Universe
 from oig.measures.columns import Column
 from oig_solvers.engines.registry import solve
+from oig_solvers.model.credits import least_loss
 from oig_solvers.model.evidence import Listed, Orientation
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.options import Objective, Options
