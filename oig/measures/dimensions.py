@@ -22,7 +22,7 @@ from oig.measures.tree_search import TreeSearch
 from oig_solvers.support.arrays import Flags, Integers, Words
 from oig_solvers.support.errors import LimitError
 from oig_solvers.support.limits import require_memory
-from oig_solvers.support.rows import bitsets, distinct, sorted_rows
+from oig_solvers.support.rows import bitsets, distinct, flag_words, sorted_rows
 
 MAX_PEELED_ROWS = 20_000_000  # in the search for a pseudo-cube
 
@@ -70,11 +70,11 @@ class Splits:
 
     def largest(self, member: Flags, steps: int = MAX_SHATTER_STEPS) -> Shattered:
         """For each class: the most splits that it shatters, and which."""
-        return search(self._candidates, _words(member.T), None, steps)
+        return search(self._candidates, flag_words(member.T), None, steps)
 
     def count(self, member: Flags, enough: Integers) -> Integers:
         """How many sets of splits each class shatters, counted to one past `enough`."""
-        return search(self._candidates, _words(member.T), enough, MAX_SHATTER_STEPS).found
+        return search(self._candidates, flag_words(member.T), enough, MAX_SHATTER_STEPS).found
 
     def littlestone(self, member: Flags) -> list[int]:
         """For each class, the depth of the deepest complete tree of splits that it shatters."""
@@ -117,15 +117,7 @@ def _sides_of(split: Split, column: Integers) -> Words:
     """The rows on the left and on the right. An undefined label is on neither."""
     left = column == split.left
     right = ~left & (column >= 0) if split.right is None else column == split.right
-    return _words(np.array([left, right]))
-
-
-def _words(flags: Flags) -> Words:
-    """Each row of flags in whole words, its first flag in the lowest bit."""
-    rows, width = flags.shape
-    padded = np.zeros((rows, 64 * math.ceil(width / 64)), bool)
-    padded[:, :width] = flags
-    return np.packbits(padded, axis=1, bitorder="little").view("<u8")
+    return flag_words(np.array([left, right]))
 
 
 def _bitset(words: Words) -> int:

@@ -45,6 +45,11 @@ def sorted_rows(table: T) -> T:
     return table[distinct(table).first]
 
 
+def flag_words(flags: Flags) -> Words:
+    """Each row of flags in whole words, its first flag in the lowest bit."""
+    return _in_whole_words(np.packbits(flags, axis=1, bitorder="little")).view("<u8")
+
+
 def bitsets(flags: Flags) -> list[int]:
     """Each row of flags as a Python integer, its first flag in the lowest bit."""
     octets = np.packbits(flags, axis=1, bitorder="little")

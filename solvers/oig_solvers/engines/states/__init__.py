@@ -1,0 +1,1 @@
+"""Grids, solved on the states of their decision diagram."""

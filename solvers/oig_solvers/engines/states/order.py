@@ -1,0 +1,107 @@
+"""An order of a table's columns in which like ones are neighbours, so that its diagram is narrow.
+
+Two columns are as far apart as there are pairs of rows that one separates and the other does not.
+That distance is blind to the names of the labels, so a column and its complement are at 0.
+"""
+
+import numpy as np
+
+from oig_solvers.support.arrays import INT64, Integers, Words
+from oig_solvers.support.progress import track
+from oig_solvers.support.rows import flag_words
+
+_MOST_WORDS = 1 << 33  # compared in all, which takes some seconds
+
+
+def tree_order(table: Integers) -> list[int]:
+    """The columns along a minimum spanning tree, from a far end. The rows should be distinct.
+
+    Equal columns stay together. Constant ones come first: being close to both ends of a chain, they
+    would close it into a ring. A table too large to compare its columns keeps its own order.
+    """
+    rows, width = table.shape
+    labels = range(int(table.min()), int(table.max()) + 1)
+    if width * len(labels) ** 2 * rows > _MOST_WORDS:
+        return list(range(width))
+    columns = np.ascontiguousarray(table.T)
+    planes = np.stack([flag_words(columns == label) for label in labels], axis=1)
+    is_constant = (columns == columns[:, :1]).all(axis=1)
+
+    by_partition: dict[bytes, list[int]] = {}
+    for j in np.flatnonzero(~is_constant).tolist():
+        partition = b"".join(sorted(plane.tobytes() for plane in planes[j]))
+        by_partition.setdefault(partition, []).append(j)
+    groups = list(by_partition.values())
+    distinct = planes[[group[0] for group in groups]]
+    if len(groups) > 2 and distinct.size * len(groups) * len(labels) <= 8 * _MOST_WORDS:
+        groups = [groups[g] for g in _walk(_spanning_tree(distinct))]
+    constant: list[int] = np.flatnonzero(is_constant).tolist()
+    return constant + [j for group in groups for j in group]
+
+
+def _spanning_tree(planes: Words) -> list[list[int]]:
+    """Each column's neighbours in a minimum spanning tree, by Prim's algorithm.
+
+    planes : (columns, labels, words), the rows that have each label
+    """
+    count = len(planes)
+    sizes = np.bitwise_count(planes).sum(axis=2, dtype=np.int64)
+    planes = planes[:, :-1].copy()  # the last label's rows follow from the others
+    column = np.arange(count)
+    distance = np.full(count, INT64)  # from the tree so far
+    nearest = np.zeros(count, np.int64)  # in it
+
+    # The columns outside the tree are kept in front, and the newest inside it just behind them.
+    neighbours: list[list[int]] = [[] for _ in range(count)]
+    for outside in track(range(count - 1, 0, -1), "ordering the points", count - 1):
+        from_newest = _distances(planes[:outside], sizes[:outside], planes[outside], sizes[outside])
+        is_closer = from_newest < distance[:outside]
+        distance[:outside][is_closer] = from_newest[is_closer]
+        nearest[:outside][is_closer] = column[outside]
+        closest = int(distance[:outside].argmin())
+        neighbours[column[closest]].append(int(nearest[closest]))
+        neighbours[nearest[closest]].append(int(column[closest]))
+        for array in (planes, sizes, column, distance, nearest):
+            array[[closest, outside - 1]] = array[[outside - 1, closest]]
+    return neighbours
+
+
+def _distances(planes: Words, sizes: Integers, own_planes: Words, own_sizes: Integers) -> Integers:
+    """From one column to many, by the table of how many rows have each pair of their labels."""
+    labels = len(own_sizes)
+    both = np.empty((labels, labels, len(planes)), np.int64)  # [own label, other label, column]
+    for label, plane in enumerate(own_planes):
+        both[label, :-1] = np.bitwise_count(planes & plane).sum(axis=2, dtype=np.uint32).T
+        both[label, -1] = own_sizes[label] - both[label, :-1].sum(axis=0)
+    both[-1] = sizes.T - both[:-1].sum(axis=0)
+    together_in_one = np.einsum("cl,cl->c", sizes, sizes) + own_sizes @ own_sizes
+    together_in_both = np.einsum("abc,abc->c", both, both)
+    return np.asarray(together_in_one - 2 * together_in_both)
+
+
+def _walk(neighbours: list[list[int]]) -> list[int]:
+    """Depth first from a far end, with the smaller branches first, so that few are left open."""
+    far_end = _breadth_first(neighbours, 0)[0][-1]
+    outwards, children = _breadth_first(neighbours, far_end)
+    size = [1] * len(neighbours)
+    for node in reversed(outwards):
+        size[node] += sum(size[child] for child in children[node])
+
+    order = []
+    todo = [far_end]
+    while todo:
+        node = todo.pop()
+        order.append(node)
+        todo += sorted(children[node], key=size.__getitem__, reverse=True)
+    return order
+
+
+def _breadth_first(neighbours: list[list[int]], root: int) -> tuple[list[int], list[list[int]]]:
+    """A tree's nodes by their depth under this root, and the children of each."""
+    outwards = [root]
+    children = [list(each) for each in neighbours]
+    for node in outwards:
+        for child in children[node]:
+            children[child].remove(node)
+            outwards.append(child)
+    return outwards, children
