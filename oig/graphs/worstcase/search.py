@@ -2,28 +2,22 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from functools import cache
 from itertools import combinations, pairwise
-from typing import NamedTuple
 
 import numpy as np
 
-from oig.classes.task import MAX_SAMPLE_SLOTS, Sample, Task
+from oig.classes.task import MAX_SAMPLE_SLOTS, Task
 from oig.graphs.credits import MAX_COPIES, cube_value
 from oig.graphs.multisets import Quotient, count_multisets
 from oig.graphs.oneinclusion import realizable
-from oig_solvers.engines.registry import solve
+from oig.graphs.worstcase.optima import Optimum, Worst, optimum
 from oig_solvers.model.evidence import Listed
-from oig_solvers.model.options import Objective, Options
-from oig_solvers.model.solution import Solution
-from oig_solvers.support import deadline
 from oig_solvers.support.arrays import Integers
-from oig_solvers.support.errors import InputError, Unfinished
+from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
 from oig_solvers.support.progress import track
 from oig_solvers.support.rows import distinct, sorted_rows
-from oig_solvers.support.text import brief
 
 MAX_SETS = 3_000_000  # sets of points, and also agnostic graphs
 MAX_LABELLED_BY_FORMULA = 10**10  # labelled multisets
@@ -32,18 +26,6 @@ _UNION_ROWS = 1 << 16  # of graphs solved side by side; enough to repay the cost
 _SIZES_COUNTED = 64  # the sets of up to this many points already pass any limit
 
 Points = tuple[int, ...]
-
-
-class Optimum(NamedTuple):
-    """One sample's optimum. Of two equal ones, the proved one is the greater."""
-
-    value: Fraction
-    is_proved: bool = True  # otherwise its lower bound is only CP-SAT's word
-
-
-class Worst(NamedTuple):
-    optimum: Optimum
-    sample: Sample
 
 
 def require_deterministic(task: Task) -> None:
@@ -60,17 +42,6 @@ def require_deterministic(task: Task) -> None:
         "deterministic agnostic learners are not supported: an integral orientation of the "
         "slots is not a learner once points repeat"
     )
-
-
-def optimum(problem: Listed, fractional: bool) -> Solution:
-    """A solution that is the same in every run, and whose bounds meet by the job's deadline."""
-    limit = deadline.current()
-    solution = solve(problem, Options(Objective.of(fractional), deadline=limit))
-    if solution.status == "bounded":
-        cause = "the time limit ran out" if limit.left == 0 else "the bounds do not meet"
-        bounds = f"[{brief(solution.lower)}, {brief(solution.upper)}]"
-        raise Unfinished(f"{cause}: on one sample the optimum lies in {bounds}")
-    return solution
 
 
 class SampleSearch:
