@@ -2,10 +2,14 @@
 
 import logging
 import os
+import threading
 import time
-from collections.abc import Callable, Generator
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
-from contextlib import closing
+from contextlib import closing, contextmanager
+from contextvars import copy_context
+from itertools import chain, islice
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, TypeVar, cast
 
@@ -22,6 +26,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Finished = Generator[tuple[int, T], None, None]  # shards' numbers and results, in any order
 
+_AHEAD = 4  # jobs for each core that are handed out early, so that a slow one holds up no other
 _CONNECT_WITHIN = 10  # seconds
 _ASK_EVERY = 0.5  # seconds without a result, after which the scheduler is asked for its workers
 
@@ -57,20 +62,46 @@ def _on_cores(shard: Callable[[int], T], todo: list[int]) -> Finished[T]:
     if len(todo) == 1:
         yield todo[0], shard(todo[0])
         return
+    with _threads() as pool:
+        numbers = {pool.submit(shard, number): number for number in todo}
+        for future in as_completed(numbers):
+            yield numbers[future], future.result()
+
+
+def in_parallel(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+    """Each job's result, in order. Jobs are drawn as they are needed, and keep to the deadline.
+
+    Only the main thread spreads them over the cores. Any other is taken for one of many workers.
+    """
+    waiting = iter(jobs)
+    first = list(islice(waiting, 2))
+    is_main = threading.current_thread() is threading.main_thread()
+    if len(first) < 2 or _cores() == 1 or not is_main:
+        yield from (job() for job in chain(first, waiting))
+        return
+    with _threads() as pool:
+        futures = (pool.submit(copy_context().run, job) for job in chain(first, waiting))
+        running = deque(islice(futures, _AHEAD * _cores()))
+        while running:
+            yield running.popleft().result()
+            running.extend(islice(futures, 1))
+
+
+@contextmanager
+def _threads() -> Iterator[ThreadPoolExecutor]:
+    """One for each core. Leaving drops the work that has not begun, and waits for none."""
     pool = ThreadPoolExecutor(_cores())
     try:
         with threadpool_limits(1):  # BLAS's own threads would only get in the way
-            numbers = {pool.submit(shard, number): number for number in todo}
-            for future in as_completed(numbers):
-                yield numbers[future], future.result()
+            yield pool
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _cores() -> int | None:
+def _cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
-    return os.cpu_count()
+    return os.cpu_count() or 1
 
 
 def _on_dask(shard: Callable[[int], T], todo: list[int], address: str) -> Finished[T]:
