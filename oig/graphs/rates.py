@@ -170,7 +170,7 @@ class RateSearch:
 
         # Randomized rates never rise. Deterministic ones can, until every point has been seen.
         may_rise = self._samples.deterministic
-        too_few = len(self._samples.points) + 1 if may_rise else 0
+        too_few = self._samples.points + 1 if may_rise else 0
         enough = too_few + 1
         while not suffices(enough):
             too_few = enough
