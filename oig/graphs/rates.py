@@ -1,8 +1,9 @@
 """The optimal error at each sample size, in the worst case over all multisets of points."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import Self, overload
 
 from oig.arguments import door
@@ -10,17 +11,17 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
 from oig.classes.task import Sample, Task, write_sample
 from oig.exact import Rational, number
+from oig.graphs.crossing import Crossing
 from oig.graphs.worstcase import SampleSearch
 from oig.markup import Tabular
 from oig_solvers.model.solution import Status
 from oig_solvers.support.deadline import Deadline, within
-from oig_solvers.support.errors import InputError
+from oig_solvers.support.errors import InputError, option
 from oig_solvers.support.limits import require
 from oig_solvers.support.progress import track
 from oig_solvers.support.text import brief
 
 MAX_SIZES = 10_000
-_GROWTH = 8  # the search for a sample complexity grows n by an eighth, as its cost rises steeply
 
 
 @dataclass(frozen=True, repr=False)
@@ -145,43 +146,39 @@ class RateSearch:
     def __init__(self, task: Task, deterministic: bool = False) -> None:
         self._task = task
         self._samples = SampleSearch(task, deterministic)
+        self.at = cache(self._find)
 
-    def at(self, n: int) -> Rate:
+    def _find(self, n: int) -> Rate:
         (value, is_proved), sample = self._samples.worst(n)
-        # Every upper bound is checked, so only the worst sample's lower bound can be in doubt.
+        # Every upper bound is proved, so only the worst sample's lower bound can be in doubt.
         status: Status = "formula" if self._task.is_cube else "certified"
         return Rate(self._task.hypotheses, n, value / n, sample, status if is_proved else "claimed")
 
-    def over(self, sizes: Iterable[int]) -> Rates:
+    def over(self, sizes: Iterable[int], on_rate: Callable[[Rate], object] | None = None) -> Rates:
+        """The rates in the order of their sizes. `on_rate` gets each as soon as it is known."""
         wanted = sizes if isinstance(sizes, range) else list(sizes)
         require(len(wanted), MAX_SIZES, "sample sizes")
-        # The largest goes first, so that one past a limit is refused at once.
-        falling = sorted(wanted, reverse=True)
-        rates = {n: self.at(n) for n in track(falling, "sizes", len(falling))}
-        return Rates(self._task, [rates[n] for n in wanted])
+        # The largest goes first: it is the likeliest to be refused, and its tables serve the rest.
+        for n in sorted(set(wanted), reverse=True):
+            self._samples.require(n)
+        rates = []
+        for n in track(wanted, "sizes", len(wanted)):
+            rates.append(self.at(n))
+            if on_rate is not None:
+                on_rate(rates[-1])
+        return Rates(self._task, rates)
 
     def complexity(self, epsilon: Fraction) -> SampleComplexity:
         """The least n from which on the error is at most ε."""
         if epsilon <= 0:
             raise InputError("ε must be positive")
 
-        def suffices(n: int) -> bool:
-            return self.at(n).value <= epsilon
-
         # Randomized rates never rise. Deterministic ones can, until every point has been seen.
         may_rise = self._samples.deterministic
-        too_few = self._samples.points + 1 if may_rise else 0
-        enough = too_few + 1
-        while not suffices(enough):
-            too_few = enough
-            enough += 1 + enough // _GROWTH
-        while enough - too_few > 1:
-            middle = (too_few + enough) // 2
-            if suffices(middle):
-                enough = middle
-            else:
-                too_few = middle
-        while may_rise and enough > 1 and suffices(enough - 1):
+        power = 2 if self._task.agnostic else 1
+        crossing = Crossing(lambda n: self.at(n).value, self._samples.require, power)
+        enough = crossing.first(epsilon, too_few=self._samples.points + 1 if may_rise else 0)
+        while may_rise and enough > 1 and self.at(enough - 1).value <= epsilon:
             enough -= 1
         if may_rise and enough > 1:
             return SampleComplexity(enough, self.at(enough - 1).status)
@@ -254,6 +251,7 @@ def error_rates(
     loss: LossLike = "zero-one",
     list_size: int = 1,
     time_limit: float | None = None,
+    on_rate: Callable[[Rate], object] | None = None,
 ) -> Rates:
     """`error_rate` at several sizes, with the work shared.
 
@@ -273,6 +271,8 @@ def error_rates(
         The labels in one prediction.
     time_limit : float, optional
         In seconds.
+    on_rate : callable, optional
+        It gets each `Rate` as soon as that is known, so that a time limit or Ctrl-C loses none.
 
     Returns
     -------
@@ -296,9 +296,19 @@ def error_rates(
     >>> rates = oig.error_rates(oig.load("warmuth"), [1, 2, 3], deterministic=True)
     >>> print(*(rate.value for rate in rates))
     1 1/2 2/3
+
+    A list of your own keeps the sizes that are finished, however the call ends:
+
+    >>> finished = []
+    >>> _ = oig.error_rates(oig.load("warmuth"), [1, 2], time_limit=60, on_rate=finished.append)
+    >>> finished[-1]
+    <Rate: ε(2) = 1/2, on x1,x2>
     """
+    if on_rate is not None and not callable(on_rate):
+        raise InputError(f"{option('on_rate')} takes a function of one rate")
     with within(Deadline.after(time_limit)):
-        return RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic).over(sizes)
+        search = RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic)
+        return search.over(sizes, on_rate)
 
 
 @door
@@ -351,6 +361,6 @@ def sample_complexity(
     >>> oig.sample_complexity(oig.load("warmuth"), 1 / 100)
     100
     """
-    search = RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic)
     with within(Deadline.after(time_limit)):
+        search = RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic)
         return search.complexity(number(epsilon, "ε"))

@@ -102,7 +102,7 @@ def list_copies(ranks: Ranks, spare: int) -> Integers:
     left = np.array([spare])
     takers = [j for j, rank in enumerate(ranks) if 0 < rank <= spare]
     if not takers:
-        return copies[left == 0]
+        return copies[:0] if spare else copies
     for j in reversed(takers[1:]):
         choices = left // ranks[j] + 1
         source = np.repeat(np.arange(len(left)), choices)

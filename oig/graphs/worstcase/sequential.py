@@ -58,7 +58,7 @@ def _screen(task: Task, tables: Tables, copies: Integers) -> Candidates:
 def _before_a_slot(after: Floats, list_size: int) -> Floats:
     """The least worst excess, from those after each label, which go along the first axis."""
     falling = np.sort(after, axis=0)[::-1]
-    excess = falling[0].copy()
+    excess: Floats = falling[0].copy()
     total = falling[0].copy()
     for rank, each in enumerate(falling[1:], start=2):
         total += each

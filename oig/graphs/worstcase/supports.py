@@ -140,7 +140,7 @@ class Supports:
                 todo += parts
 
     def _largest_key(self, size: int) -> int:
-        return self._alphabet.largest_code(size) * self._rows
+        return self._alphabet.largest_code(size) * len(self.columns.table)
 
     @cached_property
     def _remainders(self) -> list[Integers]:
