@@ -6,15 +6,16 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 import click
 
 from oig.classes.families import FAMILIES, usage
 from oig.cli import status
-from oig.cli.display import progress_display, silence_cluster_logs
+from oig.cli.console import OutputLost
+from oig.cli.display import progress_aside, progress_display, silence_cluster_logs
 from oig.cli.status import FAILED as FAILED
 from oig.cli.status import STOPPED as STOPPED
 from oig.io.output import real_path, require_writable, suffix_of
@@ -47,14 +48,57 @@ class Report:
         return "\n".join(self.lines)
 
 
+@dataclass
+class Interim:
+    """What a command has finished before its `Report`, and keeps if it is cut short.
+
+    Text goes out at once. With `--json`, `data` joins the `problem` in the one object.
+    """
+
+    as_json: bool
+    output: TextIO
+    data: dict[str, object] = field(default_factory=dict)
+
+    def say(self, lines: Iterable[str]) -> None:
+        """Print the lines that come before the report's."""
+        if not self.as_json:
+            with progress_aside():
+                click.echo("\n".join(lines), self.output)
+
+    def cut_short(self, problem: str) -> None:
+        if self.as_json:
+            click.echo(json.dumps(self.data | {"problem": problem}, default=str), self.output)
+
+    @contextmanager
+    def kept_on_signals(self) -> Iterator[None]:
+        """Print the object before a signal ends the process. Text is out, so it ends at once."""
+        if not self.as_json:
+            yield
+            return
+        with unwinding_on_signals():
+            try:
+                yield
+            except Signalled:
+                self.cut_short("interrupted")
+                raise
+
+
+def interim() -> Interim:
+    """That of the command that is running."""
+    current: Interim = click.get_current_context().obj
+    return current
+
+
 def command(name: str, *options: Decorator, epilog: str | None = CLASS_HELP) -> Decorator:
     """Make a command of a function that returns a `Report`."""
 
     def decorate(function: Callable[..., Report]) -> click.Command:
         @functools.wraps(function)
         def run(as_json: bool, **arguments: object) -> None:
-            with _reporting_failure(name, as_json):
-                _check_outputs(click.get_current_context())
+            context = click.get_current_context()
+            context.obj = Interim(as_json, sys.stdout)
+            with _reporting_failure(name):
+                _check_outputs(context)
                 if arguments.get("scheduler"):
                     silence_cluster_logs()
                 # Users' functions may print.
@@ -102,18 +146,17 @@ def tidily(advice: str = "") -> Iterator[None]:
 
 
 @contextmanager
-def _reporting_failure(name: str, as_json: bool) -> Iterator[None]:
+def _reporting_failure(name: str) -> Iterator[None]:
     try:
         yield
-    except (click.ClickException, click.Abort):
+    except (click.ClickException, click.Abort, OutputLost):
         raise
     except BrokenPipeError:
         sys.exit(status.PIPE_CLOSED)
     except (Exception, SystemExit) as error:
         code, problem = _diagnose(error)
         click.echo(f"oig {name}: {problem}", err=True)
-        if as_json:
-            click.echo(json.dumps({"problem": problem}))
+        interim().cut_short(problem)
         sys.exit(code)
 
 

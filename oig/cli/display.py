@@ -21,6 +21,8 @@ _STAGES_SHOWN = 2  # the outermost; those inside change too fast to read
 _USUAL_WIDTH = 80  # of a terminal that does not know its own
 _CLEAR_LINE = "\r\x1b[K"
 
+_drawing = threading.Lock()
+
 
 def silence_cluster_logs() -> None:
     """What these log for Python's users, the command shows as progress or says in one line."""
@@ -43,12 +45,22 @@ def progress_display() -> Iterator[None]:
         thread.join()
 
 
+@contextmanager
+def progress_aside() -> Iterator[None]:
+    """Keep the terminal's line of progress out of the way of what is printed in this block."""
+    with _drawing:
+        if sys.stderr.isatty():
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+        yield
+
+
 def _redraw_line(terminal: TextIO, done: threading.Event) -> None:
     shown = False
     for line in _lines(done, _TERMINAL_DELAY, _TERMINAL_PAUSE):
         width = os.get_terminal_size(terminal.fileno()).columns or _USUAL_WIDTH
         fitted = legible(line, terminal.encoding)[: width - 1]  # a wrapped line cannot be redrawn
-        print(_CLEAR_LINE + fitted, end="", file=terminal, flush=True)
+        with _drawing:
+            print(_CLEAR_LINE + fitted, end="", file=terminal, flush=True)
         shown = True
     if shown:
         print(_CLEAR_LINE, end="", file=terminal, flush=True)

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from typing import Unpack
 
 import click
 
-from oig.classes.task import write_sample
-from oig.cli.common import Report, command, tidily
+from oig.classes.task import Task, write_sample
+from oig.cli.common import Report, command, interim, tidily
 from oig.cli.options import DETERMINISTIC, PLOT, TASK, TIME_LIMIT, TaskOptions, read_task
 from oig.cli.text import Row, columns, describe, show
 from oig.exact import number
@@ -20,6 +21,7 @@ from oig_solvers.support.limits import require
 _DEFAULT_SIZES = "1..6"
 _SIZE_OR_RANGE = re.compile(r"\s*(?P<first>[0-9]{1,18})(?:(?:\.\.|-)(?P<last>[0-9]{1,18}))?\s*")
 _SLOTS_LISTED = 10_000  # of a worst sample, in JSON
+_ERROR_WIDTH = 24  # of a column whose later cells are not known; a longer one widens it from there
 
 
 @command(
@@ -41,6 +43,8 @@ def rate_command(
 ) -> Report:
     """The optimal error for each n, on the worst multiset of points.
 
+    Each size is printed as it is finished, and is kept on Ctrl-C or at the time limit.
+
     \b
     Examples:
       oig rate thresholds:4 --n 1..8
@@ -49,27 +53,58 @@ def rate_command(
     """
     target = None if epsilon is None else number(epsilon, "--epsilon")
     wanted = _sizes(sizes or _DEFAULT_SIZES)
-    search = RateSearch(read_task(**options), deterministic)
+    task = read_task(**options)
+    table = _Table(task, deterministic)
     least = None
-    with within(Deadline.after(time_limit)):
-        if target is not None:
+    with interim().kept_on_signals(), within(Deadline.after(time_limit)):
+        search = RateSearch(task, deterministic)
+        if target is not None and not sizes:  # show where the error gets there
             least = search.complexity(target)
-            if not sizes:  # show where the error gets there
-                wanted = list(range(max(1, least - 1), least + 1))
-        rates = search.over(wanted)
+            wanted = list(range(max(1, least - 1), least + 1))
+        rates = search.over(wanted, partial(table.add, largest=max(wanted)))
+        if target is not None and sizes:
+            least = search.complexity(target)
     if plot:
-        from oig.plots import plot_rates
+        with tidily(), interim().kept_on_signals():
+            from oig.plots import plot_rates
 
-        with tidily():
             plot_rates(rates, plot)
 
-    records = zip(rates.records(), rates, strict=True)
     data = {
-        "rates": [record | _worst_sample(rate) for record, rate in records],
+        "rates": table.records,
         "sample_complexity": least,
         "sample_complexity_status": None if least is None else least.status,
+        "complete": True,
     }
-    return Report(data, _explain(rates, deterministic, target, least))
+    return Report(data, _conclusion(rates, target, least))
+
+
+class _Table:
+    """The finished sizes. Each is printed as it comes, and kept for the JSON object."""
+
+    def __init__(self, task: Task, deterministic: bool) -> None:
+        self._task = task
+        self._kind = "deterministic" if deterministic else "randomized"
+        self._width = _ERROR_WIDTH
+        self.records: list[dict[str, object]] = []
+        interim().data = {"rates": self.records, "complete": False}
+
+    def add(self, rate: Rate, largest: int) -> None:
+        """Print a size's row, aligned with that of the largest size to come."""
+        task = self._task
+        error = _marked(show(rate.value), rate.status)
+        self._width = max(self._width, len(error))
+        rows: list[Row] = [(rate.n, error, write_sample(task.hypotheses, rate.copies))]
+        lines = []
+        if not self.records:
+            setting = ("setting", f"{task}; the best {self._kind} learner")
+            lines = [*columns([*describe(task.hypotheses), setting]), ""]
+            rows.insert(0, ("n", task.error, "a worst sample"))
+        *aligned, _ = columns([*rows, (largest, " " * self._width, "")])
+
+        (record,) = Rates(task, [rate]).records()
+        self.records.append(record | _worst_sample(rate))
+        interim().say(lines + aligned)
 
 
 def _sizes(text: str) -> list[int]:
@@ -94,20 +129,10 @@ def _worst_sample(rate: Rate) -> dict[str, object]:
     }
 
 
-def _explain(
-    rates: Rates, deterministic: bool, target: Fraction | None, least: SampleComplexity | None
+def _conclusion(
+    rates: Rates, target: Fraction | None, least: SampleComplexity | None
 ) -> Iterator[str]:
     task = rates.task
-    kind = "deterministic" if deterministic else "randomized"
-    yield from columns(
-        [*describe(task.hypotheses), ("setting", f"{task}; the best {kind} learner")]
-    )
-    yield ""
-    rows: list[Row] = [("n", task.error, "a worst sample")]
-    for rate in rates:
-        sample = write_sample(task.hypotheses, rate.copies)
-        rows.append((rate.n, _marked(show(rate.value), rate.status), sample))
-    yield from columns(rows)
     yield ""
     if any(rate.status == "claimed" for rate in rates):
         yield "claimed: a learner attains it, but that none does better is only CP-SAT's word."
