@@ -49,7 +49,7 @@ class Crossing:
                 refusal = None
             else:
                 too_few = n
-            ratio = float(min(max(error / target, 0), _GROWTH))
+            ratio = float(min(max(error, Fraction(0)) / target, Fraction(_GROWTH)))
             guess = math.ceil(n * min(ratio**self._power, _GROWTH))
         if refusal is not None:
             reason = str(refusal).partition("; ")[0]  # its cure would be a smaller n

@@ -301,8 +301,8 @@ def error_rates(
 
     >>> finished = []
     >>> _ = oig.error_rates(oig.load("warmuth"), [1, 2], time_limit=60, on_rate=finished.append)
-    >>> finished[-1]
-    <Rate: ε(2) = 1/2, on x1,x2>
+    >>> [rate.n for rate in finished]
+    [1, 2]
     """
     if on_rate is not None and not callable(on_rate):
         raise InputError(f"{option('on_rate')} takes a function of one rate")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from oig.graphs.worstcase.tables import Tables
-from oig_solvers.support.arrays import Flags, Floats, Integers, offsets
+from oig_solvers.support.arrays import Flags, Integers, offsets
 
 _COUNTLESS = 1e200  # counting stops here, far past every limit and short of overflow
 
@@ -31,20 +31,6 @@ class Family(NamedTuple):
     def spare(self) -> int:
         """The slots that are left once each point has one."""
         return self.n - len(self.ranks)
-
-
-class Candidates(NamedTuple):
-    """Samples on equally many points, each with a proved upper bound on its optimum."""
-
-    points: Integers  # [sample, column]
-    copies: Integers  # [sample, column]
-    bounds: Floats
-
-    @staticmethod
-    def among(tables: Tables, copies: Integers, bounds: Floats) -> "Candidates":
-        """Every list of copies on every table, from bounds by [list, table]."""
-        lists, lanes = np.indices(bounds.shape).reshape(2, -1)
-        return Candidates(tables.points[lanes], copies[lists], bounds.ravel())
 
 
 def by_ranks(tables: Tables, repeatable: Flags) -> Iterator[tuple[Tables, Ranks]]:

@@ -7,20 +7,14 @@ right, serves every way to share those slots, and each way's mean is a product o
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from oig.graphs.worstcase.copies import (
-    Candidates,
-    Family,
-    Ranks,
-    count_labellings,
-    cut,
-    list_copies,
-)
+from oig.graphs.worstcase.candidates import Candidates, Screen
+from oig.graphs.worstcase.copies import Family, Ranks, count_labellings, cut, list_copies
 from oig.graphs.worstcase.tables import Tables
 from oig.labels import UNDEFINED
 from oig_solvers.model.credits import least_loss
@@ -79,7 +73,7 @@ def _count_balances(ranks: Ranks, spare: int) -> int:
     return pairs << (len(ranks) - repeated)
 
 
-def screens(family: Family) -> Iterator[Callable[[], Candidates]]:
+def screens(family: Family) -> Iterator[Screen]:
     """Pieces of work that cover the family. Each keeps the samples that may be its worst."""
     middle = len(family.ranks) // 2
     left_ranks, right_ranks = cut(family.ranks, middle)

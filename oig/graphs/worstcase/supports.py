@@ -84,6 +84,15 @@ class Supports:
             self._listed_up_to = most
         return [self._listed[size] for size in self.sizes(n) if size in self._listed]
 
+    def tables_on(self, points: Integers) -> Tables:
+        """Those on these supports, with every row, as the agnostic setting has them."""
+        kind = holding(self._alphabet.largest_code(points.shape[1]))
+        codes = np.ones((len(points), self._rows), kind)
+        for column in points.T:
+            codes *= self._alphabet.base
+            codes += self.columns.table.T[column].astype(kind) - self._alphabet.lowest
+        return Tables(self._alphabet, points, as_sets(codes))
+
     def _find_repeatable(self, size: int) -> Flags:
         """[table, column]: the points that a worst sample of more than `size` slots may repeat.
 
