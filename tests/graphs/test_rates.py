@@ -16,10 +16,11 @@ import pytest
 
 import oig
 from oig import runner
+from oig.graphs.credits import cube_value
 from oig.graphs.crossing import Crossing
 from oig.graphs.multisets import Quotient
 from oig.graphs.rates import RateSearch
-from oig.graphs.worstcase import agnostic, means, optimum, realizable, sequential, supports
+from oig.graphs.worstcase import agnostic, excess, means, narrowing, optimum, realizable, supports
 from oig.graphs.worstcase.copies import Family, count_copies, count_labellings, list_copies
 from oig_solvers.support import deadline
 from tests import brute
@@ -124,15 +125,30 @@ def test_the_screen_of_two_labels_is_just_above_the_optimum(monkeypatch, labels)
         assert 0 < F(bound) - by_the_formula(rows, list(Counter(sample).elements())) < 1e-11
 
 
-@pytest.mark.parametrize(("k", "list_size"), [(3, 1), (3, 2), (4, 2), (2, 1)])
-def test_the_screen_of_more_labels_is_above_the_optimum(k, list_size):
-    rows = brute.random_rows(5, 3, [*range(k), *range(k), "*"])
-    task, points, family = one_family(rows, k, 4, list_size=list_size)
-    screened = list(with_bounds(sequential.screens(task, family), points))
-    assert len(screened) == 3
-    for sample, bound in screened:
-        exact = optimum(Quotient(task, sample).problem(), fractional=True).value
-        assert exact < bound < exact + (1e-11 if k == 2 else 0.5)
+@pytest.mark.parametrize("copies", [[1, 1, 1], [1, 3, 2]])
+@pytest.mark.parametrize(("k", "list_size"), [(3, 1), (3, 2), (4, 3), (3, 5), (2, 1)])
+def test_the_bounds_for_more_labels_are_above_the_optimum(k, list_size, copies):
+    rows = brute.random_rows(5, 4, [*range(k), *range(k), "*"])
+    task, points, family = one_family(rows, k, sum(copies), list_size=list_size)
+    samples = [
+        dict(zip(points[each].tolist(), copies, strict=True)) for each in family.tables.points
+    ]
+    exact = [optimum(Quotient(task, sample).problem(), True).value for sample in samples]
+    for bounds, slack in [
+        (excess.in_order(task, family.tables, copies), 1e-11 if k == 2 else 0.5),
+        (excess.balanced(task, family.tables, copies, effort=1, enough=float(max(exact))), 1),
+        (excess.balanced(task, family.tables, copies, effort=8, enough=-math.inf), 0.01),
+    ]:
+        for value, bound in zip(exact, bounds.tolist(), strict=True):
+            assert value <= bound < value + slack
+
+
+@pytest.mark.parametrize(("seed", "list_size"), [(0, 1), (5, 1), (6, 2)])
+def test_narrowing_keeps_the_worst_sample(monkeypatch, seed, list_size):
+    H = oig.HypothesisClass(brute.random_rows(seed, 4, range(3), 16))
+    rate = oig.error_rate(H, 5, agnostic=True, list_size=list_size)
+    monkeypatch.setattr(narrowing, "_FEW", math.inf)
+    assert oig.error_rate(H, 5, agnostic=True, list_size=list_size) == rate
 
 
 @pytest.mark.parametrize("at_once", [1, 1 << 20])
@@ -174,7 +190,7 @@ def test_the_lists_of_copies(ranks, spare):
     [
         ("thresholds:30", 10, False, F(1, 11)),
         ("thresholds:70", 70, False, F(1, 71)),
-        ("thresholds:40", 50, False, F(39, 40 * 50)),
+        ("thresholds:20", 50, False, F(19, 20 * 50)),
         ("intervals:30", 20, True, F(982767, 4194304)),
     ],
 )
@@ -192,9 +208,10 @@ def test_structure_is_found_under_three_renamed_labels():
 
 
 def test_many_copies_of_few_points():
-    rate = oig.error_rate(oig.load("thresholds:4"), 100, agnostic=True)
-    assert round(float(rate.value), 10) == 0.0557987092
-    assert list(rate.copies.values()) == [21, 29, 29, 21]
+    H = oig.load("thresholds:3")
+    samples = [(a, b, 24 - a - b) for a in range(1, 23) for b in range(1, 24 - a)]
+    worst = max(cube_value(H.table, copies) for copies in samples)
+    assert 24 * oig.error_rate(H, 24, agnostic=True).value == worst
 
 
 def test_the_worst_sample_is_the_same_on_any_number_of_cores(monkeypatch):

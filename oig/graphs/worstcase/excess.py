@@ -15,10 +15,11 @@ from oig.graphs.multisets import count_multisets, splits
 from oig.graphs.worstcase.tables import Tables
 from oig_solvers.model.credits import least_loss
 from oig_solvers.support import deadline
-from oig_solvers.support.arrays import Floats, Integers
+from oig_solvers.support.arrays import Flags, Floats, Integers
 
 _GRID = 2.0**30  # chances are whole numbers over this, so that floats hold every load exactly
-_NEWTON_STEPS = 4  # enough for four labels, and nearly so for more
+_NEWTON_STEPS = 2  # for an edge's level, from the labels that it listed last
+_HALF_HASTE = 8  # about the copies at which edges overshoot by a half; by trial
 
 
 class _Edges(NamedTuple):
@@ -27,6 +28,7 @@ class _Edges(NamedTuple):
     axis: int
     members: Integers  # [label, edge]: their splits at that point
     held_out: Floats  # [label, edge, 1, 1, 1]: the copies that a member pays for
+    haste: float  # how far to overshoot, since load takes many steps to cross many copies
 
 
 def in_order(task: Task, tables: Tables, copies: list[int]) -> Floats:
@@ -62,10 +64,11 @@ def _before_a_slot(after: Floats, list_size: int) -> Floats:
     return excess
 
 
-def balanced(task: Task, tables: Tables, copies: list[int], sweeps: int, enough: float) -> Floats:
+def balanced(task: Task, tables: Tables, copies: list[int], effort: int, enough: float) -> Floats:
     """A learner whose edges in turn level their members' loads, which tends to the optimum.
 
-    A lane stops early once its bound is below `enough`. The loads are exact, so there is no margin.
+    The sweeps grow with the `effort` and the copies, but a lane stops once it is below `enough`.
+    The loads are exact, so the bounds need no margin.
     """
     k = task.k
     list_size = min(task.list_size, k)
@@ -73,48 +76,64 @@ def balanced(task: Task, tables: Tables, copies: list[int], sweeps: int, enough:
     even = math.floor(_GRID * list_size / k) / _GRID
     loads = sum(copies) * (1 - even) - _credits(task, tables, copies)
     batches = [edges for axis, count in enumerate(copies) for edges in _edges_at(axis, count, k)]
-    chances = [np.full(1, even)] * len(batches)
+    chances = [np.full((k, 1, 1, 1, 1), even)] * len(batches)
 
     bounds = np.empty(len(tables.points))
     lanes = np.arange(len(bounds))
-    for _ in range(sweeps):
+    for _ in range(effort * (max(copies) + 2)):
         deadline.current().check()
-        for i, (axis, members, held_out) in enumerate(batches):
-            grid = loads.reshape(math.prod(shape[:axis]), shape[axis], -1, len(lanes))
+        for i, edges in enumerate(batches):
+            grid = loads.reshape(math.prod(shape[: edges.axis]), shape[edges.axis], -1, len(lanes))
             by_split = grid.swapaxes(0, 1)
-            unaided = by_split[members] + held_out * chances[i]
-            chances[i] = _levelling(unaided, held_out, list_size)
-            by_split[members] = unaided - held_out * chances[i]
+            before = by_split[edges.members]
+            levelled = _levelled(chances[i], before, edges, list_size)
+            by_split[edges.members] = before + edges.held_out * (chances[i] - levelled)
+            chances[i] = levelled
         bounds[lanes] = loads.max(axis=0)
         go_on = bounds[lanes] >= enough
         if not go_on.any():
             break
-        lanes = lanes[go_on]
-        loads = np.ascontiguousarray(loads[:, go_on])
-        chances = [each.compress(go_on, axis=-1) for each in chances]
+        if not go_on.all():
+            lanes = lanes[go_on]
+            loads = np.ascontiguousarray(loads[:, go_on])
+            chances = [each.compress(go_on, axis=-1) for each in chances]
     return bounds
 
 
-def _levelling(unaided: Floats, held_out: Floats, list_size: int) -> Floats:
-    """Each label's chance, so that the highest loads come down to one level.
+def _levelled(chances: Floats, loads: Floats, edges: _Edges, list_size: int) -> Floats:
+    """New chances for the labels, under which the highest loads come down to one level.
 
     Whatever the search for the level finds, the last lines make a prediction of it: the chances lie
     in [0, 1], and their sum is within rounding of at most L, and so on the grid at most L.
     """
-    slopes = 1 / held_out
-    needs = unaided * slopes  # the chance that would bring a load down to 0
-    is_sure = np.zeros((len(unaided), 1, 1, 1, 1), bool)
-    for _ in range(list_size):  # a label that asks for more than 1 gets 1, and the rest start over
+    slopes = 1 / edges.held_out
+    needs = loads * (slopes * edges.haste) + chances  # that would bring each load down to 0
+    chances = _sharing(needs, slopes, chances > 0, list_size)
+    is_sure = np.zeros(needs.shape, bool)
+    for _ in range(list_size - 1):  # a label that asks for more than 1 gets 1; the rest start over
+        keenest = chances.argmax(axis=0, keepdims=True)
+        asks_too_much = np.take_along_axis(chances, keenest, axis=0) > 1
+        is_sure |= asks_too_much & (np.arange(len(needs)).reshape(-1, 1, 1, 1, 1) == keenest)
+        are_open = ~is_sure
         left = list_size - is_sure.sum(axis=0)
-        are_listed = ~is_sure
-        for _ in range(min(len(unaided), _NEWTON_STEPS)):
-            level = ((needs * are_listed).sum(axis=0) - left) / (slopes * are_listed).sum(axis=0)
-            chances = needs - level * slopes
-            are_listed = (chances > 0) & ~is_sure
-        is_sure = is_sure | (chances > 1 + 1 / _GRID)
+        chances = _sharing(needs * are_open, slopes * are_open, are_open, left) + is_sure
     chances.clip(0, 1, out=chances)
     chances *= _GRID * list_size / np.maximum(chances.sum(axis=0), list_size)
-    return np.asarray(np.floor(chances) / _GRID)
+    np.floor(chances, out=chances)
+    chances *= 1 / _GRID
+    return chances
+
+
+def _sharing(needs: Floats, slopes: Floats, are_listed: Flags, total: int | Integers) -> Floats:
+    """needs - level·slopes, at about the level where the positive ones sum to the total.
+
+    Those listed sum to the total, which is at least 1, so one of them is always listed again.
+    """
+    for _ in range(_NEWTON_STEPS):
+        level = ((needs * are_listed).sum(axis=0) - total) / (slopes * are_listed).sum(axis=0)
+        chances: Floats = needs - level * slopes
+        are_listed = chances > 0
+    return chances
 
 
 def _edges_at(axis: int, copies: int, k: int) -> list[_Edges]:
@@ -123,8 +142,9 @@ def _edges_at(axis: int, copies: int, k: int) -> list[_Edges]:
     colours = np.arange(k) @ trained % k
     members = _next_splits(copies - 1, k)
     held_out = trained[:, :, None, None, None] + 1.0
+    haste = 1 + (copies - 1) / (copies + _HALF_HASTE)
     return [
-        _Edges(axis, members[:, colours == colour], held_out[:, colours == colour])
+        _Edges(axis, members[:, colours == colour], held_out[:, colours == colour], haste)
         for colour in sorted(set(colours.tolist()))
     ]
 

@@ -24,8 +24,7 @@ from oig_solvers.support.arrays import Floats
 from oig_solvers.support.limits import require_memory
 
 _FEW = 2  # samples, which are solved sooner than bounded
-_FIRST_SWEEPS = 3
-_LAST_SWEEPS = 4  # for each slot; by then a flow is as quick
+_EFFORTS = (1, 3, 8)  # of balancing; past the last a flow is as quick
 _LOADS_AT_ONCE = 1 << 16  # so that they stay in the cache
 _BYTES_A_PLACE = 24
 
@@ -41,13 +40,13 @@ def narrowed(
         return parts
     screens = _screens(task, supports, parts, partial(excess.in_order, task))
     parts = contest.after_the_highest(screened(screens, is_large))
-    for sweeps in (_FIRST_SWEEPS, contest.n, _LAST_SWEEPS * contest.n):
+    for effort in _EFFORTS:
         enough = float(contest.to_beat())
         at_most_tied = [part.take(part.bounds < enough) for part in parts]
         in_doubt = by_size(part.take(part.bounds >= enough) for part in parts)
         if _count(in_doubt) <= _FEW:
             break
-        bound = partial(excess.balanced, task, sweeps=sweeps, enough=enough)
+        bound = partial(excess.balanced, task, effort=effort, enough=enough)
         closer = screened(_screens(task, supports, in_doubt, bound), is_large)
         parts = contest.after_the_highest(by_size(at_most_tied + closer))
     return parts
