@@ -14,7 +14,7 @@ from oig.classes.hypotheses import HypothesisClass, blank, class_from, require_r
 from oig.io.records import ClassRecord
 from oig.io.text import Source, name_of
 from oig.labels import declared
-from oig_solvers.support.arrays import Integers
+from oig_solvers.support.arrays import Integers, holding, offsets
 from oig_solvers.support.errors import InputError, LimitError, refuse_given
 
 _WORD_BITS = 64  # no class of 2^64 rows fits, so larger powers are never worked out
@@ -62,6 +62,28 @@ def ball(m: int, d: int) -> Integers:
         ones[new] = ones[spare] + 1
         spare = np.append(spare, filled + np.flatnonzero(ones[new] < d))
         filled = new.stop
+    return table
+
+
+def rising(m: int, k: int) -> Integers:
+    """The rows over the labels 0 to k - 1 that never fall, in lexicographic order."""
+    if k < 1:
+        raise InputError("rising:m,k needs at least one label")
+    if min(m, k - 1) > _WORD_BITS:
+        raise LimitError(f"the class has more than 2^{_WORD_BITS} rows")
+    count = math.comb(m + k - 1, m)
+    require_room(count, m * holding(k).itemsize)
+    table = np.empty((count, m), holding(k))
+
+    # Each prefix goes on with every label from its last, and starts a block of rows.
+    last = np.zeros(1, np.int64)  # of each prefix
+    for column in range(m):
+        choices = k - last
+        starts = offsets(choices)
+        last = np.arange(starts[-1]) - np.repeat(starts[:-1] - last, choices)
+        later = m - 1 - column
+        endings = np.array([math.comb(later + k - 1 - label, later) for label in range(k)])
+        table[:, column] = np.repeat(last, endings[last])
     return table
 
 
@@ -114,7 +136,18 @@ def hexagon() -> Integers:
 
 FAMILIES: dict[str, Callable[..., Integers]] = {
     family.__name__: family
-    for family in (thresholds, intervals, ball, cube, constants, parities, random, warmuth, hexagon)
+    for family in (
+        thresholds,
+        intervals,
+        rising,
+        ball,
+        cube,
+        constants,
+        parities,
+        random,
+        warmuth,
+        hexagon,
+    )
 }
 _IN_PLACE = "rows"  # as in rows:001,011
 _OVER_POINTS = ("stumps", "halfspaces")  # functions of `geometry`, as in stumps:FILE
@@ -143,8 +176,8 @@ def load(
     source : str or path
         A file, perhaps compressed, or `-` for standard input; rows such as
         `"rows:001,011"`; `"stumps:FILE"` or `"halfspaces:FILE"`; or one of the families
-        `thresholds:m`, `intervals:m[,k]`, `ball:m,d`, `cube:m`, `constants:m`, `parities:d`,
-        `random:m,rows[,seed]`, `warmuth` and `hexagon`.
+        `thresholds:m`, `intervals:m[,k]`, `rising:m,k`, `ball:m,d`, `cube:m`, `constants:m`,
+        `parities:d`, `random:m,rows[,seed]`, `warmuth` and `hexagon`.
     labels : iterable, optional
         The label set, in order. By default the labels seen. Text such as `none`, which otherwise
         marks a missing value, is a label if it is listed here.

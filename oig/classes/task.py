@@ -16,6 +16,7 @@ from oig.exact import number
 from oig.io.rules import AMBIGUOUS, YES
 from oig.io.rules.frames import series_holds_copies
 from oig.labels import STAR, declared, point_name
+from oig_solvers.model.grid import zero_one
 from oig_solvers.support.arrays import Integers, Objects
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
@@ -116,7 +117,7 @@ class Task:
         """Losses in units, by prediction and true label. The last row, for `*`, is the worst."""
         require(self.k, MAX_LOSS_LABELS, "labels in a loss matrix")
         if self.loss is None:
-            return 1 - np.eye(self.k + 1, self.k, dtype=np.int64)
+            return zero_one(self.k)
         return np.vstack([self.loss.units, self.loss.units.max(axis=0)])
 
     @property

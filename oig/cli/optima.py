@@ -7,9 +7,12 @@ import click
 
 from oig.cli.options import SECONDS
 from oig.cli.text import show
-from oig.graphs.orient import FORMULA, Graph, engine_named, orient
+from oig.graphs.forms import is_on_multisets, is_on_slots, rounded
+from oig.graphs.oneinclusion import OneInclusionGraph
+from oig.graphs.orient import Graph, engine_named, solve_graph
 from oig_solvers.engines.registry import lookup
-from oig_solvers.model.options import AUTO, Objective
+from oig_solvers.model.evidence import ListedWitness
+from oig_solvers.model.options import AUTO, Objective, Options
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.deadline import Deadline
 from oig_solvers.support.text import brief, counted
@@ -20,7 +23,7 @@ ENGINE = click.option(
     "--engine",
     default=AUTO,
     metavar="E",
-    help="auto (the default), another such as push, maxflow or lp, or FILE.py:FUNCTION.",
+    help="auto (the default), another such as states, push or lp, or FILE.py:FUNCTION.",
 )
 SOLVER_TIME = click.option(
     "--time-limit",
@@ -38,19 +41,28 @@ class Optima(NamedTuple):
         return {"fractional": self.fractional.summary(), "integral": self.integral.summary()}
 
 
-def solve_both(graph: Graph, engine: str, time_limit: float | None) -> Optima:
+def solve_both(
+    graph: Graph, engine: str, time_limit: float | None, may_list: bool = True
+) -> Optima:
     """Both optima within one time limit. `auto` takes the one that `engine` does not give."""
     deadline = Deadline.after(time_limit)
     engine = engine_named(engine)
     engines = dict.fromkeys(Objective, engine)
-    if engine not in (AUTO, FORMULA):
+    if engine != AUTO:
         chosen = lookup(engine)
-        chosen.require(graph.problem)
+        if Objective.FRACTIONAL not in chosen.gives:  # or it would be refused only afterwards
+            chosen.require(graph.problem)
         engines = {goal: engine if goal in chosen.gives else AUTO for goal in Objective}
-    fractional = orient(graph, True, engines[Objective.FRACTIONAL], time_limit=deadline.left)
-    seconds = _CPSAT_SECONDS if time_limit is None else deadline.left
-    integral = orient(graph, False, engines[Objective.INTEGRAL], time_limit=seconds)
-    return Optima(fractional, integral)
+
+    options = Options(Objective.FRACTIONAL, engines[Objective.FRACTIONAL], deadline)
+    fractional = solve_graph(graph, options, may_list)
+    is_unlisted = options.engine == engine and not is_on_slots(fractional)
+    if is_unlisted and isinstance(graph, OneInclusionGraph):
+        return Optima(fractional, rounded(graph.task, fractional))
+    if time_limit is None:
+        deadline = Deadline.after(_CPSAT_SECONDS)
+    options = Options(Objective.INTEGRAL, engines[Objective.INTEGRAL], deadline)
+    return Optima(fractional, solve_graph(graph, options))
 
 
 def between(lower: Fraction, upper: Fraction) -> str:
@@ -68,12 +80,14 @@ def explained(solution: Solution, meaning: str) -> list[tuple[str, str]]:
 def _evidence(solution: Solution) -> str:
     witness = solution.witness
     if witness is None:
-        return "formula: exact by Lemma 19 from counts, with no certificate"
+        return f"{solution.status}: follows from the fractional optimum by rounding; no orientation"
     if solution.status == "claimed":
         said = "the orientation is checked, the lower bound is only CP-SAT's word"
     elif solution.status == "bounded":
         said = "both ends are proved, but they do not meet"
     else:
-        kind = "weights on" if int(witness.weights.max()) > 1 else "a subset of"
-        said = f"an orientation meets {kind} {counted(len(witness), 'vertex', 'vertices')}"
+        is_weighted = isinstance(witness, ListedWitness) and int(witness.weights.max()) > 1
+        kind = "weights on" if is_weighted else "a subset of"
+        nouns = ["labelled multiset"] if is_on_multisets(solution) else ["vertex", "vertices"]
+        said = f"an orientation meets {kind} {counted(witness.size, *nouns)}"
     return f"{solution.status}: {said} ({solution.engine})"

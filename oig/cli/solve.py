@@ -12,7 +12,7 @@ from oig.cli.optima import ENGINE, SOLVER_TIME, Optima, between, explained, solv
 from oig.cli.options import SAMPLE, TASK, TaskOptions, read_task
 from oig.cli.text import BLANK, columns, describe, describe_graph
 from oig.graphs.oneinclusion import OneInclusionGraph
-from oig_solvers.model.options import AUTO
+from oig.graphs.orient import engine_named
 
 
 @command(
@@ -34,20 +34,19 @@ def solve_command(
 
     \b
     Examples:
-      oig solve intervals:24 --agnostic
+      oig solve intervals:200 --agnostic
       oig solve my_class.csv --certificate proof.json
       oig solve constants:1 --agnostic --sample x1:2000
       oig solve rows:00,01,02,11,12,22 --loss squared --time-limit 10
     """
     task = read_task(**options)
     graph = OneInclusionGraph(task, read_sample(task.hypotheses, sample))
+    may_list = True
     if certificate:
-        from oig.graphs.certificate import require_certifiable, write_certificate
+        from oig.graphs.certificate import plan_certificate, write_certificate
 
-        require_certifiable(graph)
-        if engine == AUTO and task.is_cube:
-            engine = "cube"  # the formula would leave no evidence
-    optima = solve_both(graph, engine, time_limit)
+        may_list = plan_certificate(graph, engine_named(engine))
+    optima = solve_both(graph, engine, time_limit, may_list)
     if certificate:
         with tidily():
             write_certificate(certificate, graph, *optima)

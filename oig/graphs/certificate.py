@@ -1,5 +1,6 @@
 """Writing certificates. `oig.checker` reads them, and docs/formats.md describes them."""
 
+import string
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
@@ -8,23 +9,44 @@ from itertools import pairwise
 import numpy as np
 
 from oig.arguments import door
+from oig.checker import exact_and_quick
+from oig.graphs.forms import has_unlisted_form, is_on_multisets, rounded
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.io.output import write_json
 from oig.io.text import Source
-from oig_solvers.model.evidence import Listed, Orientation
+from oig.labels import STAR
+from oig_solvers.model.evidence import Listed, ListedWitness, Orientation, ProductWitness
+from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.sequential import Sequential
 from oig_solvers.model.solution import Solution
-from oig_solvers.support.errors import InputError
+from oig_solvers.support.arrays import Flags, Integers, offsets
+from oig_solvers.support.errors import InputError, option
 from oig_solvers.support.limits import require
 
 FORMAT = "oig-certificate"
-VERSION = 1
+VERSION = 2
 MAX_CERTIFIED_EDGES = 10_000_000
 MAX_CERTIFIED_SLOTS = 1_000_000
 
+_DIGITS = string.digits + string.ascii_lowercase
+_ANOTHER_GRAPH = "the solution is of another graph"
 
-def require_certifiable(graph: OneInclusionGraph) -> None:
-    require(graph.edges, MAX_CERTIFIED_EDGES, "edges in a certificate", "solve without one")
+Part = dict[str, object]
+
+
+def plan_certificate(graph: OneInclusionGraph, engine: str) -> bool:
+    """Whether the graph's edges are few enough to list. Refuses it if no evidence would fit."""
     require(graph.n, MAX_CERTIFIED_SLOTS, "slots in a certificate")
+    if not has_unlisted_form(graph, engine):
+        _require_listable(graph)
+    return graph.edges <= MAX_CERTIFIED_EDGES
+
+
+def _require_listable(graph: OneInclusionGraph) -> None:
+    cure = "solve without one"
+    if graph.task.agnostic and graph.task.loss is None:
+        cure += f", or with {option('engine', 'states')}"
+    require(graph.edges, MAX_CERTIFIED_EDGES, "edges in a certificate", cure)
 
 
 @door
@@ -40,14 +62,15 @@ def write_certificate(path: Source, graph: OneInclusionGraph, *solutions: Soluti
     graph : OneInclusionGraph
         The graph that was solved.
     *solutions : Solution
-        Its fractional optimum, its integral one, or both.
+        Its fractional optimum, its integral one, or both. An integral one with no orientation
+        rests on the fractional one, and needs it beside it.
 
     Raises
     ------
     InputError
         If a solution is of another graph or has no evidence, or the file cannot be written.
     LimitError
-        Past 10,000,000 edges or 1,000,000 slots.
+        Past 1,000,000 slots, or 10,000,000 edges where the evidence lists them.
 
     Examples
     --------
@@ -59,40 +82,101 @@ def write_certificate(path: Source, graph: OneInclusionGraph, *solutions: Soluti
     """
     if not solutions or not all(isinstance(solution, Solution) for solution in solutions):
         raise InputError("a certificate needs a solution of the graph")
-    require_certifiable(graph)
-    document: dict[str, object] = {"format": FORMAT, "version": VERSION}
+    require(graph.n, MAX_CERTIFIED_SLOTS, "slots in a certificate")
+    by_kind = {"fractional" if each.fractional else "integral": each for each in solutions}
+    document: Part = {"format": FORMAT, "version": VERSION}
     document |= graph.task.to_json()
+    if graph.task.k <= len(_DIGITS):
+        document["hypotheses"] = _in_digits(graph.task.hypotheses.table)
     document["sample"] = graph.sample
-    for solution in solutions:
-        document["fractional" if solution.fractional else "integral"] = _part(graph, solution)
-    write_json(path, document)
+    with exact_and_quick():  # a value may have more digits than Python writes by default
+        for kind, solution in by_kind.items():
+            document[kind] = solution.summary() | _evidence(graph, solution, by_kind)
+        write_json(path, document)
 
 
-def _part(graph: OneInclusionGraph, solution: Solution) -> dict[str, object]:
-    """One solution's claims and evidence."""
-    if solution.orientation is None or solution.witness is None:
-        raise InputError("a value from the formula has no evidence; use another engine")
-    orientation = solution.orientation.explicit()
-    if orientation.problem not in (graph.problem, graph.hypergraph):
-        raise InputError("the solution is of another graph")
-    weights = solution.witness.weights
+def _in_digits(table: Integers) -> Iterator[str]:
+    """Each row as one word."""
+    characters = np.frombuffer((_DIGITS + STAR).encode(), np.uint8)
+    return (characters[row].tobytes().decode() for row in table)
+
+
+def _evidence(graph: OneInclusionGraph, solution: Solution, by_kind: dict[str, Solution]) -> Part:
+    orientation = solution.orientation
+    witness = solution.witness
+    if isinstance(orientation, Sequential) and isinstance(witness, ProductWitness):
+        return _on_states(graph, orientation, witness)
+    if orientation is None or not isinstance(witness, ListedWitness):
+        return _by_rounding(graph, solution, by_kind.get("fractional"))
+    if isinstance(orientation, Orientation) and is_on_multisets(solution):
+        return _on_multisets(graph, orientation, witness)
+
+    _require_listable(graph)
+    listed = orientation.explicit()
+    if listed.problem not in (graph.problem, graph.hypergraph):
+        raise InputError(_ANOTHER_GRAPH)
     return {
-        **solution.summary(),
-        "witness": ([v, int(weights[v])] for v in np.flatnonzero(weights).tolist()),
-        "orientation": _predictions(graph, orientation),
+        "evidence": "edges",
+        "witness": _weighted(witness.weights),
+        "orientation": _predictions(graph, graph.hypergraph, graph.slots, listed),
     }
 
 
+def _on_states(graph: OneInclusionGraph, orientation: Sequential, witness: ProductWitness) -> Part:
+    if not graph.task.agnostic or orientation.problem is not graph.grid:
+        raise InputError(_ANOTHER_GRAPH)
+    points = [graph.task.hypotheses.points[x] for x in graph.copies]
+    factors = None
+    if not witness.subsets.all():
+        factors = ([str(label) for label in factor] for factor in witness.factors)
+    order = [points[column] for column in orientation.states.order]
+    return {"evidence": "states", "witness": factors, "orientation": order}
+
+
+def _on_multisets(
+    graph: OneInclusionGraph, orientation: Orientation[Listed], witness: ListedWitness
+) -> Part:
+    if not graph.task.agnostic or orientation.problem is not graph.quotient_problem:
+        raise InputError(_ANOTHER_GRAPH)
+    hypergraph = graph.quotient.hypergraph
+    require(hypergraph.edges, MAX_CERTIFIED_EDGES, "edges in a certificate", "solve without one")
+    weights = witness.weights
+    if weights.dtype == bool and hypergraph.weights is not None:  # a subset holds whole orbits
+        weights = hypergraph.weights.vertices * weights
+    first_slots = offsets(np.array(list(graph.copies.values())))[:-1]
+    slots = np.repeat(first_slots, graph.quotient.edges_by_point)
+    return {
+        "evidence": "multisets",
+        "witness": _weighted(weights),
+        "orientation": _predictions(graph, hypergraph, slots, orientation),
+    }
+
+
+def _by_rounding(graph: OneInclusionGraph, integral: Solution, fractional: Solution | None) -> Part:
+    if fractional is None or integral.fractional:
+        raise InputError("this solution has no evidence of its own; give the fractional one too")
+    follows = rounded(graph.task, fractional)
+    if (follows.lower, follows.upper) != (integral.lower, integral.upper):
+        raise InputError("the integral solution does not follow from the fractional one")
+    return {"evidence": "rounding", "witness": None, "orientation": None}
+
+
+def _weighted(weights: Integers | Flags) -> Iterator[list[int]]:
+    return ([v, int(weights[v])] for v in np.flatnonzero(weights).tolist())
+
+
 def _predictions(
-    graph: OneInclusionGraph, orientation: Orientation[Listed]
+    graph: OneInclusionGraph,
+    hypergraph: Hypergraph,
+    slots: Integers,
+    orientation: Orientation[Listed],
 ) -> Iterator[tuple[int, int, dict[str, str]]]:
-    """For each edge: its slot, its first member, and the probability of each label."""
-    hypergraph = graph.hypergraph
-    slots = graph.slots
-    if graph.task.loss is None:  # an option is a member, and predicts that member's label
+    """For each edge of `hypergraph`: its slot, its first member, and each label's probability."""
+    codes: Integers
+    if graph.task.agnostic or graph.task.loss is not None:  # the options are the labels
+        codes = np.tile(np.arange(graph.task.k), hypergraph.edges)
+    else:  # an option is a member, and predicts that member's label
         codes = graph.codes(hypergraph.members.astype(np.int64), slots[hypergraph.edge_of])
-    else:
-        codes = np.tile(np.arange(graph.task.k), graph.edges)
     names = [str(label) for label in graph.task.hypotheses.labels]
     labels = codes.tolist()
     shares = orientation.shares.tolist()

@@ -1,4 +1,4 @@
-"""The least loss of any hypothesis, on every labelling at once; and Lemma 19's closed form.
+"""Two labels: the credits by the count of ones at each point, and their mean.
 
 Many classes over the same rows are taken at once, one to a *lane* of the last axis.
 """
@@ -6,12 +6,14 @@ Many classes over the same rows are taken at once, one to a *lane* of the last a
 import math
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache
 
 import numpy as np
 
-from oig_solvers.model.credits import least_loss
-from oig_solvers.support.arrays import Integers, holding, widen
+from oig_solvers.engines.registry import solve
+from oig_solvers.model.credits import least_loss, mistakes_by_ones
+from oig_solvers.model.grid import Grid, zero_one
+from oig_solvers.model.options import Objective, Options
+from oig_solvers.support.arrays import Integers, binomials, holding, widen
 from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.rows import sorted_rows
 
@@ -29,13 +31,7 @@ def count_credits(
     lanes = 1 if handicap is None else handicap.shape[1]
     states = math.prod(count + 1 for count in copies[:_HOPELESS_AXES])
     require_memory(_BYTES_A_CREDIT * lanes * states, "the table of credits by counts")
-    return least_loss(rows, [_mistakes_by_ones(count) for count in copies], handicap)
-
-
-def _mistakes_by_ones(copies: int) -> Integers:
-    """[label, ones]: the mistakes on one point's copies. The label -1, undefined, errs on all."""
-    ones = np.arange(copies + 1)
-    return np.array([ones, copies - ones, np.full(copies + 1, copies)])
+    return least_loss(rows, [mistakes_by_ones(count) for count in copies], handicap)
 
 
 def binomial_sum(values: Integers, copies: Sequence[int]) -> Integers:
@@ -45,39 +41,12 @@ def binomial_sum(values: Integers, copies: Sequence[int]) -> Integers:
         bound <<= count
         by_ones = values.reshape(count + 1, -1)
         values = np.zeros(by_ones.shape[1], holding(bound))
-        labellings = 1  # C(count, ones)
-        for ones, part in enumerate(by_ones):
+        for part, labellings in zip(by_ones, binomials(count), strict=True):
             values += part.astype(values.dtype) * labellings
-            labellings = labellings * (count - ones) // (ones + 1)
     return widen(values.ravel(), bound)
 
 
 def cube_value(table: Integers, copies: Sequence[int]) -> Fraction:
-    """Two labels: the agnostic optimum n/2 - mean credit, from counts alone (Lemma 19)."""
-    rows, groups = merge_columns(table)
-    merged_copies = tuple(sum(copies[j] for j in group) for group in groups)
-    return _merged_value(rows.tobytes(), len(rows), merged_copies)
-
-
-@lru_cache(maxsize=4096)
-def _merged_value(cells: bytes, rows: int, copies: tuple[int, ...]) -> Fraction:
-    """`cube_value` of a table that comes as bytes, so that it can be remembered."""
-    table = np.frombuffer(cells, np.int8).reshape(rows, len(copies))
-    (total,) = binomial_sum(count_credits(table, copies), copies)
-    n = sum(copies)
-    return Fraction(n, 2) - Fraction(int(total), 1 << n)
-
-
-def merge_columns(table: Integers) -> tuple[Integers, list[list[int]]]:
-    """Two labels: the columns that matter, and which of the table's each stands for.
-
-    Equal or opposite columns act as copies of one point, and a constant one adds nothing.
-    """
-    to_flip = (table >= 0) & (table[0] == 1)  # so that the first row has no 1
-    flipped = np.where(to_flip, 1 - table, table).astype(np.int8)
-    by_content: dict[bytes, list[int]] = {}
-    for j, column in enumerate(flipped.T):
-        if column.any():
-            by_content.setdefault(column.tobytes(), []).append(j)
-    groups = list(by_content.values())
-    return sorted_rows(flipped[:, [group[0] for group in groups]]), groups
+    """Two labels: the agnostic optimum, on the states."""
+    grid = Grid(sorted_rows(table), copies, zero_one(2))
+    return solve(grid, Options(Objective.FRACTIONAL)).value

@@ -7,7 +7,7 @@ from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph
 from oig_solvers.engines import exhaustive
 from oig_solvers.engines.exhaustive.plan import MAX_SEARCHED_VERTICES
-from oig_solvers.model.evidence import Witness
+from oig_solvers.model.evidence import ListedWitness, Witness
 from oig_solvers.support.errors import InputError, LimitError
 from oig_solvers.support.limits import require
 
@@ -59,4 +59,4 @@ def densest_subset(graph: object) -> tuple[Fraction, Witness]:
     except LimitError as error:
         raise LimitError(f"{error}; {_CURE}") from None
     subset = subsets[:, 0]
-    return hypergraph.lower_bound(subset), Witness(subset, hypergraph.names)
+    return hypergraph.lower_bound(subset), ListedWitness(subset, hypergraph.names)

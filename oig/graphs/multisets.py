@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
-from itertools import chain, combinations_with_replacement, product
+from itertools import chain, combinations_with_replacement, islice, product
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from oig_solvers.model.credits import least_loss
 from oig_solvers.model.evidence import Listed
 from oig_solvers.model.hypergraph import Hypergraph, Weights
 from oig_solvers.model.incidence import MAX_INDEX
+from oig_solvers.model.names import Word, Words, read_word
 from oig_solvers.support.arrays import Integers, widen
 from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.rows import sorted_rows
@@ -79,6 +80,41 @@ def with_test(train: Examples, test: int) -> Sample:
     return dict(sorted(sample.items()))
 
 
+class SortedLabellings(Words):
+    """The labelled multisets of a sample, each as its labelling that never falls within a point."""
+
+    def __init__(self, task: Task, sample: Sample) -> None:
+        self._labels = task.hypotheses.labels
+        self._copies = list(sample.values())
+
+    @cached_property
+    def size(self) -> int:
+        return math.prod(count_multisets(len(self._labels), copies) for copies in self._copies)
+
+    def word(self, number: int) -> Word:
+        backwards = []
+        for ways in reversed(self._splits):
+            number, digit = divmod(number, len(ways))
+            by_label = zip(self._labels, ways[digit], strict=True)
+            backwards.append([label for label, count in by_label for _ in range(count)])
+        return tuple(chain.from_iterable(reversed(backwards)))
+
+    def number(self, word: object) -> int:
+        """Any labelling stands for its multiset."""
+        k = len(self._labels)
+        codes = iter(read_word(word, self._labels, sum(self._copies)))
+        number = 0
+        for copies in self._copies:
+            counts = Counter(islice(codes, copies))
+            numbered = splits(copies, k)
+            number = number * len(numbered) + numbered[tuple(counts[y] for y in range(k))]
+        return number
+
+    @cached_property
+    def _splits(self) -> list[list[Split]]:
+        return [list(splits(copies, len(self._labels))) for copies in self._copies]
+
+
 class Quotient:
     """The agnostic graph with the copies of a point made indistinguishable.
 
@@ -104,7 +140,21 @@ class Quotient:
             costs.append(self.task.costs @ counts.T)
         return least_loss(rows, costs).ravel()
 
+    @cached_property
+    def edges_by_point(self) -> list[int]:
+        """How many edges test each point."""
+        trained = [count_multisets(self.task.k, copies - 1) for copies in self.sample.values()]
+        return [self.vertices // size * own for size, own in zip(self.shape, trained, strict=True)]
+
     def problem(self) -> Listed:
+        """The `hypergraph` under the task's loss."""
+        graph = self.hypergraph
+        if self.task.loss is None:
+            return graph
+        return self.task.loss.game(graph, labels=np.tile(np.arange(self.task.k), graph.edges))
+
+    @cached_property
+    def hypergraph(self) -> Hypergraph:
         """Its edges come by test point. The members of each, and so its options, go by label."""
         k = self.task.k
         places = k * len(self.sample) * self.vertices
@@ -122,12 +172,15 @@ class Quotient:
             held_out = np.concatenate([copies for _, copies in by_point])
             weights = Weights(edges=orbits[members[::k]] * held_out, vertices=orbits)
         starts = np.arange(0, len(members) + 1, k)
-        graph = Hypergraph(
-            self.vertices, members, starts, self.credits, self.task.list_size, weights
+        return Hypergraph(
+            vertices=self.vertices,
+            members=members,
+            starts=starts,
+            credits=self.credits,
+            list_size=self.task.list_size,
+            weights=weights,
+            names=SortedLabellings(self.task, self.sample),
         )
-        if self.task.loss is None:
-            return graph
-        return self.task.loss.game(graph, labels=np.tile(np.arange(k), graph.edges))
 
     def _edges_at(self, axis: int, copies: int) -> tuple[Integers, Integers]:
         """The edges that test one point: their members, and each first one's copies of label 0."""
@@ -162,12 +215,10 @@ class Quotient:
         counts = {x: [0] * k for x in self.sample}
         for x, y, copies in train:
             counts[x][y] = copies
-        before = 0  # edges that test an earlier point
+        before = sum(self.edges_by_point[: list(self.sample).index(test)])
         others = 0  # the number of the other points' splits, in mixed radix
         for (x, copies), size in zip(self.sample.items(), self.shape, strict=True):
             if x != test:
                 others = others * size + splits(copies, k)[tuple(counts[x])]
-            if x < test:
-                before += self.vertices // size * len(splits(copies - 1, k))
         own = splits(self.sample[test] - 1, k)
         return before + others * len(own) + own[tuple(counts[test])]

@@ -1,9 +1,8 @@
 """The one-inclusion graph of a class on a sample."""
 
-from collections.abc import Sequence
 from functools import cached_property
 from itertools import combinations
-from typing import Any, NamedTuple, overload
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,14 +12,13 @@ from oig.classes.losses import LossLike
 from oig.classes.task import Sample, SampleLike, Task, read_sample
 from oig.graphs.credits import MAX_COPIES
 from oig.graphs.edges import find_edges
+from oig.graphs.multisets import Quotient
 from oig.labels import Label
-from oig_solvers.model.credits import least_loss
 from oig_solvers.model.cube import Cube
 from oig_solvers.model.evidence import AnyOrientation, Evidence, Listed
-from oig_solvers.model.game import Names
+from oig_solvers.model.grid import Grid
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.model.incidence import grid_lines
-from oig_solvers.model.solution import Problem
+from oig_solvers.model.names import Names, Words, read_word
 from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require, require_memory
@@ -29,7 +27,6 @@ from oig_solvers.support.text import about, counted, extent, html_table
 
 Labelling = tuple[Label, ...]
 
-_BYTES_A_PLACE = 90  # that solving a listed agnostic graph takes
 _NETWORKX_BYTES = 600  # for each label of each edge
 
 
@@ -117,44 +114,39 @@ class OneInclusionGraph:
         self.edges = self._realizable.hypergraph.edges
 
     @cached_property
-    def problem(self) -> Problem:
-        """What the engines solve."""
+    def problem(self) -> Listed | Cube:
+        """What the engines solve, with every vertex listed."""
         if not self.task.agnostic:
             return self._realizable.problem
         if self.task.is_cube:
-            return Cube(self._credits(), _Labellings(self))
+            return self.grid.cube
         if self.task.loss is None:
             return self.hypergraph
-        labels = np.tile(np.arange(self.task.k), self.edges)
-        return self.task.loss.game(self.hypergraph, labels)
+        hypergraph = self.hypergraph  # first, since it refuses a graph that is too large
+        return self.task.loss.game(hypergraph, np.tile(np.arange(self.task.k), self.edges))
 
-    @cached_property
+    @property
     def hypergraph(self) -> Hypergraph:
         """The edges with their members, and the credits in the task's units."""
-        if not self.task.agnostic:
-            return self._realizable.hypergraph
-        if self.task.is_cube and isinstance(self.problem, Cube):
-            return self.problem.hypergraph
-        k = self.task.k
-        credits = self._credits()  # first, since it refuses a graph that is too large
-        members = grid_lines(k, self.n if k > 1 else 0)
-        return Hypergraph(
-            vertices=self.vertices,
-            members=members,
-            starts=None if k == 2 else np.arange(0, len(members) + 1, k),
-            credits=credits,
-            list_size=self.task.list_size,
-            names=_Labellings(self),
-        )
+        return self.grid.hypergraph if self.task.agnostic else self._realizable.hypergraph
 
-    def _credits(self) -> Integers:
-        """Each agnostic vertex's."""
-        # A cube takes two bits an end of an edge, and a few bytes a vertex.
-        each = self.n // 4 + 4 if self.task.is_cube else _BYTES_A_PLACE * self.n
-        what = f"the agnostic graph, with {about(self.vertices)} vertices,"
-        require_memory(each * self.vertices, what)
-        rows = np.repeat(sorted_rows(self.table), list(self.copies.values()), axis=1)
-        return least_loss(rows, [self.task.costs] * self.n).ravel()
+    @cached_property
+    def grid(self) -> Grid:
+        """The agnostic graph with nothing listed."""
+        task = self.task
+        rows = self.table if self.table is task.hypotheses.table else sorted_rows(self.table)
+        copies = list(self.copies.values())
+        return Grid(rows, copies, task.costs, task.list_size, task.hypotheses.labels)
+
+    @cached_property
+    def quotient(self) -> Quotient:
+        """The agnostic graph on labelled multisets."""
+        return Quotient(self.task, self.copies)
+
+    @cached_property
+    def quotient_problem(self) -> Listed:
+        """What the engines solve of the `quotient`."""
+        return self.quotient.problem()
 
     @property
     def sample(self) -> list[str]:
@@ -180,17 +172,27 @@ class OneInclusionGraph:
         return np.cumsum(list(self.copies.values()))
 
     def codes(self, vertices: Integers, slots: Integers) -> Integers:
-        """The label, as an index, of each of these vertices in each of these slots."""
-        if self.task.agnostic:
-            k = self.task.k
-            return np.asarray(vertices // k ** (self.n - 1 - slots) % k)
+        """The label, as an index, of each of these realizable vertices in each of these slots."""
         columns = np.searchsorted(self._slots_up_to, slots, side="right")
         return np.asarray(self.table[self._rows.first[vertices], columns])
 
     def labelling(self, vertex: int) -> Labelling:
         """A vertex's label in each slot."""
+        if self.task.agnostic:
+            return self.grid.names[vertex]
         codes = self.codes(np.array(vertex), np.arange(self.n))
         return tuple(self.task.hypotheses.named(codes))
+
+    def vertex(self, labelling: object) -> int:
+        """The vertex that has these labels. Raises `InputError` if there is none."""
+        if self.task.agnostic:
+            return self.grid.names.number(labelling)
+        codes = np.array(read_word(labelling, self.task.hypotheses.labels, self.n))
+        by_point = codes[self._slots_up_to - 1]
+        found = np.flatnonzero((self.table[self._rows.first] == by_point).all(axis=1))
+        if not len(found) or (np.repeat(by_point, list(self.copies.values())) != codes).any():
+            raise InputError("no hypothesis has this labelling")
+        return int(found[0])
 
     def to_networkx(self) -> Any:
         """The graph for networkx. A hyperedge becomes a clique.
@@ -246,24 +248,21 @@ class OneInclusionGraph:
         return html_table([record], "One-inclusion graph")
 
 
-class _Labellings(Sequence[Labelling]):
-    """A graph's vertices by name, made on demand."""
+class _Labellings(Words):
+    """A graph's vertices by name."""
 
     def __init__(self, graph: OneInclusionGraph) -> None:
         self._graph = graph
 
-    def __len__(self) -> int:
+    @property
+    def size(self) -> int:
         return self._graph.vertices
 
-    @overload
-    def __getitem__(self, index: int) -> Labelling: ...
-    @overload
-    def __getitem__(self, index: slice) -> list[Labelling]: ...
-    def __getitem__(self, index: int | slice) -> Labelling | list[Labelling]:
-        chosen = range(len(self))[index]
-        if isinstance(chosen, range):
-            return [self._graph.labelling(vertex) for vertex in chosen]
-        return self._graph.labelling(chosen)
+    def word(self, number: int) -> Labelling:
+        return self._graph.labelling(number)
+
+    def number(self, word: object) -> int:
+        return self._graph.vertex(word)
 
 
 @door

@@ -1,27 +1,17 @@
 """`orient`: the front door to the engines, for every kind of graph."""
 
-import math
-from fractions import Fraction
-
 from oig.arguments import door
-from oig.graphs.credits import cube_value
+from oig.graphs.forms import solve_in_some_form
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.plain import PlainGraph
 from oig.io.code import load_function
 from oig_solvers.engines.function import Orient, register_function
 from oig_solvers.engines.registry import solve
-from oig_solvers.model.evidence import Evidence
 from oig_solvers.model.options import AUTO, Objective, Options
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.deadline import Deadline
-from oig_solvers.support.errors import InputError
 
 Graph = OneInclusionGraph | PlainGraph
-
-FORMULA = "formula"
-_CUBE_IS_QUICK = 22  # slots up to which orienting the cube is too quick to avoid
-_CUBE_FITS = 30  # slots
-_FAR_FEWER = 16  # vertices for each vector of counts, from where on the formula is preferred
 
 
 @door
@@ -37,6 +27,10 @@ def orient(
     Under the 0-1 loss the fractional optimum is the largest density of a subset, edges over
     vertices, and the integral one is its ceiling. For a one-inclusion graph they count the best
     learner's worst leave-one-out mistakes; divide by `graph.n` for its error.
+
+    A large agnostic graph is solved without listing it: on the states of the class's decision
+    diagram, or with repeated points on the labelled multisets. Its integral optimum then follows
+    by rounding, and has no orientation. With three or more labels the states give only bounds.
 
     Parameters
     ----------
@@ -60,7 +54,7 @@ def orient(
     InputError
         If the engine is unknown, or does not take this graph or this objective.
     LimitError
-        If the graph would not fit in memory.
+        If the graph would not fit in memory, and has too little structure to do without.
     InvalidEvidence
         If your own engine fails, or returns no orientation.
 
@@ -72,44 +66,20 @@ def orient(
     >>> oig.orient(oig.realizable_graph(oig.load("thresholds:8")), fractional=True)
     <Solution: fractional optimum 8/9, certified>
     """
-    graph = as_graph(graph)
-    if engine == FORMULA or (engine == AUTO and _prefers_formula(graph)):
-        return _by_formula(graph, fractional)
-    objective = Objective.of(fractional)
-    deadline = Deadline.after(time_limit)
-    if isinstance(graph, PlainGraph) or graph.task.loss is None:
-        return solve(graph.problem, Options(objective, engine, deadline))
+    ours = as_graph(graph)
+    return solve_graph(ours, Options(Objective.of(fractional), engine, Deadline.after(time_limit)))
 
-    # Under a loss the integral search starts from the LP, which is the costly part.
-    solution = solve(graph.problem, Options(objective, engine, deadline, start=graph.relaxation))
-    if fractional and solution.status == "certified":
-        assert solution.orientation is not None and solution.witness is not None
-        graph.relaxation = Evidence(solution.orientation, solution.witness.weights)
-    return solution
+
+def solve_graph(graph: Graph, options: Options, may_list: bool = True) -> Solution:
+    """`orient`, past the door. A certificate that would be too long says it `may_list` nothing."""
+    if isinstance(graph, PlainGraph):
+        return solve(graph.problem, options)
+    return solve_in_some_form(graph, options, may_list)
 
 
 def as_graph(graph: object) -> Graph:
     """Any graph that `orient` takes, as one of ours."""
     return graph if isinstance(graph, Graph) else PlainGraph.of(graph)
-
-
-def _prefers_formula(graph: Graph) -> bool:
-    """Whether the cube is large, while counts describe it in far fewer numbers."""
-    if isinstance(graph, PlainGraph) or not graph.task.is_cube or graph.n <= _CUBE_IS_QUICK:
-        return False
-    if graph.n > _CUBE_FITS:
-        return True  # repeats or equal columns may still bring it within reach
-    vectors = math.prod(copies + 1 for copies in graph.copies.values())
-    return _FAR_FEWER * vectors < graph.vertices
-
-
-def _by_formula(graph: Graph, fractional: bool) -> Solution:
-    if isinstance(graph, PlainGraph) or not graph.task.is_cube:
-        raise InputError("the formula needs the agnostic graph of two labels under the 0-1 loss")
-    value = cube_value(graph.table, list(graph.copies.values()))
-    if not fractional:
-        value = Fraction(math.ceil(value))
-    return Solution(value, value, "formula", FORMULA, fractional)
 
 
 @door
@@ -138,8 +108,6 @@ def register_engine(name: str, orient: Orient) -> None:
     >>> oig.orient([[0, 1], [1, 2], [2, 0]], engine="second-end")
     <Solution: integral optimum 1, certified>
     """
-    if name == FORMULA:
-        raise InputError(f"{name!r} is a built-in engine; choose another name")
     register_function(name, orient)
 
 

@@ -10,7 +10,7 @@ from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import Graph
 from oig.labels import word
 from oig.plots import layout
-from oig_solvers.model.evidence import Listed, Orientation
+from oig_solvers.model.evidence import Listed, ListedWitness, Orientation
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.arrays import Floats
 from oig_solvers.support.text import brief
@@ -83,7 +83,7 @@ class _Setting(NamedTuple):
 def compose(graph: Graph, solution: Solution, densest: Solution) -> Scene:
     """The orientation of `solution`, with the witness of `densest` shaded."""
     assert solution.orientation is not None
-    assert densest.witness is not None
+    assert isinstance(densest.witness, ListedWitness)
     orientation = solution.orientation.explicit()
     setting = _Setting.of(graph)
     links, hub_notes = _links(graph, orientation, setting)

@@ -64,7 +64,7 @@ def test_engines_agree_with_all_subsets(agnostic, variant, data):
     assert_every_engine_gives(graph, expected)
     assert brute.density(credit, list(oig.orient(graph, True).witness), size) == expected
     if graph.task.is_cube:
-        assert oig.orient(graph, True, "formula").value == expected
+        assert oig.orient(graph, True, "states").value == expected
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_edges_of_wide_classes(k, points):
 def test_one_point_repeated(n):
     solution = oig.orient(oig.agnostic_graph(oig.load("constants:1"), {"x1": n}), True)
     assert solution.value == F(n * math.comb(n - 1, (n - 1) // 2), 2**n)
-    assert solution.status == ("formula" if n > 22 else "certified")
+    assert (solution.status, solution.engine) == ("certified", "states" if n > 22 else "cube")
 
 
 def test_networkx_view():
@@ -113,7 +113,7 @@ def test_networkx_view():
 
 def test_too_large_is_refused_with_its_size():
     with pytest.raises(oig.LimitError, match="GiB"):
-        oig.orient(oig.agnostic_graph(oig.load("thresholds:50")))
+        oig.orient(oig.agnostic_graph(oig.load("random:50,20000")))
 
 
 @pytest.mark.parametrize("seed", range(6))

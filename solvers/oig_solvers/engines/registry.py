@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from oig_solvers.model.cube import Cube
 from oig_solvers.model.evidence import AnyOrientation, Evidence
 from oig_solvers.model.game import Game
+from oig_solvers.model.grid import Grid
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.options import AUTO, Objective, Options
 from oig_solvers.model.solution import Problem, Solution, certify
@@ -43,7 +44,11 @@ UNWEIGHTED = Takes(
     lambda problem: isinstance(problem, Hypergraph) and problem.weights is None,
 )
 HYPERGRAPHS = Takes("the 0-1 loss", lambda problem: isinstance(problem, Hypergraph))
-LISTED = Takes("a list of edges", lambda problem: not isinstance(problem, Cube))
+LISTED = Takes("a list of edges", lambda problem: isinstance(problem, Hypergraph | Game))
+GRIDS = Takes(
+    "the agnostic graph of a class under the 0-1 loss",
+    lambda problem: isinstance(problem, Grid) and problem.is_zero_one,
+)
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ class Engine:
     def accepts(self, problem: Problem) -> bool:
         """Whether it takes this problem, if need be once a cube's edges are listed."""
         if isinstance(problem, Cube):
-            return self.takes is not GRAPHS
+            return self.takes not in (GRAPHS, GRIDS)
         return self.takes.includes(problem)
 
     def require(self, problem: Problem) -> None:
@@ -120,6 +125,8 @@ def _modules() -> Iterator[str]:
 
 def choose(problem: Problem, objective: Objective) -> str:
     """The engine behind `auto`. It depends on the problem alone, so answers repeat."""
+    if isinstance(problem, Grid):
+        return "states"
     if isinstance(problem, Cube):
         return "cube"
     if isinstance(problem, Game):

@@ -49,3 +49,7 @@ class Cover(CubeOrientation):
         by_prefix = self.denominator // 2 + (self.leans[axis].astype(np.int64) << axis)
         edges_a_prefix = self.problem.vertices >> (axis + 1)
         return np.repeat(by_prefix, edges_a_prefix)
+
+    def upwards_from(self, lower: int, axis: int) -> int:
+        prefix = lower >> (self.problem.n - axis)
+        return self.denominator // 2 + (int(self.leans[axis][prefix]) << axis)

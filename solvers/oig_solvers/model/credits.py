@@ -31,12 +31,12 @@ def least_loss(
     shared = np.append(-1, np.argmax(rows[1:] != rows[:-1], axis=1))  # columns, with the row before
     for j in reversed(range(len(costs))):
         eldest = np.flatnonzero(shared[nodes] < j)
-        least = _least_of_siblings(least, costs[j].astype(kind)[rows[nodes, j]], eldest)
+        least = least_of_siblings(least, costs[j].astype(kind)[rows[nodes, j]], eldest)
         nodes = nodes[eldest]
     return least.reshape(-1, handicap.shape[1])
 
 
-def _least_of_siblings(least: Integers, cost: Integers, eldest: Integers) -> Integers:
+def least_of_siblings(least: Integers, cost: Integers, eldest: Integers) -> Integers:
     """One level up the trie: for each parent, the least over its children of cost + least.
 
     least : (children, later states and lanes)
@@ -57,3 +57,9 @@ def _least_of_siblings(least: Integers, cost: Integers, eldest: Integers) -> Int
         else:
             best[parents] = np.minimum(option, best[parents], out=option)
     return best.reshape(len(eldest), -1)
+
+
+def mistakes_by_ones(copies: int) -> Integers:
+    """[label, ones]: the mistakes on a binary point's copies. The label -1 errs on all."""
+    ones = np.arange(copies + 1)
+    return np.array([ones, copies - ones, np.full(copies + 1, copies)])

@@ -9,11 +9,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from oig_solvers.model.evidence import Edge, Orientation, Oriented, edges_as_html
-from oig_solvers.model.game import Game, Names
+from oig_solvers.model.evidence import NO_EDGE, Edge, Orientation, Oriented, edges_as_html
+from oig_solvers.model.game import Game
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.incidence import grid_lines
+from oig_solvers.model.names import Names, number_of
 from oig_solvers.support.arrays import Flags, Integers
+from oig_solvers.support.errors import InputError
 from oig_solvers.support.text import html_table
 
 _SUMMED_AT_ONCE = 256  # credits of 8 bits, so that their sum fits 16
@@ -101,6 +103,22 @@ class CubeOrientation(ABC):
     @abstractmethod
     def upwards(self, axis: int) -> Integers:
         """The share of the upper end of each edge along `axis`."""
+
+    @abstractmethod
+    def upwards_from(self, lower: int, axis: int) -> int:
+        """The same for the one edge whose lower end is this vertex."""
+
+    def edge(self, first: object, second: object) -> Edge:
+        """The edge that joins two vertices, by their names."""
+        cube = self.problem
+        names = range(cube.vertices) if cube.names is None else cube.names
+        lower, upper = sorted([number_of(names, first), number_of(names, second)])
+        bit = lower ^ upper
+        if bit.bit_count() != 1:
+            raise InputError(NO_EDGE)
+        chance = Fraction(self.upwards_from(lower, cube.n - bit.bit_length()), self.denominator)
+        chances = {names[lower]: 1 - chance, names[upper]: chance}
+        return Edge(tuple(chances), {head: each for head, each in chances.items() if each})
 
     def explicit(self) -> Oriented:
         graph = self.problem.hypergraph  # first, since it refuses a cube that is too large

@@ -1,6 +1,8 @@
 """What an engine returns: an orientation for the upper bound, and a witness for the lower."""
 
-from collections.abc import Hashable, Iterator, Mapping
+import math
+from abc import abstractmethod
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -9,13 +11,17 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
-from oig_solvers.model.game import Game, Names
+from oig_solvers.model.game import Game
 from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.names import Names, Product, number_of
 from oig_solvers.support.arrays import Flags, Integers
-from oig_solvers.support.text import HTML_ROWS, counted, html_table
+from oig_solvers.support.errors import InputError
+from oig_solvers.support.text import HTML_ROWS, about, counted, html_table
 
 Listed = Hypergraph | Game
 """A problem whose edges are written out."""
+
+NO_EDGE = "no edge joins these two vertices"
 
 P_co = TypeVar("P_co", bound=Listed, covariant=True)
 
@@ -35,6 +41,9 @@ class AnyOrientation(Protocol):
 
     def explicit(self) -> "Orientation[Listed]":
         """The same orientation, edge by edge."""
+
+    def edge(self, first: object, second: object) -> Edge:
+        """The edge that joins two vertices, by their names. Raises `InputError` if none does."""
 
     def __len__(self) -> int: ...
 
@@ -59,23 +68,37 @@ class Orientation(Generic[P_co]):
     def explicit(self) -> "Orientation[P_co]":
         return self
 
+    def edge(self, first: object, second: object) -> Edge:
+        """The edge that joins two vertices, by their names; of parallel ones, the first."""
+        u = number_of(self._names, first)
+        v = number_of(self._names, second)
+        shared = np.intersect1d(self.problem.edges_at(u), self.problem.edges_at(v))
+        if u == v or not len(shared):
+            raise InputError(NO_EDGE)
+        return self._edge(int(shared[0]))
+
     def __len__(self) -> int:
         return self.problem.edges
 
     def __iter__(self) -> Iterator[Edge]:
+        return map(self._edge, range(self.problem.edges))
+
+    @property
+    def _names(self) -> Names:
+        return range(self.problem.vertices) if self.problem.names is None else self.problem.names
+
+    def _edge(self, e: int) -> Edge:
         problem = self.problem
-        names = range(problem.vertices) if problem.names is None else problem.names
-        starts = problem.option_starts
-        for e in range(problem.edges):
-            members = tuple(names[v] for v in problem.members_of(e))
-            options = problem.options_of(e) if isinstance(problem, Game) else members
-            shares = self.shares[starts[e] : starts[e + 1]].tolist()
-            heads = {
-                option: Fraction(share, self.denominator)
-                for option, share in zip(options, shares, strict=True)
-                if share
-            }
-            yield Edge(members, heads)
+        names = self._names
+        members = tuple(names[v] for v in problem.members_of(e))
+        options = problem.options_of(e) if isinstance(problem, Game) else members
+        shares = self.shares[problem.option_starts[e] : problem.option_starts[e + 1]].tolist()
+        heads = {
+            option: Fraction(share, self.denominator)
+            for option, share in zip(options, shares, strict=True)
+            if share
+        }
+        return Edge(members, heads)
 
     def __repr__(self) -> str:
         return f"<Orientation of {counted(len(self), 'edge')}>"
@@ -99,9 +122,47 @@ def edges_as_html(orientation: AnyOrientation) -> str:
 class Witness(Mapping[Hashable, int]):
     """Integer weights on vertices, which prove a lower bound. A subset is the 0/1 case."""
 
+    vertices: int  # of the whole problem
+
+    @property
+    @abstractmethod
+    def size(self) -> int:
+        """The vertices that have weight. Unlike `len`, it does not stop at 2^63."""
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __bool__(self) -> bool:
+        return self.size > 0
+
+    @property
+    def extent(self) -> str:
+        """On how many vertices it is, for people."""
+        return f"on {about(self.size)} of {counted(self.vertices, 'vertex', 'vertices')}"
+
+    def __repr__(self) -> str:
+        return f"<Witness {self.extent}>"
+
+    def _repr_html_(self) -> str:
+        return self._as_html(self.items())
+
+    def _as_html(self, items: Iterable[tuple[Hashable, int]]) -> str:
+        shown = islice(items, HTML_ROWS + 1)
+        records = [{"vertex": _spelt(name), "weight": weight} for name, weight in shown]
+        return html_table(records, f"Witness {self.extent}")
+
+
+class ListedWitness(Witness):
+    """One weight for each vertex."""
+
     def __init__(self, weights: Integers | Flags, names: Names | None = None) -> None:
         self.weights = weights
+        self.vertices = len(weights)
         self._names = range(len(weights)) if names is None else names
+
+    @property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.weights))
 
     @cached_property
     def _named(self) -> dict[Hashable, int]:
@@ -113,24 +174,39 @@ class Witness(Mapping[Hashable, int]):
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self._named)
 
-    def __len__(self) -> int:
-        return int(np.count_nonzero(self.weights))
-
-    @property
-    def extent(self) -> str:
-        """On how many vertices it is, for people."""
-        return f"on {len(self):,} of {counted(len(self.weights), 'vertex', 'vertices')}"
-
-    def __repr__(self) -> str:
-        return f"<Witness {self.extent}>"
-
     def _repr_html_(self) -> str:
         weighted = (v for v, weight in enumerate(self.weights) if weight)
-        records = [
-            {"vertex": _spelt(self._names[v]), "weight": int(self.weights[v])}
-            for v in islice(weighted, HTML_ROWS + 1)
-        ]
-        return html_table(records, f"Witness {self.extent}")
+        return self._as_html((self._names[v], int(self.weights[v])) for v in weighted)
+
+
+class ProductWitness(Witness):
+    """The labellings whose label in each slot is among its `subsets[slot, label]`."""
+
+    def __init__(self, subsets: Flags, labels: Names) -> None:
+        self.subsets = subsets
+        self.vertices = len(labels) ** len(subsets)
+        self._labels = labels
+
+    @cached_property
+    def _words(self) -> Product:
+        return Product(self._labels, [np.flatnonzero(subset).tolist() for subset in self.subsets])
+
+    @property
+    def factors(self) -> list[list[Hashable]]:
+        """The labels of each slot."""
+        return [[self._labels[code] for code in factor] for factor in self._words.factors]
+
+    @cached_property
+    def size(self) -> int:
+        return math.prod(self.subsets.sum(axis=1).tolist())
+
+    def __getitem__(self, vertex: Hashable) -> int:
+        if vertex not in self._words:
+            raise KeyError(vertex)
+        return 1
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._words)
 
 
 def _spelt(name: Hashable) -> str:

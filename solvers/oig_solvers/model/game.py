@@ -1,6 +1,6 @@
 """The general problem: a learner mixes among options, and an adversary picks a vertex."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oig_solvers.model.names import Names
 from oig_solvers.support.arrays import Flags, Integers, add_at, magnitude, offsets, widen
 from oig_solvers.support.errors import InvalidEvidence
 from oig_solvers.support.text import extent
-
-Names = Sequence[Hashable]
 
 
 class Costs(NamedTuple):
@@ -143,6 +142,10 @@ class Game:
         """The vertices that have a cost on one of edge e's options."""
         members, starts = self._members
         return list(members[starts[e] : starts[e + 1]].tolist())
+
+    def edges_at(self, v: int) -> Integers:
+        """The edges that have v as a member."""
+        return np.asarray(self._edge_of_option[self.costs.option[self.costs.vertex == v]])
 
     def options_of(self, e: int) -> Names:
         """The names of edge e's options."""

@@ -12,11 +12,11 @@ from oig_solvers.model.game import (
     NOT_A_DISTRIBUTION,
     Costs,
     Game,
-    Names,
     require_shares,
     require_weights,
 )
 from oig_solvers.model.incidence import edge_count, span
+from oig_solvers.model.names import Names
 from oig_solvers.support.arrays import (
     Flags,
     Indices,
@@ -145,6 +145,10 @@ class Hypergraph:
     def members_of(self, e: int) -> list[int]:
         first, last = span(self.starts, e)
         return list(self.members[first:last].tolist())
+
+    def edges_at(self, v: int) -> Integers:
+        """The edges that have v as a member."""
+        return np.asarray(self.edge_of[self.members == v])
 
     def loads(self, shares: Integers, denominator: int) -> Integers:
         """Each vertex's load, times the denominator. Rejects a false orientation."""

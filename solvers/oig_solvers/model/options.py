@@ -32,6 +32,8 @@ class Options:
     """Whether every run has to give the same orientation, which can cost time."""
     start: Evidence[AnyOrientation] | None = None
     """Fractional evidence about the same problem, which an engine may build on."""
+    most_work: int | None = None
+    """The work past which states count as swollen, where the caller has another way to go."""
 
     @property
     def fractional(self) -> bool:

@@ -69,6 +69,10 @@ class Planes(CubeOrientation):
         by_bit = pays.reshape(1 << axis, 2, -1)  # [earlier bits, this bit, later bits]
         return by_bit[:, 0].ravel()  # the upper end is the head where the lower end pays
 
+    def upwards_from(self, lower: int, axis: int) -> int:
+        word, bit = divmod(lower, WORD)
+        return (int(self.pays[self.problem.n - 1 - axis, word]) >> bit) & 1
+
 
 def vertices_of_a_word(cube: Cube) -> np.uint64:
     """The bits of a word that are vertices: all, unless the cube has fewer than 64."""

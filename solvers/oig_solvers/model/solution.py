@@ -6,14 +6,23 @@ from fractions import Fraction
 from typing import Literal
 
 from oig_solvers.model.cube import Cube, CubeOrientation
-from oig_solvers.model.evidence import AnyOrientation, Evidence, Orientation, Witness
+from oig_solvers.model.evidence import (
+    AnyOrientation,
+    Evidence,
+    ListedWitness,
+    Orientation,
+    ProductWitness,
+    Witness,
+)
 from oig_solvers.model.game import Game
+from oig_solvers.model.grid import Grid
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.options import Objective
+from oig_solvers.model.sequential import Sequential
 from oig_solvers.support.errors import InvalidEvidence
 from oig_solvers.support.text import brief, html_table
 
-Problem = Hypergraph | Cube | Game
+Problem = Hypergraph | Cube | Game | Grid
 Status = Literal["certified", "formula", "claimed", "bounded"]
 
 
@@ -28,15 +37,16 @@ class Solution:
     lower, upper : Fraction
         The optimum lies between them.
     status : {"certified", "formula", "claimed", "bounded"}
-        `certified` when the orientation and the witness prove equal bounds, `formula` for a value
-        computed with neither, `claimed` when the lower bound is only a solver's word, and `bounded`
-        when the bounds do not meet.
+        `certified` when the orientation and the witness prove equal bounds, `formula` for an
+        integral optimum that follows from the fractional one by a theorem, `claimed` when the
+        lower bound is only a solver's word, and `bounded` when the bounds do not meet.
     engine : str
         The engine that found the evidence.
     fractional : bool
         Whether edges may mix among their heads.
     orientation : iterable of edges, or None
         It attains `upper`. Each edge has `members`, and `heads` with their probabilities.
+        `orientation.edge(u, v)` gives the one that joins two vertices, however many there are.
     witness : mapping, or None
         Integer weights on vertices, which prove the lower bound. For a subset they are all 1.
 
@@ -97,14 +107,22 @@ def certify(
 ) -> Solution:
     """The solution that this evidence proves. Raises `InvalidEvidence` if it is no evidence."""
     orientation = found.orientation
-    if not isinstance(orientation, Orientation | CubeOrientation):
+    if not isinstance(orientation, Orientation | CubeOrientation | Sequential):
         raise InvalidEvidence("the orientation is of a kind that cannot be checked")
     if orientation.problem is not problem:
         raise InvalidEvidence("the orientation is not of the problem that was asked")
     upper = orientation.largest_load()
-    lower = problem.lower_bound(found.witness)
+    witness: Witness
+    if isinstance(orientation, Sequential):
+        subsets = found.witness.astype(bool)
+        lower = orientation.lower_bound(subsets)
+        witness = ProductWitness(subsets, orientation.problem.names.labels)
+    else:
+        assert not isinstance(problem, Grid)
+        lower = problem.lower_bound(found.witness)
+        witness = ListedWitness(found.witness, problem.names)
     if objective is Objective.INTEGRAL:
-        if orientation.denominator != 1:
+        if isinstance(orientation, Sequential) or orientation.denominator != 1:
             raise InvalidEvidence("the orientation is randomized, and was to be integral")
         lower = round_up(problem, lower)
 
@@ -112,7 +130,6 @@ def certify(
     if lower < upper and found.claimed == upper:
         lower = upper
         status = "claimed"
-    witness = Witness(found.witness, problem.names)
     fractional = objective is Objective.FRACTIONAL
     return Solution(lower, upper, status, engine, fractional, orientation, witness)
 
