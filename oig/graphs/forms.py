@@ -24,7 +24,7 @@ from oig_solvers.support.limits import require
 
 Form = Callable[[OneInclusionGraph, Options], Solution]
 
-MAX_QUOTIENT_WORK = 2_000_000_000  # vertices, times the squared words of their weights
+MAX_QUOTIENT_WORK = 30_000_000  # vertices, times the squared words of their weights
 _MOST_SLOT_OPTIONS = 2_000_000  # of a game that an integral search can start on
 
 # The vertices up to which the slots are too quick to avoid.
@@ -53,7 +53,7 @@ def solve_in_some_form(
             return form(graph, limited)
         except LimitError as refusal:
             refusals.append(str(refusal))
-    raise LimitError("; and ".join(refusals))
+    raise LimitError("; ".join(refusals))
 
 
 def has_unlisted_form(graph: OneInclusionGraph, engine: str) -> bool:
@@ -96,9 +96,12 @@ def _forms(graph: OneInclusionGraph, options: Options) -> list[Form]:
 
     forms: list[Form] = [_on_slots]
     if graph.has_repeats:
-        is_quick = graph.vertices <= (_QUICK_FLOW if task.loss is None else _QUICK_LP)
         forms = [_on_slots, _on_multisets]
-        if options.fractional and not is_quick:
+        if task.loss is None:
+            is_worth_it = has_many_repeats and graph.vertices > _QUICK_FLOW
+        else:
+            is_worth_it = graph.vertices > _QUICK_LP
+        if options.fractional and is_worth_it:
             forms.reverse()
     return [*forms, _on_states] if task.loss is None else forms
 

@@ -2,8 +2,13 @@
 
 import math
 from fractions import Fraction
+from functools import partial
 
+from oig.classes.hypotheses import HypothesisClass
+from oig.classes.task import Sample, Task
 from oig.graphs.credits import MAX_COPIES, binomial_sum, count_credits
+from oig.graphs.oneinclusion import OneInclusionGraph
+from oig.graphs.orient import orient
 from oig.measures.batch import Batch
 from oig.measures.columns import Column, integers, listed, ratios
 from oig.measures.declaration import Role, built_in
@@ -15,6 +20,7 @@ from oig.measures.problems import (
     realizable_problems,
     side_by_side,
 )
+from oig.measures.structured import on_states_or_by_sum
 from oig_solvers.engines import exhaustive
 from oig_solvers.engines.exhaustive.plan import plan
 from oig_solvers.engines.registry import solve
@@ -22,6 +28,7 @@ from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.options import Objective, Options
 from oig_solvers.support.errors import LimitError
 from oig_solvers.support.limits import require
+from oig_solvers.support.text import brief
 
 _EXHAUSTIVE_VERTICES = 512  # past which even planning the search is not worth its time
 _EXHAUSTIVE_CELLS = 1 << 27  # enough for the 6-cube
@@ -48,10 +55,14 @@ def densest(batch: Batch) -> Column[Fraction]:
 @built_in(Role.PARAMETER, invariant=True)
 def whole(batch: Batch) -> Column[Fraction]:
     """The whole agnostic graph's discounted density: edges a vertex, less the mean credit."""
+    require(batch.universe.n, MAX_COPIES, "slots in an agnostic sample")
+    return on_states_or_by_sum(batch, lambda density: density, _whole_by_sum)
+
+
+def _whole_by_sum(batch: Batch) -> Column[Fraction]:
     universe = batch.universe
     n = universe.n
     k = universe.k
-    require(n, MAX_COPIES, "slots in an agnostic sample")
     if k == 2:
         by_counts = count_credits(universe.hypotheses.table, universe.copies, handicaps(batch))
         totals = binomial_sum(by_counts, universe.copies)
@@ -65,7 +76,20 @@ def whole(batch: Batch) -> Column[Fraction]:
 @built_in(Role.NUMBER, invariant=True)
 def agnostic(batch: Batch) -> Column[Fraction]:
     """The agnostic graph's fractional optimum. With two labels it takes Lemma 19 on trust."""
-    return batch.once(whole if batch.universe.k == 2 else densest)
+    if batch.universe.k == 2:
+        return batch.once(whole)
+    try:
+        return batch.once(densest)
+    except LimitError:
+        return batch.each(partial(_certified_optimum, batch.universe.sample), "an orientation")
+
+
+def _certified_optimum(sample: Sample, hypotheses: HypothesisClass) -> Fraction:
+    solution = orient(OneInclusionGraph(Task(hypotheses, agnostic=True), sample), fractional=True)
+    if solution.status != "certified":
+        bounds = f"[{brief(solution.lower)}, {brief(solution.upper)}]"
+        raise LimitError(f"at this size the agnostic optimum is only known to lie in {bounds}")
+    return solution.value
 
 
 def _largest_densities(problems: Problems) -> Column[Fraction]:

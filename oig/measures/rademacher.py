@@ -1,4 +1,7 @@
-"""The empirical Rademacher complexity, from its definition, so that it can test Lemma 20."""
+"""The empirical Rademacher complexity.
+
+Wherever that is quick it is summed from its definition, so that it can test Lemma 20.
+"""
 
 import math
 from fractions import Fraction
@@ -9,6 +12,7 @@ from oig.graphs.credits import MAX_COPIES, binomial_sum
 from oig.measures.batch import HUGE_EXPONENT, Batch
 from oig.measures.columns import Column, integers
 from oig.measures.declaration import TOTAL_BINARY, Role, built_in
+from oig.measures.structured import on_states_or_by_sum
 from oig_solvers.support.arrays import Integers, holding
 from oig_solvers.support.limits import require, require_memory
 
@@ -20,6 +24,13 @@ _BYTES_A_CELL = 16  # the best correlations, and the temporaries beside them
 def rademacher(batch: Batch) -> Column[Fraction]:
     """The mean over signs σ of max over h of ⟨σ, h⟩ / n."""
     n = batch.universe.n
+    require(n, MAX_COPIES, "slots in a Rademacher complexity")
+    # A correlation is n less twice the mistakes. Backwards, the states are not those of `whole`.
+    return on_states_or_by_sum(batch, lambda density: 2 * density / n, _by_sum, backwards=True)
+
+
+def _by_sum(batch: Batch) -> Column[Fraction]:
+    n = batch.universe.n
     totals = binomial_sum(_best_correlations(batch), batch.universe.copies)
     return integers(totals, "sum over all signs").mapped(lambda total: Fraction(total, n << n))
 
@@ -30,7 +41,6 @@ def _best_correlations(batch: Batch) -> Integers:
     n = universe.n
     cells = math.prod(copies + 1 for copies in universe.copies[:HUGE_EXPONENT])
     correlations = cells * len(universe.hypotheses)
-    require(n, MAX_COPIES, "slots in a Rademacher complexity")
     require(correlations, MAX_CORRELATIONS, "correlations in a Rademacher complexity")
     require_memory(_BYTES_A_CELL * cells * len(batch), "the Rademacher complexity")
 

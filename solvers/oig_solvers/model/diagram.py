@@ -6,10 +6,11 @@ import numpy as np
 
 from oig_solvers.support.arrays import Flags, Integers, number_columns
 from oig_solvers.support.errors import LimitError
-from oig_solvers.support.limits import require_memory
+from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.progress import track
 
 MAX_DIAGRAM_WIDTH = 8192  # nodes in a layer, which then has at least as many states
+MAX_DIAGRAM_LAYERS = 30_000
 
 
 class Arcs(NamedTuple):
@@ -22,6 +23,7 @@ class Arcs(NamedTuple):
 
 def diagram(columns: Integers) -> list[Arcs]:
     """The arcs of each column. The paths from the one first node to the one last are the rows."""
+    require(len(columns), MAX_DIAGRAM_LAYERS, "layers of a decision diagram")
     lowest = min(0, int(columns.min()))
     levels = int(columns.max()) - lowest + 1
     require_memory(columns.size * levels, "the decision diagram")
@@ -35,7 +37,9 @@ def diagram(columns: Integers) -> list[Arcs]:
         children[has_child] = merged + 1
         examples, merged = number_columns(children.T)
         if len(examples) > MAX_DIAGRAM_WIDTH:
-            raise LimitError(f"its decision diagram is over {MAX_DIAGRAM_WIDTH:,} nodes wide")
+            raise LimitError(
+                f"the class's decision diagram is over {MAX_DIAGRAM_WIDTH:,} nodes wide"
+            )
         layers.append(_arcs(children[examples], lowest))
     return layers[::-1]
 

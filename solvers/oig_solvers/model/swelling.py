@@ -16,7 +16,7 @@ from oig_solvers.support.limits import require_memory
 from oig_solvers.support.text import about
 
 MAX_STATE_WORK = 30_000_000_000  # a minute or two
-_FREE_WORK = 400_000_000  # done before any forecast is believed: about a second
+_FREE_WORK = 300_000_000  # done before any forecast is believed: about a second
 _FREE_SHARE = 4  # and at most this fraction of a smaller allowance
 _TRANSITION = 60  # the work of finding a state among the others, and of handling its value
 _BYTES_A_TRANSITION = 6  # that are kept
@@ -38,7 +38,7 @@ class Swelling:
     """Follows the number of states from step to step."""
 
     def __init__(self, shapes: Sequence[Shape], k: int, most_work: int | None) -> None:
-        most_work = MAX_STATE_WORK if most_work is None else most_work
+        most_work = MAX_STATE_WORK if most_work is None else min(most_work, MAX_STATE_WORK)
         slots, branches, arcs, nodes = np.array(shapes, float).T
         later = slots.sum() - slots.cumsum()
         bits_a_slot = math.lcm(*range(1, k + 1)).bit_length() - 1
@@ -66,7 +66,7 @@ class Swelling:
         if self._work + forecast @ self._work_a_state[step + 1 :] > self._most_work:
             steps = len(self._branches)
             raise LimitError(
-                f"its states swell, to {about(states)} after {step:,} of {steps:,} steps"
+                f"the class's states swell to {about(states)} after {step:,} of {steps:,} steps"
             )
         transitions = states * self._branches[step]
         passing = transitions * (_PASSING_BYTES + _PASSING_BYTES_A_NODE * self._nodes[step])

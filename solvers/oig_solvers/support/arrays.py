@@ -69,6 +69,8 @@ def number_columns(matrix: Integers) -> tuple[Integers, Integers]:
         base = int(digits.max()) + 1
         if span * base > INT64:
             span, keys = _ranks(keys, span)
+            if span == len(keys):  # all differ already
+                break
         keys *= base
         keys += digits
         span *= base

@@ -4,13 +4,17 @@ Two columns are as far apart as there are pairs of rows that one separates and t
 That distance is blind to the names of the labels, so a column and its complement are at 0.
 """
 
+import math
+
 import numpy as np
 
 from oig_solvers.support.arrays import INT64, Integers, Words
 from oig_solvers.support.progress import track
 from oig_solvers.support.rows import flag_words
 
-_MOST_WORDS = 1 << 33  # compared in all, which takes some seconds
+_MOST_WORK = 1 << 35  # pairs of words compared, which takes about half a minute
+_MOST_CELLS = 1 << 33  # of the table, times its labels
+_PAIR_WORK = 32  # what two columns cost besides their words
 
 
 def tree_order(table: Integers) -> list[int]:
@@ -21,7 +25,7 @@ def tree_order(table: Integers) -> list[int]:
     """
     rows, width = table.shape
     labels = range(int(table.min()), int(table.max()) + 1)
-    if width * len(labels) ** 2 * rows > _MOST_WORDS:
+    if width * len(labels) * rows > _MOST_CELLS:
         return list(range(width))
     columns = np.ascontiguousarray(table.T)
     planes = np.stack([flag_words(columns == label) for label in labels], axis=1)
@@ -33,7 +37,8 @@ def tree_order(table: Integers) -> list[int]:
         by_partition.setdefault(partition, []).append(j)
     groups = list(by_partition.values())
     distinct = planes[[group[0] for group in groups]]
-    if len(groups) > 2 and distinct.size * len(groups) * len(labels) <= 8 * _MOST_WORDS:
+    work_a_pair = (len(labels) - 1) ** 2 * distinct.shape[2] + _PAIR_WORK
+    if len(groups) > 2 and math.comb(len(groups), 2) * work_a_pair <= _MOST_WORK:
         groups = [groups[g] for g in _walk(_spanning_tree(distinct))]
     constant: list[int] = np.flatnonzero(is_constant).tolist()
     return constant + [j for group in groups for j in group]
