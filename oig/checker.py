@@ -11,9 +11,10 @@ Read it from the top:
 2. The task. A class, a setting and a loss; and what a prediction pays.
 3. The graph. It is rebuilt from the task and the sample.
 4. The bounds. An orientation bounds the optimum from above, and a witness from below.
-5. Certificates. Their claims follow from those bounds.
-6. Tables. Their error is recomputed on every labelled sample.
-7. The verdict.
+5. The states. They give both bounds on an agnostic graph that is too large to build.
+6. Certificates. Their claims follow from those bounds.
+7. Tables. Their error is recomputed on every labelled sample.
+8. The verdict.
 
 All arithmetic is exact. Calls of `budget` prove nothing: they only stop a check that costs far more
 than the size of its file, and can be skipped in reading.
@@ -32,13 +33,12 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import cache
-from itertools import groupby, repeat
-from operator import add, itemgetter
+from itertools import count, groupby, repeat
+from operator import add, itemgetter, sub
 from pathlib import Path
 from struct import Struct
 from typing import Any, NamedTuple, TextIO
 
-VERSION = 1
 VALID, INVALID, NOT_CHECKED = 0, 1, 2  # exit statuses
 
 Json = dict[str, Any]  # a part of the verdict
@@ -61,17 +61,20 @@ def need(condition: object, reason: str) -> None:
 FREE_STEPS = 300_000_000  # some seconds
 STEPS_PER_BYTE = 500  # ordinary files take under a tenth of this
 VISIT = 40  # the steps of handling one member of an edge, or one example of a sample
+LAYER_BYTES = 2**30  # that one layer of states may take
 
 
 class Budget:
     """The steps that a check may still take. Work is paid for before it is done.
 
-    A few kinds of work can outgrow the file: an agnostic graph over many labels, every hypothesis
-    against every sample, and long numbers. The budget keeps them linear in its size.
+    A few kinds of work can outgrow the file: an agnostic graph over many labels, the states of a
+    class, every hypothesis against every sample, and long numbers. The budget keeps them linear in
+    its size.
     """
 
-    def __init__(self, steps: int) -> None:
+    def __init__(self, steps: int, layer_bytes: int) -> None:
         self.steps = steps
+        self.layer_bytes = layer_bytes
 
     def spend(self, steps: int, bits: int = 0) -> None:
         """Pay for steps on numbers of this length, which are stored, multiplied and divided."""
@@ -79,6 +82,18 @@ class Budget:
         self.steps -= steps * (1 + 8 * words + words * words // 16)
         if self.steps < 0:
             raise TooCostly("it asks for far more work than its size; --no-limit checks it anyway")
+
+    def multiply(self, products: int, bits: int, other_bits: int) -> None:
+        """Pay for products of numbers of these lengths, which are added up and not stored."""
+        words = bits // 64
+        other_words = other_bits // 64
+        self.spend(products * (VISIT + 2 * (words + other_words) + words * other_words // 16))
+
+    def hold(self, size: int) -> None:
+        """Pay for the bytes of one layer of states. A long file earns no room for them to swell."""
+        if size > self.layer_bytes:
+            raise TooCostly("its states are too many; --no-limit checks it anyway")
+        self.spend(size)
 
 
 # 1. Reading
@@ -203,6 +218,7 @@ def over(denominator: int, fraction: Fraction) -> int:
 HEAD_KEYS = {"format", "version"}
 TASK_KEYS = {"points", "labels", "hypotheses", "agnostic", "loss", "list_size"}
 UNDEFINED = "*"
+DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 # The spellings that oig reads as numbers. Any other label is text.
 NUMBER_WORDS = {"true": "1", "false": "0", "+": "1", "-": "-1"}
@@ -314,15 +330,28 @@ def distinct(words: Iterable[Word]) -> list[Word]:
     return [word for word, _ in groupby(sorted(words))]
 
 
-def read_task(file: Mapping[str, object], budget: Budget) -> Task:
+def read_hypotheses(value: object, width: int, labels: dict[str, int], version: int) -> list[Word]:
+    """Each is a list of labels or, from version 2, a string of their indices as digits."""
+    undefined = {UNDEFINED: len(labels)}
+    cells = labels | undefined
+    digits = dict(zip(DIGITS, range(len(labels)), strict=False)) | undefined
+
+    def read(row: object) -> Word:
+        if version == 1 or not isinstance(row, str):
+            return look_up(read_list(row, "a hypothesis", width), cells, "label")
+        need(len(labels) <= len(DIGITS), "with so many labels a hypothesis must be a list")
+        if len(row) != width:
+            raise Invalid(f"a hypothesis must have length {width}, not {len(row)}")
+        return look_up(row, digits, "label's digit")
+
+    return distinct(map(read, read_list(value, "the hypotheses")))
+
+
+def read_task(file: Mapping[str, object], version: int, budget: Budget) -> Task:
     """A class with at least one hypothesis, each of which labels every point, and its rules."""
     points = read_names(file["points"], "the points")
     labels = read_labels(file["labels"])
-    cells = labels | {UNDEFINED: len(labels)}
-    hypotheses = distinct(
-        look_up(read_list(row, "a hypothesis", len(points)), cells, "label")
-        for row in read_list(file["hypotheses"], "the hypotheses")
-    )
+    hypotheses = read_hypotheses(file["hypotheses"], len(points), labels, version)
     need(hypotheses, "there is no hypothesis")
     agnostic = read_flag(file["agnostic"], "agnostic")
     loss = read_loss(file["loss"], len(labels), budget)
@@ -387,17 +416,20 @@ def describe(task: Task, n: int) -> Json:
 # 3. The graph
 
 INDEX_BYTES = 4  # of an index that is packed into bytes
+WRONG_EDGES = "the oriented edges are not the graph's edges"
 
 
 class Edge(NamedTuple):
     """A maximal set of two or more vertices that agree outside one slot.
 
-    The members ascend, and `labels` are theirs in that slot.
+    The members ascend, and `labels` are theirs in that slot. The member with the label y pays
+    `copies[y]` times, which is once unless the vertices are multisets.
     """
 
     slot: int
     members: Sequence[int]
     labels: Sequence[int]
+    copies: Sequence[int]
 
 
 class Graph(NamedTuple):
@@ -428,8 +460,9 @@ def realizable_graph(task: Task, sample: Sequence[int]) -> Graph:
     words = [word for word in restrict(task, points) if task.k not in word]
     need(words, "no hypothesis is defined on the sample")
     slot_of = {point: slot for slot, point in enumerate(sample)}
+    once = [1] * task.k
     edges = [
-        Edge(slot_of[points[place]], members, [words[v][place] for v in members])
+        Edge(slot_of[points[place]], members, [words[v][place] for v in members], once)
         for place, members in lines(words)
         if copies[points[place]] == 1
     ]
@@ -470,57 +503,133 @@ def lines(words: Sequence[Word]) -> Iterator[tuple[int, list[int]]]:
                 todo.append((group, start, middle))
 
 
-def agnostic_graph(task: Task, sample: Sequence[int], oriented: int, budget: Budget) -> Graph:
-    """The graph on all labellings, each credited with the least loss of a hypothesis on it.
+class Block(NamedTuple):
+    """Consecutive slots with one point, on which only the number of each label is told apart."""
 
-    The vertex v is the labelling whose digits in base k spell v. Nothing is built unless the
-    graph has as many edges as the file has `oriented`.
+    point: int
+    copies: int
+
+
+def multisets(k: int, size: int, least: int = 0) -> Iterator[dict[int, int]]:
+    """The multisets of labels from `least` on, as each label's copies. Spelled out, they ascend."""
+    for y in range(least, k):
+        yield {y: size}
+        if y + 1 < k:
+            for copies in range(size - 1, 0, -1):
+                for rest in multisets(k, size - copies, y + 1):
+                    yield {y: copies} | rest
+
+
+def count_multisets(k: int, size: int) -> int:
+    return math.comb(size + k - 1, size)
+
+
+def agnostic_graph(task: Task, blocks: Sequence[Block], oriented: int, budget: Budget) -> Graph:
+    """A vertex gives each block a multiset of labels. Its credit is a hypothesis's least loss.
+
+    Where every slot is a block, this is the graph on all labellings. With longer blocks it is the
+    quotient of that graph, and its bounds hold for that graph too. Let each edge of labellings
+    predict as its multiset does: then a labelling has the load of its multiset. Spread a weight
+    evenly over the labellings of its multiset: then the edges with one training multiset are all
+    alike, and together hold each member's weight once for each copy of the held-out example.
+
+    Nothing is built unless the graph has as many edges as the file has `oriented`.
     """
-    n = len(sample)
     k = task.k
     if k == 1:  # one vertex and no edge, however many slots there are
-        copies = Counter(sample).items()
-        losses = (sum(c * task.loss.of(h[x], 0) for x, c in copies) for h in task.hypotheses)
+        copies: Counter[int] = Counter()
+        for block in blocks:
+            copies[block.point] += block.copies
+        losses = (
+            sum(c * task.loss.of(h[x], 0) for x, c in copies.items()) for h in task.hypotheses
+        )
         return Graph([min(losses)], [])
 
-    few_slots = n <= oriented.bit_length()  # follows from the count, and keeps its power small
-    need(few_slots and oriented == n * k ** (n - 1), "the oriented edges are not the graph's edges")
-    budget.spend(VISIT * n * k**n)
-    credits = least_losses(task, restrict(task, sample), 0, budget)
-    edges = []
-    labels = range(k)
-    for slot in range(n):
-        stride = k ** (n - 1 - slot)
-        for block in range(0, k**n, k * stride):
-            for first in range(block, block + stride):
-                edges.append(Edge(slot, range(first, first + k * stride, stride), labels))
+    # There are at least 2 ** doublings edges. Asking this first keeps the exact count short.
+    doublings = max(len(blocks), *(min(block.copies, k) for block in blocks)) - 1
+    need(doublings < oriented.bit_length(), WRONG_EDGES)
+    sizes = [count_multisets(k, block.copies) for block in blocks]
+    trainings = [count_multisets(k, block.copies - 1) for block in blocks]
+    vertices = math.prod(sizes)
+    along = [vertices // size * each for size, each in zip(sizes, trainings, strict=True)]
+    need(oriented == sum(along), WRONG_EDGES)
+    budget.spend(VISIT * k * (oriented + 5 * sum(trainings)))
+
+    choices = [list(multisets(k, block.copies)) for block in blocks]
+    words = restrict(task, [block.point for block in blocks])
+    credits = least_losses(task, words, choices, budget)
+    edges: list[Edge] = []
+    slot = 0
+    stride = vertices  # between vertices that differ by one choice in this block alone
+    for block, choice in zip(blocks, choices, strict=True):
+        stride //= len(choice)
+        for ranks, held in lines_of_multisets(k, choice):
+            for start in range(0, vertices, len(choice) * stride):
+                firsts = [start + rank * stride for rank in ranks]
+                members = zip(*[range(first, first + stride) for first in firsts], strict=True)
+                edges += map(Edge, repeat(slot), members, repeat(range(k)), repeat(held))
+        slot += block.copies
     return Graph(credits, edges)
 
 
-def least_losses(task: Task, words: list[Word], slot: int, budget: Budget) -> list[int]:
-    """For each labelling of the slots from `slot` on, the least loss of these words on it.
+def lines_of_multisets(
+    k: int, choice: Sequence[Mapping[int, int]]
+) -> Iterator[tuple[Sequence[int], Sequence[int]]]:
+    """For each training multiset: its rank once each label is added, and that label's copies.
 
-    The words are sorted, and agree before `slot`. Split them by their label a there. The least
-    loss on (y, rest) is the least, over a, of loss(a, y) plus that part's least loss on the rest.
+    Adding y keeps multisets in order. So the i-th of those that hold y comes from the i-th
+    training multiset.
     """
-    if slot == len(words[0]):
+    ranks: list[list[int]] = [[] for _ in range(k)]
+    copies: list[list[int]] = [[] for _ in range(k)]
+    for rank, multiset in enumerate(choice):
+        for y, held in multiset.items():
+            ranks[y].append(rank)
+            copies[y].append(held)
+    return zip(zip(*ranks, strict=True), zip(*copies, strict=True), strict=True)
+
+
+def least_losses(
+    task: Task, words: list[Word], choices: Sequence[Sequence[Mapping[int, int]]], budget: Budget
+) -> list[int]:
+    """For each way to choose a multiset for each of the last blocks, the words' least loss on it.
+
+    The words are sorted, and agree before those blocks. Split them by their label a in the first.
+    The least loss is the least, over a, of the loss of a there plus that part's on the rest.
+    """
+    if not choices:
         return [0]
     parts = {
-        a: least_losses(task, list(part), slot + 1, budget)
-        for a, part in groupby(words, itemgetter(slot))
+        a: least_losses(task, list(part), choices[1:], budget)
+        for a, part in groupby(words, itemgetter(-len(choices)))
     }
-    rests = task.k ** (len(words[0]) - 1 - slot)
+    rests = math.prod(map(len, choices[1:]))
+    examples = sum(map(len, choices[0]))
     least: list[int] = []
-    if task.loss.matrix is None:  # either a is y, or it costs 1 and the best part will do
-        budget.spend(rests * (len(parts) + task.k))
-        wrong = [1 + min(losses) for losses in zip(*parts.values(), strict=True)]
-        for y in range(task.k):
-            least += map(min, wrong, parts.get(y, wrong))
+    if task.loss.matrix is None:  # either a is in the multiset, or the best part will do
+        budget.spend(rests * (len(parts) + examples))
+        best = least_of(parts.values())
+        for multiset in choices[0]:
+            size = sum(multiset.values())
+            totals = [plus(parts[a], size - multiset[a]) for a in multiset if a in parts]
+            least += least_of([plus(best, size), *totals])
         return least
-    budget.spend(rests * len(parts) * task.k, task.loss.bits)
-    for y in range(task.k):
-        totals = [map(add, part, repeat(task.loss.of(a, y))) for a, part in parts.items()]
-        least += map(min, zip(*totals, strict=True))
+    budget.spend(rests * len(parts) * examples, task.loss.bits)
+    for multiset in choices[0]:
+        prices = [sum(c * task.loss.of(a, y) for y, c in multiset.items()) for a in parts]
+        least += least_of(map(plus, parts.values(), prices))
+    return least
+
+
+def plus(numbers: Sequence[int], added: int) -> Sequence[int]:
+    return [number + added for number in numbers] if added else numbers
+
+
+def least_of(lists: Iterable[Sequence[int]]) -> Sequence[int]:
+    """The least number in each place. Calls of `min` would be far slower."""
+    least, *others = lists
+    for other in others:
+        least = [this if this < that else that for this, that in zip(least, other, strict=True)]
     return least
 
 
@@ -528,6 +637,11 @@ def least_losses(task: Task, words: list[Word], slot: int, budget: Budget) -> li
 #
 # An orientation gives each edge a prediction. A vertex's load is what it pays on all its edges,
 # less its credit. The optimum is the least, over orientations, of the largest load.
+
+
+class Bounds(NamedTuple):
+    lower: Fraction
+    upper: Fraction
 
 
 def upper_bound(
@@ -540,8 +654,8 @@ def upper_bound(
     loads = [-credit * one for credit in graph.credits]
     for edge, prediction in zip(graph.edges, orientation, strict=True):
         factor = one // prediction.denominator
-        for i, v in enumerate(edge.members):
-            loads[v] += factor * prediction.pays(loss, edge.labels[i])
+        for v, y in zip(edge.members, edge.labels, strict=True):
+            loads[v] += factor * edge.copies[y] * prediction.pays(loss, y)
     return Fraction(max(loads), one * loss.scale)
 
 
@@ -556,56 +670,297 @@ def lower_bound(task: Task, graph: Graph, weights: Mapping[int, int], budget: Bu
     budget.spend(graph.size, bits)
     total = -sum(weight * graph.credits[v] for v, weight in weights.items())
     for edge in graph.edges:
+        members = zip(edge.members, edge.labels, strict=True)
+        weighted = [(weights[v] * edge.copies[y], y) for v, y in members if v in weights]
         if matrix is None:  # the best list holds the heaviest members, and the others pay
-            ascending = sorted([weights[v] for v in edge.members if v in weights])
-            total += sum(ascending[: -task.list_size])
+            total += sum([w for w, _ in sorted(weighted)[: -task.list_size]])
         else:
-            members = zip(edge.members, edge.labels, strict=True)
-            weighted = [(weights[v], y) for v, y in members if v in weights]
             budget.spend(task.k * (1 + len(weighted)), bits)
             total += min(sum(w * row[y] for w, y in weighted) for row in matrix[: task.k])
     return Fraction(total, sum(weights.values()) * task.loss.scale)
 
 
-def round_up(loss: Loss, bound: Fraction) -> Fraction:
-    """A lower bound on the integral optimum, from one on the fractional optimum.
-
-    With sure predictions a load is made of whole losses, so their common divisor divides it.
-    """
+def grain(loss: Loss) -> Fraction:
+    """With sure predictions a load is made of whole losses, so their common divisor divides it."""
     divisor = 1
     if loss.matrix is not None:
         divisor = math.gcd(*(price for row in loss.matrix for price in row)) or 1
-    step = Fraction(divisor, loss.scale)
+    return Fraction(divisor, loss.scale)
+
+
+def round_up(loss: Loss, bound: Fraction) -> Fraction:
+    """A lower bound on the integral optimum, from one on the fractional optimum."""
+    step = grain(loss)
     return math.ceil(bound / step) * step
 
 
-# 5. Certificates
+def after_rounding(task: Task, bound: Fraction) -> Fraction:
+    """An upper bound on the integral optimum, from one on the fractional optimum.
 
-KINDS = ("fractional", "integral")
+    Under the 0-1 loss an orientation is a flow from the edges to their members. A whole bound on
+    the loads makes all capacities whole, and then some whole flow meets them too.
+
+    Under a matrix, let t be the largest sum of one prediction's losses over all true labels. Call
+    an option, which is an edge with a prediction, undecided if its chance is neither 0 nor 1. Move
+    the undecided chances until one more is decided, and meanwhile hold a vertex's load fixed only
+    if raising them all to 1 would add more than t to it. To all loads together that would add at
+    most t * (undecided options - undecided edges). So the held vertices and the undecided edges
+    are fewer than the undecided options, and some move keeps all their equations. In the end every
+    prediction is sure, and no load has risen by more than t.
+    """
+    if task.loss.matrix is None:
+        return Fraction(math.ceil(bound))
+    t = Fraction(max(map(sum, task.loss.matrix[: task.k])), task.loss.scale)
+    step = grain(task.loss)
+    return math.floor((bound + t) / step) * step
+
+
+# 5. The states
+#
+# This section is for the agnostic setting under the 0-1 loss. Read a labelling block by block.
+# Beginnings of hypotheses that have the same completions are one node. A node's cost is the fewest
+# mistakes that any of its beginnings has made so far. Take the least cost off them all: what is
+# left is the state, and what is taken off adds up, over the blocks, to the labelling's credit.
+# The credit still to come depends only on the state and on the labels still to come.
+
+STATE_BYTES = 100  # of one state, apart from its costs
+COST_BYTES = 16  # of one cost, which stands in a state and in a node's list
+EQUAL = {(0, 0), (1, 1), (2, 2)}  # the pairs in two columns, over two labels and the undefined one
+OPPOSITE = {(0, 1), (1, 0), (2, 2)}
+
+Arcs = list[list[tuple[int, int]]]  # for each node, the earlier nodes and labels that lead to it
+
+
+class Branch(NamedTuple):
+    """What one multiset on a block does to each state: the credit taken off, and the next state."""
+
+    credits: Sequence[int]
+    targets: Sequence[int]
+
+    def follow(self, values: Sequence[int], worth: int) -> list[int]:
+        """For each state, the value of the next, plus `worth` for each unit of credit."""
+        pairs = zip(self.credits, self.targets, strict=True)
+        return [values[target] + credit * worth for credit, target in pairs]
+
+
+Layer = list[Branch]  # one for each multiset on a block, in order
+
+
+def diagram(words: list[Word], budget: Budget) -> Iterator[Arcs]:
+    """The arcs that each place adds. The words are distinct and sorted.
+
+    A node is kept as the words that share one of its beginnings. Split each by the next label, and
+    merge the parts with the same completions. Only parts of one size need to be compared.
+    """
+    places = len(words[0])
+    nodes = [words]
+    for place in range(places):
+        arcs = []
+        parts = []
+        for node, members in enumerate(nodes):
+            for label, part in groupby(members, itemgetter(place)):
+                arcs.append((node, label))
+                parts.append(list(part))
+        sizes = Counter(map(len, parts))
+        compared = [part if sizes[len(part)] > 1 else [] for part in parts]
+        budget.spend(5 * VISIT * len(parts) + sum(map(len, compared)) * (places - place))
+        completions = [[word[place + 1 :] for word in part] for part in compared]
+        key = list(zip(map(len, parts), completions, strict=True)).__getitem__
+        merged = [list(alike) for _, alike in groupby(sorted(range(len(parts)), key=key), key)]
+        nodes = [parts[alike[0]] for alike in merged]
+        yield [[arcs[i] for i in alike] for alike in merged]
+
+
+def layers_of_states(task: Task, blocks: Sequence[Block], budget: Budget) -> list[Layer]:
+    """Every state that some labelling reaches, block by block. The first and the last are alone.
+
+    A cost is cut down to the number of slots to come. That changes no credit, since the node that
+    costs 0 will end with no more mistakes than that.
+    """
+    budget.spend(8 * len(task.hypotheses) * len(blocks))
+    words = restrict(task, [block.point for block in blocks])
+    to_come = sum(block.copies for block in blocks)
+    costs: list[Sequence[int]] = [[0]]  # of each node, in each state
+    layers = []
+    for block, arcs in zip(blocks, diagram(words, budget), strict=True):
+        branches = count_multisets(task.k, block.copies)
+        budget.spend(branches * 5 * VISIT * sum(map(len, arcs)))
+        budget.hold(branches * len(costs[0]) * (STATE_BYTES + COST_BYTES * sum(map(len, arcs))))
+        to_come -= block.copies
+        number: dict[tuple[int, ...], int] = defaultdict(count().__next__)  # of each new state
+        layer = []
+        for multiset in multisets(task.k, block.copies):
+            reached = [
+                least_of([plus(costs[u], block.copies - multiset.get(a, 0)) for u, a in into])
+                for into in arcs
+            ]
+            credits = least_of(reached)
+            left = [cut_down(map(sub, each, credits), to_come) for each in reached]
+            layer.append(Branch(credits, list(map(number.__getitem__, zip(*left, strict=True)))))
+        layers.append(layer)
+        costs = list(zip(*number, strict=True))
+    return layers
+
+
+def cut_down(costs: Iterable[int], most: int) -> list[int]:
+    return [cost if cost < most else most for cost in costs]
+
+
+def pay_for_values(layer: Layer, lists: int, bits: int, factor_bits: int, budget: Budget) -> None:
+    """Each branch multiplies a value of each state by a factor, and some lists of them are kept."""
+    states = len(layer[0].targets)
+    budget.hold(lists * states * (VISIT + (bits + factor_bits) // 8))
+    budget.multiply(len(layer) * states, bits, factor_bits)
+
+
+def best_learner(task: Task, layers: Sequence[Layer], budget: Budget) -> Fraction:
+    """The largest load of a learner that looks only at earlier slots, which is an orientation.
+
+    Each block is one slot. A state's value is the most that mistakes less credit can still add up
+    to. Let g(y) be the next state's value less the credit, if the label is y. To hold the value to
+    v, predict y with chance max(0, 1 + g(y) - v). These chances are at most 1, and add up to at
+    most the list size L, if for each r the r largest g have (their sum + max(r - L, 0)) / r <= v.
+    """
+    multiple = common_denominator(range(1, task.k + 1), budget)
+    values = [0]
+    one = 1  # their denominator
+    for layer in reversed(layers):
+        pay_for_values(layer, 2 * task.k, one.bit_length(), multiple.bit_length(), budget)
+        gains = zip(*[branch.follow(values, -one) for branch in layer], strict=True)
+        ascending = list(zip(*map(sorted, gains), strict=True))
+        sums = [0] * len(ascending[0])
+        candidates = []
+        for r, largest in enumerate(reversed(ascending), 1):
+            sums = list(map(add, sums, largest))
+            missed = max(r - task.list_size, 0) * one
+            factor = multiple // r
+            candidates.append([(total + missed) * factor for total in sums])
+        values = list(map(max, zip(*candidates, strict=True)))
+        one *= multiple
+    return Fraction(values[0], one)
+
+
+def product_density(
+    task: Task, layers: Sequence[Layer], subsets: Sequence[Sequence[int]], budget: Budget
+) -> Fraction:
+    """`lower_bound` for equal weights on the labellings that keep to a subset in each slot.
+
+    Each block is one slot. An edge along it that meets the product holds its whole subset, of
+    which all but the list size pay. From these shares take the mean credit.
+    """
+    totals = [0]  # for each state, of the credit to come over all completions in the product
+    completions = 1
+    for layer, subset in zip(reversed(layers), reversed(subsets), strict=True):
+        pay_for_values(layer, len(subset) + 1, completions.bit_length(), 0, budget)
+        credits = [layer[y].follow(totals, completions) for y in subset]
+        totals = list(map(sum, zip(*credits, strict=True)))
+        completions *= len(subset)
+    paying = sum(Fraction(max(size - task.list_size, 0), size) for size in map(len, subsets))
+    return paying - Fraction(totals[0], completions)
+
+
+def join_runs(task: Task, blocks: Sequence[Block]) -> list[Block]:
+    """With two labels, make one block of consecutive points whose columns are equal or opposite.
+
+    Swapping the labels of a point, in the class and in every labelling, maps the graph onto itself
+    and keeps the credits. So an opposite column may count as an equal one.
+    """
+    runs = [blocks[0]]
+    for point, copies in blocks[1:]:
+        last = runs[-1]
+        pair = itemgetter(last.point, point)
+        if any(pairs.issuperset(map(pair, task.hypotheses)) for pairs in (EQUAL, OPPOSITE)):
+            runs[-1] = Block(last.point, last.copies + copies)
+        else:
+            runs.append(Block(point, copies))
+    return runs
+
+
+def two_label_optimum(layers: Sequence[Layer], budget: Budget) -> Fraction:
+    """Half the slots, less the mean credit. This is `product_density` for all labellings.
+
+    It is an upper bound too. Let f be the mean credit of the completions of what has been read, and
+    predict y with chance 1/2 + (f after the other label - f after y) / 2. The chance of a mistake
+    is then 1/2 plus the change in f, so every labelling has this very load. These are chances if
+    the two f differ by at most 1, and their difference is a mean of those of neighbouring branches.
+    """
+    totals = [0]  # for each state, of the credit to come over all completions
+    slots = 0
+    for layer in reversed(layers):
+        copies = len(layer) - 1
+        pay_for_values(layer, 4, slots, copies, budget)
+        completions = 1 << slots
+        sums = [0] * len(layer[0].targets)
+        neighbour = None
+        ways = 1  # to place the ones among the copies
+        for ones, branch in enumerate(layer):
+            credits = branch.follow(totals, completions)
+            if neighbour is not None:
+                gap = max(map(abs, map(sub, credits, neighbour)))
+                need(gap <= completions, "neighbouring branches differ by more than 1")
+            sums = [total + ways * credit for total, credit in zip(sums, credits, strict=True)]
+            neighbour = credits
+            ways = ways * (copies - ones) // (ones + 1)
+        totals = sums
+        slots += copies
+    return Fraction(slots, 2) - Fraction(totals[0], 1 << slots)
+
+
+# 6. Certificates
+
 SOLUTION_KEYS = {"value", "lower", "upper", "status", "engine", "witness", "orientation"}
+EVIDENCE = {"fractional": ("edges", "multisets", "states"), "integral": ("edges", "rounding")}
 
 
-class Claim(NamedTuple):
-    """What a file says of one optimum."""
+class Solution(NamedTuple):
+    """What a file says of one optimum, and the evidence for it, which is not yet read."""
 
-    lower: Fraction
-    upper: Fraction
+    kind: str
+    claimed: Bounds
     status: str
+    evidence: str
+    orientation: object
+    witness: object
 
 
-def read_claim(solution: Mapping[str, object], kind: str, budget: Budget) -> Claim:
+def read_evidence(value: object, kind: str, task: Task) -> str:
+    """A kind of evidence that can bound this optimum of this task."""
+    evidence = read_text(value, "the evidence")
+    need(evidence in EVIDENCE[kind], f"{quote(evidence)} is no evidence for the {kind} optimum")
+    if evidence in ("multisets", "states"):
+        need(task.agnostic, f"{evidence} are evidence in the agnostic setting only")
+    if evidence == "states":
+        need(task.loss.matrix is None, "states are evidence under the 0-1 loss only")
+    return evidence
+
+
+def status_of(bounds: Bounds, evidence: str) -> str:
+    """Rounding rests on a theorem and shows no orientation, so it certifies nothing."""
+    if bounds.lower != bounds.upper:
+        return "bounded"
+    return "formula" if evidence == "rounding" else "certified"
+
+
+def read_solution(value: object, kind: str, version: int, task: Task, budget: Budget) -> Solution:
     """A claim that agrees with itself: it has a value, and is not bounded, if its bounds meet."""
-    read_text(solution["engine"], "the engine")
-    status = read_text(solution["status"], "the status")
-    lower = read_fraction(solution["lower"], "a lower bound", budget)
-    upper = read_fraction(solution["upper"], "an upper bound", budget)
-    value = None
-    if solution["value"] is not None:
-        value = read_fraction(solution["value"], "a value", budget)
-    met = lower == upper
-    need(value == (upper if met else None), f"the {kind} value is not that of its bounds")
-    need(status in (("certified", "claimed") if met else ("bounded",)), "the status is wrong")
-    return Claim(lower, upper, status)
+    fields = read_mapping(value, kind)
+    require_keys(fields, SOLUTION_KEYS if version == 1 else SOLUTION_KEYS | {"evidence"}, kind)
+    evidence = read_evidence(fields.get("evidence", "edges"), kind, task)
+    read_text(fields["engine"], "the engine")
+    status = read_text(fields["status"], "the status")
+    lower = read_fraction(fields["lower"], "a lower bound", budget)
+    upper = read_fraction(fields["upper"], "an upper bound", budget)
+    optimum = None
+    if fields["value"] is not None:
+        optimum = read_fraction(fields["value"], "a value", budget)
+    need(
+        optimum == (upper if lower == upper else None),
+        f"the {kind} value is not that of its bounds",
+    )
+    claimed = Bounds(lower, upper)
+    due = status_of(claimed, evidence)
+    need(status == due or (status, due) == ("claimed", "certified"), "the status is wrong")
+    return Solution(kind, claimed, status, evidence, fields["orientation"], fields["witness"])
 
 
 def read_orientation(value: object, task: Task, graph: Graph, budget: Budget) -> list[Prediction]:
@@ -617,10 +972,10 @@ def read_orientation(value: object, task: Task, graph: Graph, budget: Budget) ->
         slot, first, prediction = read_list(item, "an oriented edge", 3)
         index = index_of.get((read_integer(slot, "a slot", 0), read_integer(first, "a vertex", 0)))
         if index is None:
-            raise Invalid("the oriented edges are not the graph's edges")
+            raise Invalid(WRONG_EDGES)
         need(index not in found, "an edge is oriented twice")
         found[index] = read(prediction)
-    need(len(found) == len(graph.edges), "the oriented edges are not the graph's edges")
+    need(len(found) == len(graph.edges), WRONG_EDGES)
     return [found[index] for index in range(len(found))]
 
 
@@ -637,73 +992,148 @@ def read_witness(value: object, graph: Graph) -> dict[int, int]:
     return weights
 
 
-def check_solution(
-    solution: Mapping[str, object], kind: str, task: Task, graph: Graph, budget: Budget
-) -> Json:
+def blocks_of(sample: Sequence[int], evidence: str) -> list[Block]:
+    """With multisets the copies of a point are one block. Otherwise each slot is its own."""
+    if evidence != "multisets":
+        return [Block(point, 1) for point in sample]
+    blocks = [Block(point, len(list(copies))) for point, copies in groupby(sample)]
+    need(len(blocks) == len(set(sample)), "with multisets a point's copies must be consecutive")
+    return blocks
+
+
+def bounds_by_graph(solution: Solution, task: Task, graph: Graph, budget: Budget) -> Bounds:
+    """The orientation lists every edge, and the witness weighs some vertices."""
+    orientation = read_orientation(solution.orientation, task, graph, budget)
+    weights = read_witness(solution.witness, graph)
+    upper = upper_bound(task.loss, graph, orientation, budget)
+    lower = lower_bound(task, graph, weights, budget)
+    if solution.kind == "integral":
+        sure = all(prediction.denominator == 1 for prediction in orientation)
+        need(sure, "the integral orientation is randomized")
+        lower = round_up(task.loss, lower)
+    return Bounds(lower, upper)
+
+
+def read_subset(value: object, task: Task) -> Sequence[int]:
+    subset = look_up(read_list(value, "a subset of the witness"), task.labels, "label")
+    need(
+        0 < len(subset) == len(set(subset)), "a subset's labels must be distinct, and at least one"
+    )
+    return subset
+
+
+def bounds_by_states(
+    solution: Solution, task: Task, sample: Sequence[int], budget: Budget
+) -> Bounds:
+    """The orientation is an order of the points. The witness is a product of subsets, or all."""
+    order = look_up(read_list(solution.orientation, "the order"), task.points, "point")
+    copies = Counter(sample)
+    need(sorted(order) == sorted(copies), "the order must have each point of the sample once")
+    if solution.witness is None and task.k == 2 and task.list_size == 1:
+        runs = join_runs(task, [Block(point, copies[point]) for point in order])
+        optimum = two_label_optimum(layers_of_states(task, runs, budget), budget)
+        return Bounds(optimum, optimum)
+
+    rank = {point: place for place, point in enumerate(order)}
+    slots = sorted(range(len(sample)), key=lambda slot: rank[sample[slot]])
+    subsets: list[Sequence[int]] = [range(task.k)] * len(slots)
+    if solution.witness is not None:
+        written = read_list(solution.witness, "the witness", len(slots))
+        subsets = [read_subset(written[slot], task) for slot in slots]
+    layers = layers_of_states(task, [Block(sample[slot], 1) for slot in slots], budget)
+    lower = product_density(task, layers, subsets, budget)
+    return Bounds(lower, best_learner(task, layers, budget))
+
+
+def bounds_by_rounding(solution: Solution, task: Task, fractional: Bounds | None) -> Bounds:
+    """There is no evidence but the fractional bounds, as they were proved."""
+    if fractional is None:
+        raise Invalid("there is no fractional solution to round")
+    bare = solution.orientation is None and solution.witness is None
+    need(bare, "with rounding the orientation and the witness must be null")
+    return Bounds(round_up(task.loss, fractional.lower), after_rounding(task, fractional.upper))
+
+
+def judge(solution: Solution, proved: Bounds, task: Task) -> Json:
     """The bounds that the evidence proves, provided that they imply those that the file claims.
 
     One claim may go unproved, and is then reported as such: the integral optimum under a loss
     matrix, for which there need be no witness.
     """
-    claim = read_claim(solution, kind, budget)
-    orientation = read_orientation(solution["orientation"], task, graph, budget)
-    weights = read_witness(solution["witness"], graph)
+    kind = solution.kind
+    claimed = solution.claimed
+    lower, upper = proved
+    above = f"the {kind} orientation"
+    below = f"the {kind} witness"
+    if solution.evidence == "rounding":
+        above = below = "rounding"
 
-    upper = upper_bound(task.loss, graph, orientation, budget)
-    lower = lower_bound(task, graph, weights, budget)
-    if kind == "integral":
-        sure = all(prediction.denominator == 1 for prediction in orientation)
-        need(sure, "the integral orientation is randomized")
-        lower = round_up(task.loss, lower)
-
-    if upper > claim.upper:
-        raise Invalid(f"the {kind} orientation gives {quote(upper)}, not {quote(claim.upper)}")
-    if upper < claim.lower:
-        raise Invalid(f"the {kind} orientation beats the lower bound {quote(claim.lower)}")
-    if claim.status == "claimed":
+    if upper > claimed.upper:
+        raise Invalid(f"{above} gives {quote(upper)}, not {quote(claimed.upper)}")
+    if upper < claimed.lower:
+        raise Invalid(f"{above} beats the lower bound {quote(claimed.lower)}")
+    if solution.status == "claimed":
         need(kind == "integral", "the status is wrong: every fractional optimum has a witness")
         need(task.loss.matrix, "under the 0-1 loss every optimum has a witness")
-    elif lower < claim.lower:
-        raise Invalid(f"the {kind} witness gives {quote(lower)}, not {quote(claim.lower)}")
+    elif lower < claimed.lower:
+        raise Invalid(f"{below} gives {quote(lower)}, not {quote(claimed.lower)}")
     return {
         "value": str(upper) if lower == upper else None,
         "lower": str(lower),
         "upper": str(upper),
-        "status": "certified" if lower == upper else "bounded",
-        "unproved": str(claim.lower) if lower < claim.lower else None,
+        "status": status_of(proved, solution.evidence),
+        "evidence": solution.evidence,
+        "unproved": str(claimed.lower) if lower < claimed.lower else None,
     }
 
 
-def check_certificate(file: Mapping[str, object], budget: Budget) -> Json:
+def extent(task: Task, n: int, realizable: Graph | None, budget: Budget) -> Json:
+    """The size of the graph on the slots, whatever the evidence was about."""
+    if realizable is not None:
+        return {"vertices": len(realizable.credits), "edges": len(realizable.edges)}
+    if task.k == 1:
+        return {"vertices": 1, "edges": 0}
+    budget.spend(1, n * (task.k - 1).bit_length())
+    return {"vertices": task.k**n, "edges": n * task.k ** (n - 1)}
+
+
+def check_certificate(file: Mapping[str, object], version: int, budget: Budget) -> Json:
     """Bounds on the optima of the task's graph on the sample."""
-    solutions = {kind: read_mapping(file[kind], kind) for kind in KINDS if kind in file}
-    require_keys(file, {*HEAD_KEYS, *TASK_KEYS, "sample", *solutions}, "the certificate")
-    need(solutions, "there is no solution")
-    for kind, solution in solutions.items():
-        require_keys(solution, SOLUTION_KEYS, kind)
-    task = read_task(file, budget)
+    kinds = [kind for kind in EVIDENCE if kind in file]  # the fractional one comes first
+    require_keys(file, {*HEAD_KEYS, *TASK_KEYS, "sample", *kinds}, "the certificate")
+    need(kinds, "there is no solution")
+    task = read_task(file, version, budget)
+    solutions = [read_solution(file[kind], kind, version, task, budget) for kind in kinds]
     slots = read_list(file["sample"], "the sample")
     sample = look_up(slots, task.points, "point")
     need(sample, "the sample is empty")
+    realizable = None if task.agnostic else realizable_graph(task, sample)
 
-    if task.agnostic:
-        listed = [read_list(each["orientation"], "an orientation") for each in solutions.values()]
-        graph = agnostic_graph(task, sample, len(listed[0]), budget)
-    else:
-        graph = realizable_graph(task, sample)
+    @cache  # both optima may use one graph
+    def graph_for(evidence: str, oriented: int) -> Graph:
+        return realizable or agnostic_graph(task, blocks_of(sample, evidence), oriented, budget)
 
-    proved = {
+    proved: dict[str, Bounds] = {}
+    verdicts = {}
+    for solution in solutions:
+        if solution.evidence == "states":
+            bounds = bounds_by_states(solution, task, sample, budget)
+        elif solution.evidence == "rounding":
+            bounds = bounds_by_rounding(solution, task, proved.get("fractional"))
+        else:
+            oriented = len(read_list(solution.orientation, "an orientation"))
+            bounds = bounds_by_graph(solution, task, graph_for(solution.evidence, oriented), budget)
+        proved[solution.kind] = bounds
+        verdicts[solution.kind] = judge(solution, bounds, task)
+    return {
         "task": describe(task, len(sample)) | {"sample": dict(Counter(slots))},
         "n": len(sample),
-        "vertices": len(graph.credits),
-        "edges": len(graph.edges),
+        **extent(task, len(sample), realizable, budget),
+        **verdicts,
     }
-    for kind, solution in solutions.items():
-        proved[kind] = check_solution(solution, kind, task, graph, budget)
-    return proved
 
 
-# 6. Tables
+# 7. Tables
 
 TABLE_KEYS = {"n", "learner", "deterministic", "error", "entries"}
 ENTRY_KEYS = {"train", "test", "predict"}
@@ -814,14 +1244,14 @@ def leave_one_out(loss: Loss, entries: Entries, sample: Sample, budget: Budget) 
     return total, one
 
 
-def check_table(file: Mapping[str, object], budget: Budget) -> Json:
+def check_table(file: Mapping[str, object], version: int, budget: Budget) -> Json:
     """The learner's worst-case error is the one claimed. A better learner may well exist.
 
     On a sample, the error is the leave-one-out loss less that of the best hypothesis, over n.
     The walk ends at the first missing entry, so it visits no more samples than the table serves.
     """
     require_keys(file, HEAD_KEYS | TASK_KEYS | TABLE_KEYS, "the table")
-    task = read_task(file, budget)
+    task = read_task(file, version, budget)
     n = read_integer(file["n"], "n", 1)
     read_text(file["learner"], "the learner")
     claimed = read_fraction(file["error"], "the error", budget)
@@ -857,9 +1287,10 @@ def check_table(file: Mapping[str, object], budget: Budget) -> Json:
     }
 
 
-# 7. The verdict
+# 8. The verdict
 
 CHECKS = {"oig-certificate": check_certificate, "oig-table": check_table}
+LATEST_VERSION = {"oig-certificate": 2, "oig-table": 1}
 SETTINGS_LOCK = threading.RLock()  # or one thread would restore the settings of another
 
 
@@ -886,8 +1317,8 @@ def check_file(data: bytes, budget: Budget) -> Json:
     if not isinstance(form, str) or form not in CHECKS:
         raise Invalid("this is neither a certificate nor a table")
     version = read_integer(file.get("version"), "the version", 1)
-    need(version == VERSION, "this format version needs a later checker")
-    return {"format": form, **CHECKS[form](file, budget)}
+    need(version <= LATEST_VERSION[form], "this format version needs a later checker")
+    return {"format": form, **CHECKS[form](file, version, budget)}
 
 
 def check(data: bytes, *, limited: bool = True) -> Json:
@@ -895,7 +1326,9 @@ def check(data: bytes, *, limited: bool = True) -> Json:
 
     Raises `TooCostly` if the file is nested too deeply or, when `limited`, outruns its budget.
     """
-    budget = Budget(FREE_STEPS + STEPS_PER_BYTE * len(data) if limited else sys.maxsize)
+    budget = Budget(sys.maxsize, sys.maxsize)
+    if limited:
+        budget = Budget(FREE_STEPS + STEPS_PER_BYTE * len(data), LAYER_BYTES)
     with exact_and_quick():
         try:
             return {"valid": True, **check_file(data, budget)}

@@ -26,12 +26,21 @@ class Proved(NamedTuple):
         The optimum, if they meet.
     unproved : Fraction or None
         The file's claim, where that rests on a solver's word.
+    evidence : str
+        What the bounds come from: `"edges"`, `"multisets"`, `"states"`, or `"rounding"`, which
+        takes integral bounds from the fractional ones by a theorem, with no orientation.
     """
 
     lower: Fraction
     upper: Fraction
     value: Fraction | None
     unproved: Fraction | None
+    evidence: str
+
+    def __repr__(self) -> str:
+        with exact_and_quick():  # a bound may have more digits than Python prints by default
+            fields = ", ".join(f"{name}={value!r}" for name, value in self._asdict().items())
+        return f"Proved({fields})"
 
     def __str__(self) -> str:
         if self.value is None:
@@ -56,7 +65,8 @@ class Checked:
     error : Fraction or None
         A table's worst-case error. That no learner does better is not checked.
     report : mapping
-        All of it, as `oig check --json` prints it.
+        All of it, as `oig check --json` prints it. Its `vertices` and `edges` are integers, which
+        may have more digits than Python prints before `sys.set_int_max_str_digits(0)`.
 
     Examples
     --------
@@ -143,8 +153,13 @@ def check(path: Source, *, limited: bool = True) -> Checked:
 def _proved(part: Mapping[str, str] | None) -> Proved | None:
     if part is None:
         return None
-    lower, upper = Fraction(part["lower"]), Fraction(part["upper"])
-    return Proved(lower, upper, _fraction(part["value"]), _fraction(part["unproved"]))
+    return Proved(
+        lower=Fraction(part["lower"]),
+        upper=Fraction(part["upper"]),
+        value=_fraction(part["value"]),
+        unproved=_fraction(part["unproved"]),
+        evidence=part["evidence"],
+    )
 
 
 def _fraction(text: str | None) -> Fraction | None:

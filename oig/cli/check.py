@@ -50,7 +50,10 @@ def _explain(checked: Checked) -> Iterator[str]:
         yield f"worst-case {kind} {show(checked.error)}, scored on {samples}"
         yield "NOT checked: whether any learner has a smaller error (optimality)"
     for kind, proved in checked.optima.items():
-        yield f"proved: the {kind} optimum {proved}"
+        if proved.evidence == "rounding":
+            yield f"follows from the fractional bounds by rounding: the {kind} optimum {proved}"
+        else:
+            yield f"proved: the {kind} optimum {proved}"
         if proved.unproved is not None:
             yield f"NOT proved: the file's claim that it is {brief(proved.unproved)}"
     yield from _task(report["task"])

@@ -1,6 +1,7 @@
 """Small certificates and tables, written without the solver."""
 
 import json
+import string
 
 from tests.test_checker import STORED
 
@@ -33,6 +34,23 @@ def solution(lower, upper, witness, orientation):
 
 def certificate(task, sample, **solutions):
     return {"format": "oig-certificate", **task, "sample": sample, **solutions}
+
+
+def second_version(document, **evidence):
+    """A certificate with its rows as strings, and with this evidence or else its edges."""
+    digits = dict(zip(document["labels"], string.digits + string.ascii_lowercase, strict=False))
+    rows = ["".join(digits.get(label, "*") for label in row) for row in document["hypotheses"]]
+    solutions = {
+        kind: document[kind] | {"evidence": evidence.get(kind, "edges")}
+        for kind in ("fractional", "integral")
+        if kind in document
+    }
+    return document | {"version": 2, "hypotheses": rows, **solutions}
+
+
+def rounding(lower, upper):
+    status = "formula" if lower == upper else "bounded"
+    return solution(lower, upper, None, None) | {"status": status, "evidence": "rounding"}
 
 
 def table(task, n, error, entries):

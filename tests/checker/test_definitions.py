@@ -115,7 +115,7 @@ def test_a_certificate_proves_what_its_evidence_gives(seed, kind):
         lower - rng.randint(0, 1), upper + rng.randint(0, 1), witness, orientation
     )
     result = verdict(documents.certificate(case.task(), brute.names(sample), **{kind: evidence}))
-    assert result[kind] == documents.claim(lower, upper) | {"unproved": None}
+    assert result[kind] == documents.claim(lower, upper) | {"evidence": "edges", "unproved": None}
     assert (result["n"], result["vertices"], result["edges"]) == (
         len(sample),
         len(credit),
@@ -171,4 +171,4 @@ def test_an_error_is_never_clamped(rows, error):
 def test_an_unproved_claim_is_reported():
     changes = {"integral.status": "claimed", "integral.witness": [[0, 1]]}
     proved = verdict(documents.changed(documents.with_matrix(), changes))["integral"]
-    assert proved == documents.claim(0, "1/2") | {"unproved": "1/2"}
+    assert proved == documents.claim(0, "1/2") | {"evidence": "edges", "unproved": "1/2"}

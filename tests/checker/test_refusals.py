@@ -25,7 +25,7 @@ REFUSALS = {
     one_edge: [
         ({"format": "oig-checkpoint"}, "neither"),
         ({"version": 0}, "version must be an integer from 1"),
-        ({"version": 2, "new": 1}, "later checker"),
+        ({"version": 3, "new": 1}, "later checker"),
         ({"points": []}, "at least one"),
         ({"points": ["x1", "x1"]}, "points must be distinct"),
         ({"labels": ["0", "1", "0"]}, "labels must be distinct"),
