@@ -422,8 +422,8 @@ WRONG_EDGES = "the oriented edges are not the graph's edges"
 class Edge(NamedTuple):
     """A maximal set of two or more vertices that agree outside one slot.
 
-    The members ascend, and `labels` are theirs in that slot. The member with the label y pays
-    `copies[y]` times, which is once unless the vertices are multisets.
+    The members ascend, and `labels` are theirs in that slot. Each pays as many times as it has
+    `copies`, which is once unless the vertices are multisets.
     """
 
     slot: int
@@ -460,12 +460,11 @@ def realizable_graph(task: Task, sample: Sequence[int]) -> Graph:
     words = [word for word in restrict(task, points) if task.k not in word]
     need(words, "no hypothesis is defined on the sample")
     slot_of = {point: slot for slot, point in enumerate(sample)}
-    once = [1] * task.k
-    edges = [
-        Edge(slot_of[points[place]], members, [words[v][place] for v in members], once)
-        for place, members in lines(words)
-        if copies[points[place]] == 1
-    ]
+    edges = []
+    for place, members in lines(words):
+        if copies[points[place]] == 1:
+            labels = [words[v][place] for v in members]
+            edges.append(Edge(slot_of[points[place]], members, labels, [1] * len(members)))
     return Graph([0] * len(words), edges)
 
 
@@ -614,6 +613,7 @@ def least_losses(
             totals = [plus(parts[a], size - multiset[a]) for a in multiset if a in parts]
             least += least_of([plus(best, size), *totals])
         return least
+    budget.spend(VISIT * len(parts) * examples)
     budget.spend(rests * len(parts) * examples, task.loss.bits)
     for multiset in choices[0]:
         prices = [sum(c * task.loss.of(a, y) for y, c in multiset.items()) for a in parts]
@@ -652,10 +652,10 @@ def upper_bound(
     terms = 1 if loss.matrix is None else max((len(p.shares) for p in orientation), default=0)
     budget.spend(terms * graph.size, one.bit_length() + loss.bits)
     loads = [-credit * one for credit in graph.credits]
-    for edge, prediction in zip(graph.edges, orientation, strict=True):
+    for (_, members, labels, copies), prediction in zip(graph.edges, orientation, strict=True):
         factor = one // prediction.denominator
-        for v, y in zip(edge.members, edge.labels, strict=True):
-            loads[v] += factor * edge.copies[y] * prediction.pays(loss, y)
+        for i, v in enumerate(members):
+            loads[v] += factor * copies[i] * prediction.pays(loss, labels[i])
     return Fraction(max(loads), one * loss.scale)
 
 
@@ -669,12 +669,12 @@ def lower_bound(task: Task, graph: Graph, weights: Mapping[int, int], budget: Bu
     bits = max(weights.values()).bit_length() + task.loss.bits
     budget.spend(graph.size, bits)
     total = -sum(weight * graph.credits[v] for v, weight in weights.items())
-    for edge in graph.edges:
-        members = zip(edge.members, edge.labels, strict=True)
-        weighted = [(weights[v] * edge.copies[y], y) for v, y in members if v in weights]
+    for _, members, labels, copies in graph.edges:
+        held = [weights.get(v, 0) * copies[i] for i, v in enumerate(members)]
         if matrix is None:  # the best list holds the heaviest members, and the others pay
-            total += sum([w for w, _ in sorted(weighted)[: -task.list_size]])
+            total += sum(sorted(held)[: -task.list_size])
         else:
+            weighted = [(w, y) for w, y in zip(held, labels, strict=True) if w]
             budget.spend(task.k * (1 + len(weighted)), bits)
             total += min(sum(w * row[y] for w, y in weighted) for row in matrix[: task.k])
     return Fraction(total, sum(weights.values()) * task.loss.scale)
