@@ -61,7 +61,8 @@ def need(condition: object, reason: str) -> None:
 FREE_STEPS = 300_000_000  # some seconds
 STEPS_PER_BYTE = 500  # ordinary files take under a tenth of this
 VISIT = 40  # the steps of handling one member of an edge, or one example of a sample
-LAYER_BYTES = 2**30  # that one layer of states may take
+PRODUCT = 12  # the steps of one product of short numbers, among many in a list
+LAYER_BYTES = 2**29  # that one layer of states may take
 
 
 class Budget:
@@ -87,13 +88,12 @@ class Budget:
         """Pay for products of numbers of these lengths, which are added up and not stored."""
         words = bits // 64
         other_words = other_bits // 64
-        self.spend(products * (VISIT + 2 * (words + other_words) + words * other_words // 16))
+        self.spend(products * (PRODUCT + 2 * (words + other_words) + words * other_words // 16))
 
     def hold(self, size: int) -> None:
-        """Pay for the bytes of one layer of states. A long file earns no room for them to swell."""
+        """Find room for one layer of states, of this many bytes. A long file earns no more room."""
         if size > self.layer_bytes:
             raise TooCostly("its states are too many; --no-limit checks it anyway")
-        self.spend(size)
 
 
 # 1. Reading
@@ -723,6 +723,8 @@ def after_rounding(task: Task, bound: Fraction) -> Fraction:
 # left is the state, and what is taken off adds up, over the blocks, to the labelling's credit.
 # The credit still to come depends only on the state and on the labels still to come.
 
+STATE_STEPS = 24  # of following one branch from one state, which is then kept
+ARC_STEPS = 4  # of following one arc on the way
 STATE_BYTES = 100  # of one state, apart from its costs
 COST_BYTES = 16  # of one cost, which stands in a state and in a node's list
 EQUAL = {(0, 0), (1, 1), (2, 2)}  # the pairs in two columns, over two labels and the undefined one
@@ -783,9 +785,7 @@ def layers_of_states(task: Task, blocks: Sequence[Block], budget: Budget) -> lis
     costs: list[Sequence[int]] = [[0]]  # of each node, in each state
     layers = []
     for block, arcs in zip(blocks, diagram(words, budget), strict=True):
-        branches = count_multisets(task.k, block.copies)
-        budget.spend(branches * 5 * VISIT * sum(map(len, arcs)))
-        budget.hold(branches * len(costs[0]) * (STATE_BYTES + COST_BYTES * sum(map(len, arcs))))
+        pay_for_states(count_multisets(task.k, block.copies), len(costs[0]), arcs, budget)
         to_come -= block.copies
         number: dict[tuple[int, ...], int] = defaultdict(count().__next__)  # of each new state
         layer = []
@@ -804,6 +804,13 @@ def layers_of_states(task: Task, blocks: Sequence[Block], budget: Budget) -> lis
 
 def cut_down(costs: Iterable[int], most: int) -> list[int]:
     return [cost if cost < most else most for cost in costs]
+
+
+def pay_for_states(branches: int, states: int, arcs: Arcs, budget: Budget) -> None:
+    """Each branch takes each state along every arc, and may make a new state of it."""
+    width = sum(map(len, arcs))
+    budget.hold(branches * states * (STATE_BYTES + COST_BYTES * width))
+    budget.spend(branches * (5 * VISIT * width + states * (STATE_STEPS + ARC_STEPS * width)))
 
 
 def pay_for_values(layer: Layer, lists: int, bits: int, factor_bits: int, budget: Budget) -> None:

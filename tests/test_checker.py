@@ -39,6 +39,28 @@ def test_the_checker_confirms_the_solver(run, arguments):
     )
 
 
+@pytest.mark.parametrize(
+    ("arguments", "evidence", "status"),
+    [
+        ("intervals:40", "states", 0),
+        ("thresholds:3 --sample x2:30,x1:20,x3", "states", 0),
+        ("rising:12,3 --engine states", "states", 3),
+        ("rows:0*1,*10,221 --list-size 2 --engine states --sample x3:2,x1:3,x2", "states", 0),
+        ("rows:0,1,2 --sample x1:20", "multisets", 0),
+        ("rows:01,1*,22 --loss squared --sample x2:9,x1:8", "multisets", 3),
+    ],
+)
+def test_the_checker_confirms_the_solver_without_the_cube(run, arguments, evidence, status):
+    solved = run(f"solve {arguments} --agnostic --certificate c.json --json", status=status)
+    checked = run("check c.json --json")
+    assert checked["fractional"]["evidence"] == evidence
+    assert checked["integral"]["evidence"] == "rounding"
+    assert (checked["vertices"], checked["edges"]) == (solved["vertices"], solved["edges"])
+    for kind in ("fractional", "integral"):
+        for key in ("value", "lower", "upper", "status"):
+            assert checked[kind][key] == solved[kind][key]
+
+
 def flip_heads(c):
     for edge in c["integral"]["orientation"]:
         edge[2] = {"0" if edge[0] % 2 else "1": "1"}

@@ -266,8 +266,9 @@ def unstructured(m, labels):
         by_states(thresholds(2), ["x1", "x2"] * 2000),
     ],
 )
-def test_states_that_swell_are_given_up_within_the_memory_paid_for(monkeypatch, document):
+def test_states_that_swell_are_given_up_within_bounded_memory(monkeypatch, document):
     monkeypatch.setattr(checker, "FREE_STEPS", 3_000_000)
+    monkeypatch.setattr(checker, "LAYER_BYTES", 5_000_000)
     monkeypatch.setattr(checker, "STEPS_PER_BYTE", 0)
     assert verdict(by_states(thresholds(60)))["valid"]
     tracemalloc.start()
@@ -277,7 +278,7 @@ def test_states_that_swell_are_given_up_within_the_memory_paid_for(monkeypatch, 
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert peak < 2 * checker.FREE_STEPS
+    assert peak < 2 * checker.LAYER_BYTES
 
 
 def test_a_long_file_earns_no_room_for_a_wide_layer(monkeypatch):
