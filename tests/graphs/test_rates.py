@@ -16,7 +16,6 @@ import pytest
 
 import oig
 from oig import runner
-from oig.graphs.credits import cube_value
 from oig.graphs.crossing import Crossing
 from oig.graphs.multisets import Quotient
 from oig.graphs.rates import RateSearch
@@ -191,6 +190,7 @@ def test_the_lists_of_copies(ranks, spare):
         ("thresholds:30", 10, False, F(1, 11)),
         ("thresholds:70", 70, False, F(1, 71)),
         ("thresholds:20", 50, False, F(19, 20 * 50)),
+        ("thresholds:40", 30, True, F(524276681, 4026531840)),
         ("intervals:30", 20, True, F(982767, 4194304)),
     ],
 )
@@ -208,10 +208,9 @@ def test_structure_is_found_under_three_renamed_labels():
 
 
 def test_many_copies_of_few_points():
-    H = oig.load("thresholds:3")
-    samples = [(a, b, 24 - a - b) for a in range(1, 23) for b in range(1, 24 - a)]
-    worst = max(cube_value(H.table, copies) for copies in samples)
-    assert 24 * oig.error_rate(H, 24, agnostic=True).value == worst
+    rate = oig.error_rate(oig.load("thresholds:4"), 100, agnostic=True)
+    assert round(float(rate.value), 10) == 0.0557987092
+    assert list(rate.copies.values()) == [21, 29, 29, 21]
 
 
 def test_the_worst_sample_is_the_same_on_any_number_of_cores(monkeypatch):

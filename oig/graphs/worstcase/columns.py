@@ -25,21 +25,34 @@ class Columns(NamedTuple):
 
 
 def arranged(task: Task) -> Columns:
-    """The task's unlike points, with similar ones side by side and their labels matched."""
-    may_rename = task.loss is None
+    """The task's unlike points, with similar ones side by side and their labels matched.
+
+    The class's own order stays unless the spanning tree's is smoother.
+    """
     table = task.hypotheses.table
     columns = _unlike(Columns(np.arange(table.shape[1]), table))
-    if may_rename:
+    if task.loss is None:
         columns = _unlike(Columns(columns.points, _named_as_met(columns.table, task.k)))
 
+    own_order = list(range(len(columns.points)))
     order = tree_order(columns.table)
     if order[0] > order[-1]:  # either direction will do, and people expect the first points
         order.reverse()
+    choices = [own_order] if order == own_order else [own_order, order]
+    return min((_in_order(task, columns, each) for each in choices), key=_changes)
+
+
+def _in_order(task: Task, columns: Columns, order: list[int]) -> Columns:
     table = np.asfortranarray(columns.table[:, order])
-    if may_rename:
+    if task.loss is None:
         for j in track(range(1, len(order)), "matching labels", len(order) - 1):
             table[:, j] = _renamed_like(table[:, j], table[:, j - 1], task.k)
     return Columns(columns.points[order], table)
+
+
+def _changes(columns: Columns) -> int:
+    """How often a row's label changes from one column to the next."""
+    return int(np.count_nonzero(columns.table[:, 1:] != columns.table[:, :-1]))
 
 
 def _unlike(columns: Columns) -> Columns:
