@@ -152,9 +152,16 @@ def test_narrowing_keeps_the_worst_sample(monkeypatch, seed, list_size):
 
 @pytest.mark.parametrize("at_once", [1, 1 << 20])
 @pytest.mark.parametrize("agnostic", [False, True])
-def test_each_table_is_listed_once_on_its_first_support(monkeypatch, agnostic, at_once):
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [*rising(6, 2), [0, "*", 1, 0, 1, "*"], ["*", "*", 0, 0, 1, 0]],
+        [[*start, *rest] for start in ([0, 0], [0, 1], [1, 0]) for rest in rising(4, 2)],
+        [[0, *row] for row in rising(5, 3)],
+    ],
+)
+def test_each_table_is_listed_once_on_its_first_support(monkeypatch, rows, agnostic, at_once):
     monkeypatch.setattr(supports, "_CODES_AT_ONCE", at_once)
-    rows = [*rising(6, 2), [0, "*", 1, 0, 1, "*"], ["*", "*", 0, 0, 1, 0]]
     listed = supports.Supports(oig.Task(oig.HypothesisClass(rows), agnostic))
     assert len(listed.tables(4)) == 4
     for tables in listed.tables(4):

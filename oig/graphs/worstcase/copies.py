@@ -36,11 +36,11 @@ class Family(NamedTuple):
 def by_ranks(tables: Tables, repeatable: Flags) -> Iterator[tuple[Tables, Ranks]]:
     """The tables that have a point to repeat, in groups with the same ranks."""
     ranks = repeatable.astype(np.int64)
-    for j in range(tables.size - 1):
-        pairs = np.flatnonzero(repeatable[:, j] & repeatable[:, j + 1])
-        if len(pairs):
-            runs_on = pairs[tables.take(pairs).are_symmetric(j)]
-            ranks[runs_on, j + 1] += ranks[runs_on, j]
+    with_the_next = repeatable[:, :-1] & repeatable[:, 1:]
+    for j in np.flatnonzero(with_the_next.any(axis=0)).tolist():
+        pairs = np.flatnonzero(with_the_next[:, j])
+        runs_on = pairs[tables.take(pairs).are_symmetric(j)]
+        ranks[runs_on, j + 1] += ranks[runs_on, j]
     groups: defaultdict[Ranks, list[int]] = defaultdict(list)
     for table in np.flatnonzero(ranks.any(axis=1)).tolist():
         groups[tuple(ranks[table].tolist())].append(table)

@@ -9,6 +9,7 @@ right, serves every way to share those slots, and each way's mean is a product o
 import math
 from collections.abc import Iterator
 from functools import lru_cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -25,6 +26,7 @@ _CREDITS_AT_ONCE = 1 << 19  # so that they stay in the cache
 _FEWEST_BALANCES = 32  # on the left at once, to repay the pass over the right half's rows
 _LISTS_AT_ONCE = 128  # of copies in a half; more share more credits, but multiply more zeros
 _LABELLINGS_AT_ONCE = 1 << 20  # of those lists
+_LABELLINGS_A_JOB = 1 << 25  # so that many tables make work for many cores
 _ROUNDINGS_A_SLOT = 10  # in the chance of a pair of balances
 _STEPS_A_LABELLING = 20  # of a half, in the time of one credit
 _MOST_POINTS = 40  # more have too many labellings to be worth counting
@@ -80,13 +82,19 @@ def screens(family: Family) -> Iterator[Screen]:
     for spare in range(family.spare + 1):
         lefts = _in_pieces(list_copies(left_ranks, spare))
         rights = _in_pieces(list_copies(right_ranks, family.spare - spare))
-        for left in lefts:
-            for right in rights:
-                yield partial(_screen, family.tables, left, right)
+        for left, right in product(lefts, rights):
+            labellings = _labellings(left).sum() * _labellings(right).sum()
+            for tables in family.tables.in_groups(int(_LABELLINGS_A_JOB // labellings)):
+                yield partial(_screen, tables, left, right)
+
+
+def _labellings(copies: Integers) -> Floats:
+    """The labelled multisets of each list."""
+    return np.asarray(np.prod(copies + 1.0, axis=1))
 
 
 def _in_pieces(copies: Integers) -> list[Integers]:
-    labellings = np.prod(copies + 1.0, axis=1).max(initial=1)
+    labellings = _labellings(copies).max(initial=1)
     step = int(np.clip(_LABELLINGS_AT_ONCE // labellings, 1, _LISTS_AT_ONCE))
     return [copies[start : start + step] for start in range(0, len(copies), step)]
 
@@ -105,8 +113,7 @@ def _screen(tables: Tables, left_copies: Integers, right_copies: Integers) -> Ca
     roundings = len(left.ones) + len(right.ones) + _ROUNDINGS_A_SLOT * n
     margin = n * roundings * np.finfo(float).eps
 
-    lanes = max(1, _CREDITS_AT_ONCE // (len(left.ones) * len(right.ones)))
-    groups = (tables.take(slice(i, i + lanes)) for i in range(0, len(tables.points), lanes))
+    groups = tables.in_groups(_CREDITS_AT_ONCE // (len(left.ones) * len(right.ones)))
     optima = n / 2 - np.concatenate(
         [_mean_credits(each, left, right, n) for each in groups], axis=2
     )

@@ -25,8 +25,10 @@ MAX_SETS = 3_000_000  # sets of points, unless the class shows few tables on the
 _CODES_AT_ONCE = 1 << 21  # in the drafts that go on together
 _CODES_IN_ALL = 1 << 28  # that a walk past MAX_SETS may handle, which takes some seconds
 _BIG_CODE = 8  # the cost of a code past 64 bits, in small ones
+_BYTES_A_CELL = 8  # of the class
 _COPIES_MADE = 4  # of the tables, while they are sorted
 _SIZES_COUNTED = 64  # the sets of up to this many points already pass any limit
+_CURE = "take a smaller n or fewer points"
 
 
 class _Drafts(NamedTuple):
@@ -57,7 +59,8 @@ class Supports:
         self._agnostic = task.agnostic
         lowest = UNDEFINED if task.hypotheses.is_partial else 0
         self._alphabet = Alphabet(lowest, base=max(2, task.k - lowest))
-        self._rows, self._width = self.columns.table.shape
+        self._rows = len(self.columns.table)
+        self._width = len(self.columns.points)
         self._listed: dict[int, Tables] = {}
         self._listed_up_to = 0
         self.repeatable = cache(self._find_repeatable)
@@ -111,11 +114,14 @@ class Supports:
         """
         self.tables(size + 1)
         tables = self._listed[size]
-        repeatable = np.ones(tables.points.shape, bool)
+        # While the chain has a point to spare, its others can shift to put that beside any of them.
+        in_chain = tables.points >= self._chain
+        has_spare = in_chain.sum(axis=1) < self._width - self._chain
+        repeatable: Flags = ~(in_chain & has_spare[:, None])
         if size + 1 in self._listed:
-            for j in range(size):
+            for j in np.flatnonzero(repeatable.any(axis=0)).tolist():
                 deadline.current().check()
-                repeatable[:, j] = ~tables.are_among(self._listed[size + 1].diagonals(j))
+                repeatable[:, j] &= ~tables.are_among(self._listed[size + 1].diagonals(j))
         return repeatable
 
     def _walk(self, most: int) -> Iterator[Tables]:
@@ -134,22 +140,24 @@ class Supports:
                 deadline.current().check()
                 drafts = self._advanced(todo.pop())
                 progress.done = drafts.column
-                is_done = (drafts.sizes == most) | (drafts.column == self._width)
+                is_done = self._are_done(drafts, most)
                 yield from self._finished(drafts.take(is_done))
 
                 handled += drafts.keys.size * (_BIG_CODE if keys.dtype.hasobject else 1)
                 parts = _in_parts(drafts.take(~is_done))
                 if len(parts) > 1 or handled > _CODES_IN_ALL:
-                    require(
-                        sets,
-                        MAX_SETS,
-                        "sets of points to search",
-                        "take a smaller n or fewer points",
-                    )
+                    require(sets, MAX_SETS, "sets of points to search", _CURE)
                 todo += parts
 
     def _largest_key(self, size: int) -> int:
-        return self._alphabet.largest_code(size) * len(self.columns.table)
+        return self._alphabet.largest_code(size) * self._rows
+
+    def _are_done(self, drafts: _Drafts, most: int) -> Flags:
+        is_done: Flags = (drafts.sizes == most) | (drafts.column == self._width)
+        if drafts.column > self._chain:  # a table's first support leaves no gap there
+            last_taken = drafts.points[np.arange(len(is_done)), drafts.sizes - 1]
+            is_done |= (drafts.sizes == 0) | (last_taken != drafts.column - 1)
+        return is_done
 
     @cached_property
     def _remainders(self) -> list[Integers]:
@@ -157,15 +165,40 @@ class Supports:
 
         Each is its first digit, times the rows of the class, plus the number of its own remainder.
         """
-        require_memory(8 * self.columns.table.size, "listing the class's tables")
-        remainders = []
+        backwards = self._growing_parts(self.columns.table.T[::-1])
+        return [parts for parts, _ in backwards][::-1]
+
+    @cached_property
+    def _chain(self) -> int:
+        """The first column of the *chain* in which the columns end, as do those of thresholds.
+
+        Deleting either of two neighbours there leaves the same table, which is their diagonal. So
+        a support's table depends on how many points of the chain it has, and not on which.
+        """
+        table = self.columns.table
+        nothing = np.zeros(self._rows, np.int64)
+        before = [nothing, *(numbers for _, numbers in self._growing_parts(table.T))]
+        after: Integers = nothing
+        later = None  # the rows that are left without the next column
+        for back, (_, numbers) in enumerate(self._growing_parts(table.T[::-1]), start=1):
+            j = self._width - back
+            left = len(np.unique(before[j] * self._rows + after))
+            # The diagonal is a part of both tables, so it is enough to count.
+            if later and not left == later == np.count_nonzero(table[:, j] == table[:, j + 1]):
+                return j + 1
+            later = left
+            after = numbers
+        return 0
+
+    def _growing_parts(self, columns: Integers) -> Iterator[tuple[Integers, Integers]]:
+        """After each of these columns, the distinct parts of the rows, and each row's number."""
+        require_memory(_BYTES_A_CELL * columns.size, "listing the class's tables")
         numbers = np.zeros(self._rows, np.int64)
-        for column in self.columns.table.T[::-1]:
+        for column in columns:
             deadline.current().check()
             digits = column.astype(np.int64) - self._alphabet.lowest
             parts, numbers = np.unique(digits * self._rows + numbers, return_inverse=True)
-            remainders.append(parts)
-        return remainders[::-1]
+            yield parts, numbers
 
     def _advanced(self, drafts: _Drafts) -> _Drafts:
         """The distinct drafts one column on: each takes it, and then each leaves it."""

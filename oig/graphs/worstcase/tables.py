@@ -1,6 +1,6 @@
 """Many tables of one width at once, each as the sorted set of its rows' codes."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +34,11 @@ class Tables(NamedTuple):
 
     def take(self, chosen: Integers | slice) -> "Tables":
         return Tables(self.alphabet, self.points[chosen], self.codes[chosen])
+
+    def in_groups(self, most: int) -> Iterator["Tables"]:
+        """That many at a time, or else one."""
+        step = max(1, most)
+        return (self.take(slice(i, i + step)) for i in range(0, len(self.points), step))
 
     def rows(self, codes: Integers) -> Integers:
         """The rows that these codes stand for, along a new last axis."""
