@@ -97,6 +97,15 @@ def test_tampered_dual_weights_are_caught():
     assert "witness gives" in verdict(certificate)["reason"]
 
 
+@pytest.mark.parametrize(
+    ("name", "lower", "upper"),
+    [("2", "9/7", "9/7"), ("2-states", "23/36", "2/3"), ("2-multisets", "315/256", "315/256")],
+)
+def test_stored_certificates_of_version_2_open(name, lower, upper):
+    proved = checker.check((STORED / f"certificate-{name}.json").read_bytes())["fractional"]
+    assert (proved["lower"], proved["upper"]) == (lower, upper)
+
+
 def places(node):
     for key, child in node.items() if isinstance(node, dict) else enumerate(node):
         yield node, key

@@ -78,7 +78,7 @@ def _flip_to_start_with_zero(columns: Integers) -> Flags:
     """Swap the labels of each column whose first defined one is 1, and say which those were."""
     is_defined = columns >= 0
     to_flip = columns[np.arange(len(columns)), is_defined.argmax(axis=1)] == 1
-    columns ^= is_defined & to_flip[:, None]
+    columns[to_flip] ^= is_defined[to_flip]
     return np.asarray(to_flip)
 
 
@@ -116,4 +116,4 @@ def _steps(
         examples, after = number_columns(costs)
         shape = (-1, states.shape[1])
         yield Step(slots, after.astype(np.int32).reshape(shape), drop.reshape(shape))
-        states = costs[:, examples]
+        states = costs.take(examples, axis=1)  # unlike indexing, this keeps each node's together

@@ -1,7 +1,7 @@
 """The work of building and solving on states, and the early refusal of states that swell.
 
-Work is counted and not timed, so a grid is solved or refused alike on every machine. A unit is
-about one node's cost in one state, and takes a few nanoseconds.
+Work is counted and not timed, so a grid is solved or refused alike on every machine. A unit
+takes a few nanoseconds.
 """
 
 import math
@@ -18,6 +18,7 @@ from oig_solvers.support.text import about
 MAX_STATE_WORK = 30_000_000_000  # a minute or two
 _FREE_WORK = 300_000_000  # done before any forecast is believed: about a second
 _FREE_SHARE = 4  # and at most this fraction of a smaller allowance
+_ARC = 2  # the work of following one arc from one state
 _TRANSITION = 60  # the work of finding a state among the others, and of handling its value
 _BYTES_A_TRANSITION = 6  # that are kept
 _PASSING_BYTES = 64  # for each transition of the step at hand
@@ -46,7 +47,7 @@ class Swelling:
         arithmetic = (1 + slots // _WORD) * (1 + later * bits_a_slot // _WORD)
         self._branches = branches
         self._nodes = nodes
-        self._work_a_state = branches * (arcs + _TRANSITION + arithmetic)
+        self._work_a_state = branches * (_ARC * arcs + _TRANSITION + arithmetic)
         # Some node's cost is 0, and the others are at most the slots to come.
         self._log_most_after = np.log(nodes) + (nodes - 1) * np.log1p(later)
         self._log_paths = np.log(branches).cumsum()
