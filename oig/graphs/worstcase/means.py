@@ -55,9 +55,11 @@ def steps(ranks: Ranks, spare: int, tables: int, is_partial: bool) -> int:
         return _ENDLESS
     halves = cut(ranks, len(ranks) // 2)
     credits = count_labellings(ranks, spare, 2)
-    if all(map(any, halves)) and not is_partial:
-        credits = min(credits, _count_balances(ranks, spare))
-    in_halves = sum(count_labellings(half, spare, 2) for half in halves) * (spare // 4 + 1)
+    in_halves = sum(count_labellings(half, spare, 2) for half in halves)
+    if all(map(any, halves)):
+        in_halves *= spare // 4 + 1  # about, over all ways to share the spare slots between them
+        if not is_partial:
+            credits = min(credits, _count_balances(ranks, spare))
     return tables * credits + _STEPS_A_LABELLING * in_halves
 
 
