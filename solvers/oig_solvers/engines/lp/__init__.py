@@ -12,7 +12,7 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from oig_solvers.engines.lp import glop, simplex
+from oig_solvers.engines.lp import bases
 from oig_solvers.engines.lp.simplex import Vertex
 from oig_solvers.engines.lp.sparse import Vector
 from oig_solvers.engines.registry import LISTED, engine
@@ -25,7 +25,6 @@ from oig_solvers.support.errors import Unfinished
 from oig_solvers.support.limits import require
 
 MAX_OPTIONS = 2_000_000
-_PIVOT_WORK = 5_000_000  # entries of the matrix, summed over the exact pivots
 
 
 @engine("lp", LISTED, [Objective.FRACTIONAL])
@@ -41,7 +40,7 @@ def solve(problem: Listed, options: Options) -> Evidence[Orientation[Listed]]:
     upper = orientation.largest_load()
     lower = problem.lower_bound(witness)
 
-    candidates = _candidates(game, options.deadline)
+    candidates = bases.candidates(game, options.deadline)
     with suppress(Unfinished):
         while lower < upper and (candidate := next(candidates, None)):
             rival = _orientation(problem, candidate.primal)
@@ -51,48 +50,6 @@ def solve(problem: Listed, options: Options) -> Evidence[Orientation[Listed]]:
             if (bound := problem.lower_bound(weights)) > lower:
                 witness, lower = weights, bound
     return Evidence(orientation, witness)
-
-
-def _candidates(game: Game, deadline: Deadline) -> Iterator[Vertex]:
-    """Exact solutions: of each basis that GLOP finds, then of pivots from the last."""
-    pivots: Iterator[Vertex] = iter(())
-    for settings in glop.SETTINGS:
-        basis = glop.optimal_basis(game, settings, deadline)
-        if basis is not None:
-            pivots = _exact_solutions(game, basis, deadline)
-            yield next(pivots)
-    if game.list_size == 1:  # the pivots know no upper bounds
-        yield from islice(pivots, _PIVOT_WORK // (len(game.costs.amount) + 1))
-
-
-def _exact_solutions(game: Game, basis: glop.Basis, deadline: Deadline) -> Iterator[Vertex]:
-    """The solutions of a basis and of those after it, with the LP in the simplex method's form.
-
-    The rows are the vertices and then the edges. The columns are the options, λ, and one slack a
-    vertex.
-    """
-    edge_rows = (game.vertices + np.arange(game.edges)).repeat(game.option_counts)
-    columns = [{row: 1} for row in edge_rows.tolist()]
-    for v, option, amount in zip(*(part.tolist() for part in game.costs), strict=True):
-        if amount:
-            columns[option][v] = columns[option].get(v, 0) + amount
-    bound = len(columns)
-    columns.append(dict.fromkeys(range(game.vertices), -1))
-    first_slack = len(columns)
-    columns += [{v: 1} for v in range(game.vertices)]
-    right = dict(enumerate([*(-game.base).tolist(), *game.picks.tolist()]))
-
-    # An option at its upper bound of 1 is a constant, and moves to the right-hand side.
-    for option in basis.full_options:
-        for row, amount in columns[option].items():
-            right[row] -= amount
-    constants = dict.fromkeys(basis.full_options, Fraction(1))
-
-    basic = {bound, *basis.options}
-    for row in basis.rows:
-        basic.add(first_slack + row if row < game.vertices else len(columns) + row)
-    for primal, dual in simplex.solutions(simplex.Program(columns, right, bound), basic, deadline):
-        yield Vertex(primal | constants, {row: -weight for row, weight in dual.items()})
 
 
 def _orientation(problem: Listed, primal: Vector) -> Orientation[Listed]:
