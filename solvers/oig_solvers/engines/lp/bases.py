@@ -7,16 +7,16 @@ from itertools import islice
 import numpy as np
 
 from oig_solvers.engines.lp import glop, simplex
-from oig_solvers.engines.lp.simplex import Vertex
+from oig_solvers.engines.lp.candidate import Candidate, over_one_denominator
 from oig_solvers.model.game import Game
 from oig_solvers.support.deadline import Deadline
 
 _PIVOT_WORK = 5_000_000  # entries of the matrix, summed over the exact pivots
 
 
-def candidates(game: Game, deadline: Deadline) -> Iterator[Vertex]:
+def candidates(game: Game, deadline: Deadline) -> Iterator[Candidate]:
     """Exact solutions: of each basis that GLOP finds, then of pivots from the last."""
-    pivots: Iterator[Vertex] = iter(())
+    pivots: Iterator[Candidate] = iter(())
     for settings in glop.SETTINGS:
         basis = glop.optimal_basis(game, settings, deadline)
         if basis is not None:
@@ -26,7 +26,7 @@ def candidates(game: Game, deadline: Deadline) -> Iterator[Vertex]:
         yield from islice(pivots, _PIVOT_WORK // (len(game.costs.amount) + 1))
 
 
-def _exact_solutions(game: Game, basis: glop.Basis, deadline: Deadline) -> Iterator[Vertex]:
+def _exact_solutions(game: Game, basis: glop.Basis, deadline: Deadline) -> Iterator[Candidate]:
     """The solutions of a basis and of those after it, with the LP in the simplex method's form.
 
     The rows are the vertices and then the edges. The columns are the options, λ, and one slack a
@@ -53,4 +53,6 @@ def _exact_solutions(game: Game, basis: glop.Basis, deadline: Deadline) -> Itera
     for row in basis.rows:
         basic.add(first_slack + row if row < game.vertices else len(columns) + row)
     for primal, dual in simplex.solutions(simplex.Program(columns, right, bound), basic, deadline):
-        yield Vertex(primal | constants, {row: -weight for row, weight in dual.items()})
+        shares, denominator = over_one_denominator(primal | constants, game.options)
+        duals, _ = over_one_denominator(dual, game.vertices)
+        yield Candidate(shares, denominator, -duals)

@@ -1,4 +1,4 @@
-"""Exact solution of a sparse square linear system and of its transpose."""
+"""Exact solution of a sparse linear system and of its transpose."""
 
 import heapq
 from collections import defaultdict
@@ -25,8 +25,8 @@ class _Step(NamedTuple):
 class Factorisation:
     """Gaussian elimination that always pivots in a shortest row, in its shortest column.
 
-    The rows are consumed. If they are singular, the unknowns left without a pivot are 0. Past the
-    deadline every method raises `Unfinished`.
+    The rows are consumed. Unknowns left without a pivot are 0, and equations left without one are
+    ignored. Past the deadline every method raises `Unfinished`.
     """
 
     def __init__(self, rows: dict[int, Vector], deadline: Deadline) -> None:
@@ -70,15 +70,19 @@ class Factorisation:
                     self._rows_in[c].remove(other)
         return _Step(r, column, pivot, row, multiples)
 
-    def solve(self, right: Mapping[int, int]) -> Vector:
-        """x with A x = right."""
+    @property
+    def pivot_columns(self) -> set[int]:
+        return {step.column for step in self._steps}
+
+    def solve(self, right: Mapping[int, int], free: Vector | None = None) -> Vector:
+        """x with A x = right. `free` gives values to unknowns without a pivot."""
         left: dict[int, Fraction | int] = defaultdict(int, right)
         for step in self._steps:
             if left[step.row]:
                 self._deadline.check()
                 for other, factor in step.multiples.items():
                     left[other] -= factor * left[step.row]
-        x: Vector = {}
+        x: Vector = dict(free or {})
         for step in reversed(self._steps):
             self._deadline.check()
             value = left[step.row] - sum(a * x[c] for c, a in step.rest.items() if c in x)
