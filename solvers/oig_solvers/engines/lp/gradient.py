@@ -177,8 +177,8 @@ def _distributions(values: Floats) -> Floats:
             descending[place], row = np.maximum(other, row), np.minimum(other, row)
         descending.append(row)
     levels = ((total - 1) / count for count, total in enumerate(accumulate(descending), 1))
-    level: Floats = reduce(np.maximum, levels)
-    return np.maximum(values - level, 0)
+    level = reduce(np.maximum, levels)
+    return np.asarray(np.maximum(values - level, 0))
 
 
 def _distribution(values: Floats, rates: Floats) -> Floats:
