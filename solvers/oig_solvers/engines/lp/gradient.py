@@ -178,7 +178,7 @@ def _distributions(values: Floats) -> Floats:
         descending.append(row)
     levels = ((total - 1) / count for count, total in enumerate(accumulate(descending), 1))
     level = reduce(np.maximum, levels)
-    return np.asarray(np.maximum(values - level, 0))
+    return np.maximum(values - level, 0)
 
 
 def _distribution(values: Floats, rates: Floats) -> Floats:
@@ -188,5 +188,5 @@ def _distribution(values: Floats, rates: Floats) -> Floats:
         level = (kept.sum() - 1) / kept_rates.sum()
         stays = kept > level * kept_rates
         if stays.all() or not stays.any():
-            return np.maximum(values - level * rates, 0)
+            return np.asarray(np.maximum(values - level * rates, 0))
         kept, kept_rates = kept[stays], kept_rates[stays]
