@@ -5,7 +5,9 @@ from ortools.graph.python.max_flow import SimpleMaxFlow
 from scipy import sparse
 from scipy.sparse.csgraph import maximum_flow
 
+from oig_solvers.engines.lp import glop
 from oig_solvers.engines.push.paths import _greedy
+from oig_solvers.support.deadline import NEVER
 
 
 def heiorient(edges, algorithm):
@@ -85,5 +87,17 @@ def min_cut_loop(edges, credits):
             network.solve(size, size + 1)
             flows.append(network.optimal_flow())
         return flows == np.maximum(excess, 0).sum(axis=1).tolist()
+
+    return run
+
+
+def ortools_lp(game, name):
+    """GLOP or PDLP in floating point, on a model that is already built."""
+    model = glop.linear_program(game, NEVER)
+
+    def run():
+        solver = glop.pywraplp.Solver.CreateSolver(name)
+        solver.LoadModelFromProto(model)
+        assert solver.Solve() == solver.OPTIMAL
 
     return run

@@ -23,7 +23,6 @@ from oig.bench.suites import GENERATORS, SUITES
 from oig.census.sources import Orbits
 from oig.graphs.plain import PlainGraph
 from oig.measures.problems import agnostic_problems
-from oig_solvers.engines.lp import glop
 from oig_solvers.engines.registry import solve
 from oig_solvers.model.options import Objective, Options
 from oig_solvers.support import jit
@@ -172,15 +171,15 @@ def hypergraphs():
 
 
 def largest():
-    yield heading("job, with both optima certified", "edges", "time", "peak memory")
+    yield heading("job, with both orientations certified", "edges", "time", "peak memory")
     rows = "rows:" + ",".join(_three_labels(14).words())
     jobs = {
-        "`oig solve intervals:24 --agnostic`": ("intervals:24", 24 * 2**23),
-        "`oig solve intervals:30 --agnostic`": ("intervals:30", 30 * 2**29),
-        "agnostic, 20 random rows over 3 labels on 14 points": (rows, 14 * 3**13),
+        "`oig solve intervals:24 --agnostic --engine cube`": ("intervals:24", "cube", 24 * 2**23),
+        "`oig solve intervals:30 --agnostic --engine cube`": ("intervals:30", "cube", 30 * 2**29),
+        "agnostic, 20 random rows over 3 labels on 14 points": (rows, "auto", 14 * 3**13),
     }
-    for name, (source, edges) in jobs.items():
-        seconds, peak = command(["solve", source, "--agnostic"])
+    for name, (source, engine, edges) in jobs.items():
+        seconds, peak = command(["solve", source, "--agnostic", "--engine", engine])
         yield row(name, f"{edges:,}", duration(seconds), f"{peak:.1f} GiB")
 
 
@@ -253,19 +252,21 @@ def rates():
 
 
 def losses():
-    yield heading(
-        "points", "loss", "certified fraction", "GLOP alone", "ratio", "integral, within 10 s"
-    )
-    for n, seed in [(5, 0), (6, 0), (6, 1), (7, 0), (8, 0)]:
+    yield heading("points", "loss", "oig", "GLOP", "PDLP", "ratio", "integral, within 10 s")
+    for n, seed in [(5, 0), (6, 0), (7, 0), (8, 0), (8, 1), (9, 0), (10, 0)]:
         H = _three_labels(n, seed=seed, labels=[0, Fraction(1, 2), 1])
         for loss in ("absolute", "squared"):
             graph = oig.agnostic_graph(H, loss=loss)
             ours = timed(
                 lambda g=graph: _certified(solve(replace(g.problem), Options(Objective.FRACTIONAL)))
             )[0]
-            theirs = timed(lambda g=graph: glop.relax(g.problem))[0]
-            status = oig.orient(graph, time_limit=10).status
-            yield row(n, loss, duration(ours), duration(theirs), times(ours / theirs), status)
+            simplex = timed(peers.ortools_lp(graph.problem, "GLOP"))[0] if n <= 8 else math.inf
+            gradient = timed(peers.ortools_lp(graph.problem, "PDLP"))[0]
+            status = oig.orient(graph, time_limit=10).status if n <= 7 else ""
+            shown = (
+                duration(each) if each < math.inf else "" for each in (ours, simplex, gradient)
+            )
+            yield row(n, loss, *shown, times(min(simplex, gradient) / ours), status)
 
 
 def prepare():

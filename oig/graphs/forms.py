@@ -97,11 +97,8 @@ def _forms(graph: OneInclusionGraph, options: Options) -> list[Form]:
     forms: list[Form] = [_on_slots]
     if graph.has_repeats:
         forms = [_on_slots, _on_multisets]
-        if task.loss is None:
-            is_worth_it = has_many_repeats and graph.vertices > _QUICK_FLOW
-        else:
-            is_worth_it = graph.vertices > _QUICK_LP
-        if options.fractional and is_worth_it:
+        quick = _QUICK_FLOW if task.loss is None else _QUICK_LP
+        if options.fractional and has_many_repeats and graph.vertices > quick:
             forms.reverse()
     return [*forms, _on_states] if task.loss is None else forms
 

@@ -50,7 +50,7 @@ def optimal_basis(game: Game, settings: str, deadline: Deadline) -> Basis | None
 def relax(game: Game, settings: str = "", deadline: Deadline = NEVER) -> pywraplp.Solver | None:
     """GLOP, once it has solved the LP; None if it did not."""
     solver = pywraplp.Solver.CreateSolver("GLOP")
-    solver.LoadModelFromProto(_model(game, deadline))
+    solver.LoadModelFromProto(linear_program(game, deadline))
     solver.SetSolverSpecificParametersAsString(f"{settings} change_status_to_imprecise:false")
     if deadline.left < _LONGEST:
         solver.SetTimeLimit(max(1, int(1000 * deadline.left)))
@@ -58,7 +58,7 @@ def relax(game: Game, settings: str = "", deadline: Deadline = NEVER) -> pywrapl
     return solver if status == solver.OPTIMAL else None
 
 
-def _model(game: Game, deadline: Deadline) -> linear_solver_pb2.MPModelProto:
+def linear_program(game: Game, deadline: Deadline) -> linear_solver_pb2.MPModelProto:
     """One variable an option, and then the bound λ."""
     model = linear_solver_pb2.MPModelProto()
     probability = linear_solver_pb2.MPVariableProto(lower_bound=0)
