@@ -10,13 +10,14 @@ import numpy as np
 
 from oig.bench.events import Failed, Job, Solved, Started, report
 from oig.classes.families import load
-from oig.graphs.oneinclusion import agnostic_graph, realizable_graph
+from oig.graphs.oneinclusion import OneInclusionGraph, agnostic_graph, realizable_graph
 from oig.graphs.orient import Graph, engine_named
 from oig.graphs.reading import read_graph
-from oig_solvers.engines.registry import solve
+from oig_solvers.engines.registry import GRIDS, lookup, solve
 from oig_solvers.model.cube import Cube
+from oig_solvers.model.grid import Grid
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.model.options import Objective, Options
+from oig_solvers.model.options import AUTO, Objective, Options
 from oig_solvers.model.solution import Problem
 from oig_solvers.support import jit
 from oig_solvers.support.errors import InputError, InvalidEvidence
@@ -54,8 +55,9 @@ def main(job: Job) -> None:
 def _time_runs(job: Job, log: Path) -> None:
     start = time.perf_counter()
     jit.SMALL = 0  # the compiled kernels are what is timed, even on a small instance
-    problem = build(job.source).problem
+    graph = build(job.source)
     engine = engine_named(job.engine)
+    problem = _problem(graph, engine)
     options = Options(Objective.of(job.fractional), engine, repeatable=False)
     is_built_in = engine == job.engine
     if is_built_in:  # a user's engine may not expect any other input
@@ -64,6 +66,14 @@ def _time_runs(job: Job, log: Path) -> None:
 
     for _ in range(job.repeat + 1):
         report(log, _time_one(problem, options))
+
+
+def _problem(graph: Graph, engine: str) -> Problem:
+    """The graph with its vertices listed, unless the engine takes it without."""
+    takes_grids = engine != AUTO and lookup(engine).takes is GRIDS
+    if takes_grids and isinstance(graph, OneInclusionGraph) and graph.task.agnostic:
+        return graph.grid
+    return graph.problem
 
 
 def _time_one(problem: Problem, options: Options) -> Solved:
@@ -76,6 +86,8 @@ def _time_one(problem: Problem, options: Options) -> Solved:
 
 def _small(problem: Problem) -> Problem:
     """A little problem of the same kind, to compile on before the clock starts."""
+    if isinstance(problem, Grid):
+        return agnostic_graph(load(_SMALL_CLASS)).grid
     if isinstance(problem, Cube):
         return agnostic_graph(load(_SMALL_CLASS)).problem
     rng = np.random.default_rng(0)

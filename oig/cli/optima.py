@@ -7,7 +7,7 @@ import click
 
 from oig.cli.options import SECONDS
 from oig.cli.text import show
-from oig.graphs.forms import is_on_multisets, is_on_slots, rounded
+from oig.graphs.forms import is_on_slots, rounded
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import Graph, engine_named, solve_graph
 from oig_solvers.engines.registry import lookup
@@ -29,7 +29,7 @@ SOLVER_TIME = click.option(
     "--time-limit",
     type=SECONDS,
     metavar="S",
-    help="Seconds for lp and cpsat (default: none for lp, 60 for cpsat; inf for no limit).",
+    help="Seconds for lp, cpsat and states (default: 60 for cpsat, else none; inf for no limit).",
 )
 
 
@@ -88,6 +88,5 @@ def _evidence(solution: Solution) -> str:
     else:
         is_weighted = isinstance(witness, ListedWitness) and int(witness.weights.max()) > 1
         kind = "weights on" if is_weighted else "a subset of"
-        nouns = ["labelled multiset"] if is_on_multisets(solution) else ["vertex", "vertices"]
-        said = f"an orientation meets {kind} {counted(witness.size, *nouns)}"
+        said = f"an orientation meets {kind} {counted(witness.size, *witness.nouns)}"
     return f"{solution.status}: {said} ({solution.engine})"

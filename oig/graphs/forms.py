@@ -17,8 +17,10 @@ from oig.graphs.multisets import SortedLabellings
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig_solvers.engines.registry import GRIDS, HYPERGRAPHS, LISTED, lookup, solve
 from oig_solvers.model.evidence import Evidence, ListedWitness, Orientation
+from oig_solvers.model.incidence import MAX_INDEX
 from oig_solvers.model.options import AUTO, Objective, Options
 from oig_solvers.model.solution import Solution
+from oig_solvers.support.deadline import within
 from oig_solvers.support.errors import LimitError
 from oig_solvers.support.limits import require
 
@@ -30,7 +32,7 @@ _MOST_SLOT_OPTIONS = 2_000_000  # of a game that an integral search can start on
 # The vertices up to which the slots are too quick to avoid.
 _QUICK_CUBE = 1 << 22
 _QUICK_FLOW = 1 << 18
-_QUICK_LP = 10_000
+_QUICK_LP = 1000
 
 _CUBE_FITS = 30  # slots
 _FAR_FEWER = 16  # vertices for each multiset, from where on repeats count as many
@@ -53,6 +55,8 @@ def solve_in_some_form(
             return form(graph, limited)
         except LimitError as refusal:
             refusals.append(str(refusal))
+    if graph.task.agnostic and graph.task.loss is not None:
+        refusals.append("only the 0-1 loss can be solved on the class's states")
     raise LimitError("; ".join(refusals))
 
 
@@ -84,7 +88,8 @@ def _forms(graph: OneInclusionGraph, options: Options) -> list[Form]:
             return [_on_states]
         takes_weights = chosen.takes in (HYPERGRAPHS, LISTED)
         if graph.has_repeats and takes_weights and Objective.FRACTIONAL in chosen.gives:
-            return [_on_slots, _on_multisets]
+            is_listable = graph.n * graph.vertices <= MAX_INDEX
+            return [_on_slots, _on_multisets] if is_listable else [_on_multisets]
         return [_on_slots]
 
     has_many_repeats = _FAR_FEWER * graph.quotient.vertices < graph.vertices
@@ -128,7 +133,8 @@ def _on_multisets(graph: OneInclusionGraph, options: Options) -> Solution:
 
 
 def _on_states(graph: OneInclusionGraph, options: Options) -> Solution:
-    solution = solve(graph.grid, replace(options, objective=Objective.FRACTIONAL))
+    with within(options.deadline):
+        solution = solve(graph.grid, replace(options, objective=Objective.FRACTIONAL))
     return solution if options.fractional else rounded(graph.task, solution)
 
 
@@ -136,7 +142,7 @@ def rounded(task: Task, fractional: Solution) -> Solution:
     """The bounds on the slots' integral optimum that follow from those on the fractional one.
 
     Under the 0-1 loss it is the ceiling, since flows are integral. Under another, rounding adds at
-    most what one prediction costs all labels together; docs/losses.md has the proof.
+    most what one prediction costs all labels together; docs/structure.md has the proof.
     """
     if task.loss is None:
         lower = Fraction(math.ceil(fractional.lower))

@@ -83,6 +83,8 @@ def with_test(train: Examples, test: int) -> Sample:
 class SortedLabellings(Words):
     """The labelled multisets of a sample, each as its labelling that never falls within a point."""
 
+    nouns = ("labelled multiset", "labelled multisets")
+
     def __init__(self, task: Task, sample: Sample) -> None:
         self._labels = task.hypotheses.labels
         self._copies = list(sample.values())

@@ -42,7 +42,8 @@ def orient(
         A built-in engine, or one from `register_engine`. Whichever it is, both bounds are
         recomputed from its evidence.
     time_limit : float, optional
-        Seconds for the `lp` and `cpsat` engines, which then give the bounds so far.
+        Seconds for the `lp` and `cpsat` engines, which then give the bounds so far, and for
+        `states`, which raises `Unfinished`. A flow runs to its end.
 
     Returns
     -------

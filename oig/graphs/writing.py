@@ -99,9 +99,11 @@ def write_orientation(solution: Solution, path: Source) -> None:
 
 def arcs(solution: Solution) -> Iterator[Sequence[object]]:
     """A plain graph's edges as (tail, head); if fractional, with the chance of that direction."""
-    orientation = None if solution.orientation is None else solution.orientation.explicit()
-    problem = None if orientation is None else orientation.problem
-    if orientation is None or not isinstance(problem, Hypergraph) or not problem.is_graph:
+    if solution.orientation is None:
+        raise InputError("this optimum follows from the fractional one, and has no orientation")
+    orientation = solution.orientation.explicit()
+    problem = orientation.problem
+    if not isinstance(problem, Hypergraph) or not problem.is_graph:
         raise InputError("only the orientation of a graph is a list of arcs; write a certificate")
 
     pairs = problem.members.reshape(-1, 2)

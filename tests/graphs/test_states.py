@@ -189,6 +189,27 @@ def test_an_edge_needs_neighbours():
             orientation.edge("0" * 70, second)
 
 
+def test_a_product_is_compared_and_shown_without_listing_it():
+    large, again, small = (
+        oig.orient(oig.agnostic_graph(oig.load(f"thresholds:{m}")), True, "states")
+        for m in (60, 60, 3)
+    )
+    assert large.witness == again.witness != small.witness
+    assert small.witness == dict.fromkeys(product([0, 1], repeat=3), 1) != large.witness
+    assert "1/2" in small.orientation._repr_html_()
+    assert "1.2e18 vertices" in large.witness._repr_html_()
+
+
+def test_the_states_keep_a_time_limit():
+    with pytest.raises(oig.Unfinished):
+        oig.orient(oig.agnostic_graph(oig.load("intervals:40")), True, time_limit=0)
+
+
+def test_the_states_can_be_benchmarked():
+    (run,) = oig.benchmark("agnostic:thresholds:32", "states", fractional=True, repeat=1).runs
+    assert (run.status, run.upper) == ("certified", F(17387629027, 4294967296))
+
+
 def test_auto_takes_the_states_only_where_they_are_far_cheaper():
     def engine(source, fractional):
         return oig.orient(oig.agnostic_graph(oig.load(source)), fractional).engine
@@ -239,6 +260,8 @@ def test_a_repeated_point_is_solved_on_its_multisets():
     fractional, integral = (oig.orient(graph, each) for each in (True, False))
     assert (fractional.value, fractional.status) == (F(2581041320, 1162261467), "certified")
     assert (integral.value, integral.status, integral.orientation) == (3, "formula", None)
+    assert repr(fractional.witness) == "<Witness on 231 of 231 labelled multisets>"
+    assert "21" + "0" * 18 in fractional.witness
     edge = fractional.orientation.edge("012" * 6 + "20", "012" * 6 + "21")
     assert [Counter(member)[2] for member in edge.members] == [7, 7, 8]
 

@@ -138,4 +138,4 @@ class CubeOrientation(ABC):
     def _repr_html_(self) -> str:
         if self.problem.n > _SHOWN_UP_TO:
             return html_table([], repr(self).strip("<>"))
-        return edges_as_html(self)
+        return edges_as_html(self, len(self))

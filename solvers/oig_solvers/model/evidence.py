@@ -13,7 +13,7 @@ import numpy as np
 
 from oig_solvers.model.game import Game
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.model.names import Names, Product, number_of
+from oig_solvers.model.names import VERTICES, Names, Product, Words, nouns_for, number_of
 from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.text import HTML_ROWS, about, counted, html_table
@@ -101,13 +101,15 @@ class Orientation(Generic[P_co]):
         return Edge(members, heads)
 
     def __repr__(self) -> str:
-        return f"<Orientation of {counted(len(self), 'edge')}>"
+        nouns = nouns_for(self.problem.names)
+        between = "" if nouns == VERTICES else f" between {nouns[1]}"
+        return f"<Orientation of {counted(len(self), 'edge')}{between}>"
 
     def _repr_html_(self) -> str:
-        return edges_as_html(self)
+        return edges_as_html(self, len(self))
 
 
-def edges_as_html(orientation: AnyOrientation) -> str:
+def edges_as_html(orientation: AnyOrientation, edges: int) -> str:
     """The first edges of an orientation, for a notebook."""
     records = [
         {
@@ -116,13 +118,14 @@ def edges_as_html(orientation: AnyOrientation) -> str:
         }
         for edge in islice(orientation, HTML_ROWS + 1)
     ]
-    return html_table(records, f"Orientation of {counted(len(orientation), 'edge')}")
+    return html_table(records, f"Orientation of {counted(edges, 'edge')}")
 
 
 class Witness(Mapping[Hashable, int]):
     """Integer weights on vertices, which prove a lower bound. A subset is the 0/1 case."""
 
     vertices: int  # of the whole problem
+    nouns = VERTICES
 
     @property
     @abstractmethod
@@ -138,7 +141,7 @@ class Witness(Mapping[Hashable, int]):
     @property
     def extent(self) -> str:
         """On how many vertices it is, for people."""
-        return f"on {about(self.size)} of {counted(self.vertices, 'vertex', 'vertices')}"
+        return f"on {about(self.size)} of {counted(self.vertices, *self.nouns)}"
 
     def __repr__(self) -> str:
         return f"<Witness {self.extent}>"
@@ -158,6 +161,7 @@ class ListedWitness(Witness):
     def __init__(self, weights: Integers | Flags, names: Names | None = None) -> None:
         self.weights = weights
         self.vertices = len(weights)
+        self.nouns = nouns_for(names)
         self._names = range(len(weights)) if names is None else names
 
     @property
@@ -169,6 +173,9 @@ class ListedWitness(Witness):
         return {self._names[v]: int(self.weights[v]) for v in np.flatnonzero(self.weights).tolist()}
 
     def __getitem__(self, vertex: Hashable) -> int:
+        names = self._names
+        if vertex not in self._named and isinstance(names, Words) and vertex in names:
+            vertex = names[names.number(vertex)]  # it was spelt otherwise
         return self._named[vertex]
 
     def __iter__(self) -> Iterator[Hashable]:
@@ -207,6 +214,14 @@ class ProductWitness(Witness):
 
     def __iter__(self) -> Iterator[Hashable]:
         return iter(self._words)
+
+    def __eq__(self, other: object) -> bool:
+        """Without going through the labellings, wherever they could be too many."""
+        if isinstance(other, ProductWitness):
+            return self.factors == other.factors
+        return isinstance(other, Mapping) and len(other) == self.size and super().__eq__(other)
+
+    __hash__ = None  # type: ignore[assignment]
 
 
 def _spelt(name: Hashable) -> str:

@@ -13,6 +13,14 @@ Word = tuple[Any, ...]
 """A label in each slot."""
 
 
+VERTICES = ("vertex", "vertices")
+
+
+def nouns_for(names: Names | None) -> tuple[str, str]:
+    """What to call one of these vertices, and several."""
+    return names.nouns if isinstance(names, Words) else VERTICES
+
+
 def number_of(names: Names, name: object) -> int:
     """The vertex of that name."""
     try:
@@ -38,6 +46,8 @@ def read_word(word: object, labels: Names, slots: int) -> list[int]:
 
 class Words(Sequence[Word]):
     """Numbered words. Python's `len` stops at 2^63, and `size` does not."""
+
+    nouns = VERTICES  # for one of them, and for several
 
     @property
     @abstractmethod

@@ -17,7 +17,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from oig_solvers.model.evidence import NO_EDGE, Edge, Orientation, Oriented
+from oig_solvers.model.evidence import NO_EDGE, Edge, Orientation, Oriented, edges_as_html
 from oig_solvers.model.grid import Grid
 from oig_solvers.model.names import Product, read_word
 from oig_solvers.model.states import States, Step
@@ -25,11 +25,12 @@ from oig_solvers.support.arrays import Flags, Floats, Integers, binomials, magni
 from oig_solvers.support.errors import InputError, InvalidEvidence
 from oig_solvers.support.limits import require
 from oig_solvers.support.progress import track
-from oig_solvers.support.text import counted
+from oig_solvers.support.text import counted, html_table
 
 A = TypeVar("A", Integers, Floats)
 
 MAX_EDGES_FROM_STATES = 200_000  # that are written out one by one
+_SHOWN_UP_TO = 64  # slots
 _KEPT_EVERY = 16  # steps; the values between are computed again when an edge needs them
 
 
@@ -175,7 +176,7 @@ class Sequential:
 
     def explicit(self) -> Oriented:
         grid = self.problem
-        cure = "ask for one edge at a time, or take another engine"
+        cure = "ask for one edge at a time, or write a certificate"
         require(grid.edges, MAX_EDGES_FROM_STATES, "edges to write out", cure)
         chances = [edge.heads.get(member, Fraction()) for edge in self for member in edge.members]
         one = math.lcm(*{chance.denominator for chance in chances})
@@ -198,6 +199,11 @@ class Sequential:
     def __repr__(self) -> str:
         edges = counted(self.problem.edges, "edge")
         return f"<Orientation of {edges}, on {counted(self.states.count, 'state')}>"
+
+    def _repr_html_(self) -> str:
+        if self.problem.n > _SHOWN_UP_TO:
+            return html_table([], repr(self).strip("<>"))
+        return edges_as_html(self, self.problem.edges)
 
 
 def _outcomes(step: Step, values: Values, grid: Grid) -> Iterator[Integers]:
