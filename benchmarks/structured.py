@@ -65,3 +65,18 @@ def brackets():
         yield row(
             f"rising:{m},{k}", f"{lower:.4f}", optimum, f"{upper:.4f}", gap, duration(seconds)
         )
+
+
+def worst():
+    yield heading("command", "time")
+    for words in [
+        "thresholds:30 --n 10",
+        "thresholds:40 --n 1..40",
+        "intervals:30 --agnostic --n 1..20",
+        "intervals:200 --agnostic --n 200",
+        "thresholds:4 --agnostic --n 100",
+        "constants:1 --agnostic --epsilon 0.0013",
+        "random:10,100,1 --agnostic --n 9",
+        "warmuth --agnostic --n 20",
+    ]:
+        yield row(f"`oig rate {words}`", duration(command(["rate", *words.split()])[0]))

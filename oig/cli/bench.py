@@ -10,6 +10,7 @@ from oig.cli.options import PLOT, SEED, refuse
 from oig.cli.text import Row, columns
 from oig.exact import number
 from oig.io.output import suffix_of
+from oig_solvers.support.text import about, brief
 
 _HEADING = (
     "instance",
@@ -109,12 +110,12 @@ def bench_command(
 
 
 def _row(run: Run) -> Row:
-    job = (run.instance, f"{run.edges:,}", run.engine)
+    job = (run.instance, about(run.edges), run.engine)
     if run.median is None:
         return (*job, f"{run.status}: {run.detail}" if run.detail else run.status)
     spread = f"{_ms(min(run.seconds))}–{_ms(max(run.seconds))}"
     costs = (f"{_ms(run.median)} ms", spread, f"{run.peak_mib} MiB", f"{run.startup:.2f} s")
-    return (*job, run.status, run.upper, run.gap, *costs)
+    return (*job, run.status, brief(run.upper), brief(run.gap), *costs)
 
 
 def _ms(seconds: float) -> str:

@@ -172,7 +172,10 @@ class OneInclusionGraph:
         return np.cumsum(list(self.copies.values()))
 
     def codes(self, vertices: Integers, slots: Integers) -> Integers:
-        """The label, as an index, of each of these realizable vertices in each of these slots."""
+        """The label, as an index, of each of these vertices in each of these slots."""
+        if self.task.agnostic:
+            k = self.task.k
+            return np.asarray(vertices // k ** (self.n - 1 - slots) % k)
         columns = np.searchsorted(self._slots_up_to, slots, side="right")
         return np.asarray(self.table[self._rows.first[vertices], columns])
 

@@ -6,7 +6,7 @@ import random
 from collections import Counter
 from dataclasses import replace
 from fractions import Fraction as F
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 
 import numpy as np
 import pytest
