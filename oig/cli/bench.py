@@ -115,7 +115,8 @@ def _row(run: Run) -> Row:
         return (*job, f"{run.status}: {run.detail}" if run.detail else run.status)
     spread = f"{_ms(min(run.seconds))}–{_ms(max(run.seconds))}"
     costs = (f"{_ms(run.median)} ms", spread, f"{run.peak_mib} MiB", f"{run.startup:.2f} s")
-    return (*job, run.status, brief(run.upper), brief(run.gap), *costs)
+    figures = (None if each is None else brief(each) for each in (run.upper, run.gap))
+    return (*job, run.status, *figures, *costs)
 
 
 def _ms(seconds: float) -> str:

@@ -50,8 +50,9 @@ def _spanning_tree(planes: Words) -> list[list[int]]:
     planes : (columns, labels, words), the rows that have each label
     """
     count = len(planes)
-    sizes = np.bitwise_count(planes).sum(axis=2, dtype=np.int64)
-    planes = planes[:, :-1].copy()  # the last label's rows follow from the others
+    # From here on the columns are the last axis, along which sums and minima are quick.
+    sizes = np.bitwise_count(planes).sum(axis=2, dtype=np.int64).T.copy()
+    planes = planes[:, :-1].transpose(1, 2, 0).copy()  # the last label's rows follow from the rest
     column = np.arange(count)
     distance = np.full(count, INT64)  # from the tree so far
     nearest = np.zeros(count, np.int64)  # in it
@@ -59,29 +60,34 @@ def _spanning_tree(planes: Words) -> list[list[int]]:
     # The columns outside the tree are kept in front, and the newest inside it just behind them.
     neighbours: list[list[int]] = [[] for _ in range(count)]
     for outside in track(range(count - 1, 0, -1), "ordering the points", count - 1):
-        from_newest = _distances(planes[:outside], sizes[:outside], planes[outside], sizes[outside])
+        from_newest = _from_the_last(planes[..., : outside + 1], sizes[..., : outside + 1])[:-1]
         is_closer = from_newest < distance[:outside]
         distance[:outside][is_closer] = from_newest[is_closer]
         nearest[:outside][is_closer] = column[outside]
         closest = int(distance[:outside].argmin())
         neighbours[column[closest]].append(int(nearest[closest]))
         neighbours[nearest[closest]].append(int(column[closest]))
-        for array in (planes, sizes, column, distance, nearest):
-            array[[closest, outside - 1]] = array[[outside - 1, closest]]
+        if closest != outside - 1:
+            for array in (planes, sizes, column, distance, nearest):
+                array[..., [closest, outside - 1]] = array[..., [outside - 1, closest]]
     return neighbours
 
 
-def _distances(planes: Words, sizes: Integers, own_planes: Words, own_sizes: Integers) -> Integers:
-    """From one column to many, by the table of how many rows have each pair of their labels."""
-    labels = len(own_sizes)
-    both = np.empty((labels, labels, len(planes)), np.int64)  # [own label, other label, column]
-    for label, plane in enumerate(own_planes):
-        both[label, :-1] = np.bitwise_count(planes & plane).sum(axis=2, dtype=np.uint32).T
-        both[label, -1] = own_sizes[label] - both[label, :-1].sum(axis=0)
-    both[-1] = sizes.T - both[:-1].sum(axis=0)
-    together_in_one = np.einsum("cl,cl->c", sizes, sizes) + own_sizes @ own_sizes
-    together_in_both = np.einsum("abc,abc->c", both, both)
-    return np.asarray(together_in_one - 2 * together_in_both)
+def _from_the_last(planes: Words, sizes: Integers) -> Integers:
+    """Each column's distance from the last, by how many rows have each pair of their labels.
+
+    planes : (labels - 1, words, columns)
+    sizes : (labels, columns)
+    """
+    labels, columns = sizes.shape
+    both = np.empty((labels, labels, columns), np.int64)  # [the last's label, the other's, column]
+    for label, plane in enumerate(planes[..., -1:]):
+        both[label, :-1] = np.bitwise_count(planes & plane).sum(axis=1, dtype=np.uint32)
+        both[label, -1] = sizes[label, -1] - both[label, :-1].sum(axis=0)
+    both[-1] = sizes - both[:-1].sum(axis=0)
+    together_in_both = np.square(both).sum(axis=(0, 1))
+    together_in_one = np.square(sizes).sum(axis=0)
+    return np.asarray(together_in_one + together_in_one[-1] - 2 * together_in_both)
 
 
 def _walk(neighbours: list[list[int]]) -> list[int]:
