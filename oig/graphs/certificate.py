@@ -29,6 +29,7 @@ MAX_CERTIFIED_EDGES = 10_000_000
 MAX_CERTIFIED_SLOTS = 1_000_000
 
 _DIGITS = string.digits + string.ascii_lowercase
+_CHARACTERS = np.frombuffer((_DIGITS + STAR).encode(), np.uint8)  # by code; -1 is the last
 _ANOTHER_GRAPH = "the solution is of another graph"
 
 Part = dict[str, object]
@@ -85,9 +86,7 @@ def write_certificate(path: Source, graph: OneInclusionGraph, *solutions: Soluti
     require(graph.n, MAX_CERTIFIED_SLOTS, "slots in a certificate")
     by_kind = {"fractional" if each.fractional else "integral": each for each in solutions}
     document: Part = {"format": FORMAT, "version": VERSION}
-    document |= graph.task.to_json()
-    if graph.task.k <= len(_DIGITS):
-        document["hypotheses"] = _in_digits(graph.task.hypotheses.table)
+    document |= compact_task(graph.task)
     document["sample"] = graph.sample
     with exact_and_quick():  # a value may have more digits than Python writes by default
         for kind, solution in by_kind.items():
@@ -95,10 +94,17 @@ def write_certificate(path: Source, graph: OneInclusionGraph, *solutions: Soluti
         write_json(path, document)
 
 
-def _in_digits(table: Integers) -> Iterator[str]:
-    """Each row as one word."""
-    characters = np.frombuffer((_DIGITS + STAR).encode(), np.uint8)
-    return (characters[row].tobytes().decode() for row in table)
+def compact_task(task: Task) -> Part:
+    """The keys that describe a task, with each row as a `stored_word`."""
+    rows = (stored_word(task, row) for row in task.hypotheses.table)
+    return task.to_json() | {"hypotheses": rows}
+
+
+def stored_word(task: Task, codes: Integers) -> str | list[str]:
+    """A digit for each label, or past 36 labels a list of their names."""
+    if task.k > len(_DIGITS):
+        return [STAR if code < 0 else str(task.hypotheses.labels[code]) for code in codes.tolist()]
+    return _CHARACTERS[codes].tobytes().decode()
 
 
 def _evidence(graph: OneInclusionGraph, solution: Solution, by_kind: dict[str, Solution]) -> Part:

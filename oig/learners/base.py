@@ -46,6 +46,13 @@ class Example(NamedTuple):
     copies: int
 
 
+class Part(NamedTuple):
+    """With this chance, a predictor's labels are drawn independently from these laws."""
+
+    chance: Fraction
+    laws: Sequence[Law]  # one for each point
+
+
 class Learner(ABC):
     """A rule from training examples and a test point to a random label, or to a list of labels.
 
@@ -188,6 +195,31 @@ class Learner(ABC):
         """
         trains = map(examples_of, counts)
         return np.array([[draw(self.law(train, x), rng) for x in points] for train in trains])
+
+    def predictor_law(self, train: Examples) -> Iterable[Part]:
+        """The exact law of the whole function that `fit` draws, as a mixture of independent laws.
+
+        By default the points are independent. A subclass that overrides `fit` overrides this too.
+
+        Parameters
+        ----------
+        train : tuple of (point, label, copies)
+            As for `law`.
+
+        Returns
+        -------
+        iterable of (chance, laws)
+            The chances add up to 1, and `laws` has one law for each point.
+
+        Examples
+        --------
+        >>> import oig
+        >>> (part,) = oig.optimal_learner(oig.load("thresholds:2")).predictor_law(((1, 0, 1),))
+        >>> part.chance, part.laws[0]
+        (Fraction(1, 1), (Fraction(1, 1), Fraction(0, 1)))
+        """
+        points = range(len(self.task.hypotheses.points))
+        return [Part(Fraction(1), [self.law(train, x) for x in points])]
 
     def payments(self, task: Task, train: Examples, test: int) -> Sequence[Fraction]:
         """The expected loss at one point, against each label that may be the true one.

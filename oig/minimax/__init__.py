@@ -1,0 +1,1 @@
+"""The PAC optimum: the best learner against the worst distribution."""
