@@ -10,6 +10,7 @@ import numpy as np
 
 from oig.arguments import door
 from oig.checker import exact_and_quick
+from oig.classes.task import Task
 from oig.graphs.forms import has_unlisted_form, is_on_multisets, rounded
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.io.output import write_json
