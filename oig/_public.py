@@ -13,7 +13,6 @@ from oig.graphs.certificate import write_certificate
 from oig.graphs.densest import densest_subset
 from oig.graphs.oneinclusion import OneInclusionGraph, agnostic_graph, realizable_graph
 from oig.graphs.orient import orient, register_engine
-from oig.graphs.rates import error_rate, error_rates, sample_complexity
 from oig.graphs.reading import read_graph
 from oig.graphs.writing import write_graph, write_orientation
 from oig.learners.base import Learner, Predictor
@@ -21,8 +20,10 @@ from oig.learners.baselines import erm, hedge, subsampled
 from oig.learners.export import export
 from oig.learners.function import learner_from
 from oig.learners.optimal import optimal_learner
+from oig.learners.rates import error_rate, error_rates, sample_complexity
 from oig.learners.score import score
-from oig.learners.tables import load_table, lookup_table
+from oig.learners.stored import load_table
+from oig.learners.tables import lookup_table
 from oig.measures.custom import measure
 from oig.measures.info import info
 from oig.pac.comparison import pac_plans

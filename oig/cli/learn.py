@@ -14,7 +14,8 @@ from oig.labels import Label
 from oig.learners.export import export, writer_for
 from oig.learners.named import LEARNERS, as_learner, in_order
 from oig.learners.scoring import score_on
-from oig.learners.tables import load_table, table_size, tabulate
+from oig.learners.stored import load_table
+from oig.learners.tables import table_size, tabulate
 from oig_solvers.support.deadline import Deadline, within
 from oig_solvers.support.errors import InputError
 

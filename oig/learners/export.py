@@ -8,7 +8,8 @@ from oig.arguments import door
 from oig.io.output import suffix_of, write_csv, writing
 from oig.io.text import Source
 from oig.learners.base import law_headings
-from oig.learners.tables import LookupTable, write_table
+from oig.learners.stored import write_table
+from oig.learners.tables import LookupTable
 from oig.markup import latex
 from oig_solvers.support.limits import require
 

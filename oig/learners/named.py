@@ -10,7 +10,7 @@ from oig.learners.base import Learner
 from oig.learners.baselines import ERM, Hedge
 from oig.learners.function import Function, Ordered
 from oig.learners.optimal import optimal
-from oig.learners.tables import load_table
+from oig.learners.stored import load_table
 from oig_solvers.support.errors import InputError, inapplicable, option, unknown
 
 LearnerLike = Learner | Ordered | Callable[..., object] | str
