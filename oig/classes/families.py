@@ -4,6 +4,7 @@ import inspect
 import math
 import re
 from collections.abc import Callable, Iterable
+from itertools import combinations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -99,6 +100,32 @@ def constants(m: int) -> Integers:
     return table
 
 
+def singletons(m: int) -> Integers:
+    """The m rows with exactly one 1. Without the row of zeros, a proper learner has to guess."""
+    table = blank(m, m)
+    np.fill_diagonal(table, 1)
+    return table
+
+
+def cantor(d: int, k: int | None = None) -> Integers:
+    """For each set of k of the d points, a row with a label of its own there, and 0 elsewhere.
+
+    By default k is half of d, rounded down. The sets take the labels from 1 in lexicographic order.
+    """
+    if k is None:
+        k = d // 2
+    if k > d:
+        raise InputError(f"cantor:d,k has no set of {k:,} among {d:,} points")
+    if min(k, d - k) > _WORD_BITS:
+        raise LimitError(f"the class has more than 2^{_WORD_BITS} rows")
+    count = math.comb(d, k)
+    require_room(count, d * holding(count).itemsize)
+    table = np.zeros((count, d), holding(count))
+    for label, points in enumerate(combinations(range(d), k), 1):
+        table[label - 1, list(points)] = label
+    return table
+
+
 def parities(d: int) -> Integers:
     """The 2^d linear functions on the 2^d points of {0,1}^d."""
     size = 1 << min(d, _WORD_BITS)
@@ -143,6 +170,8 @@ FAMILIES: dict[str, Callable[..., Integers]] = {
         ball,
         cube,
         constants,
+        singletons,
+        cantor,
         parities,
         random,
         warmuth,
@@ -177,7 +206,8 @@ def load(
         A file, perhaps compressed, or `-` for standard input; rows such as
         `"rows:001,011"`; `"stumps:FILE"` or `"halfspaces:FILE"`; or one of the families
         `thresholds:m`, `intervals:m[,k]`, `rising:m,k`, `ball:m,d`, `cube:m`, `constants:m`,
-        `parities:d`, `random:m,rows[,seed]`, `warmuth` and `hexagon`.
+        `singletons:m`, `cantor:d[,k]`, `parities:d`, `random:m,rows[,seed]`, `warmuth` and
+        `hexagon`.
     labels : iterable, optional
         The label set, in order. By default the labels seen. Text such as `none`, which otherwise
         marks a missing value, is a label if it is listed here.
