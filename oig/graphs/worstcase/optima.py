@@ -25,12 +25,12 @@ class Worst(NamedTuple):
     sample: Sample
 
 
-def optimum(problem: Listed, fractional: bool) -> Solution:
+def optimum(problem: Listed, fractional: bool, where: str = "on one sample") -> Solution:
     """A solution that is the same in every run, and whose bounds meet by the job's deadline."""
     limit = deadline.current()
     solution = solve(problem, Options(Objective.of(fractional), deadline=limit))
     if solution.status == "bounded":
         cause = "the time limit ran out" if limit.left == 0 else "the bounds do not meet"
         bounds = f"[{brief(solution.lower)}, {brief(solution.upper)}]"
-        raise Unfinished(f"{cause}: on one sample the optimum lies in {bounds}")
+        raise Unfinished(f"{cause}: {where} the optimum lies in {bounds}")
     return solution
