@@ -1,7 +1,7 @@
 """Writing certificates. `oig.checker` reads them, and docs/formats.md describes them."""
 
 import string
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import pairwise
@@ -106,6 +106,13 @@ def stored_word(task: Task, codes: Integers) -> str | list[str]:
     if task.k > len(_DIGITS):
         return [STAR if code < 0 else str(task.hypotheses.labels[code]) for code in codes.tolist()]
     return _CHARACTERS[codes].tobytes().decode()
+
+
+def read_stored_word(labels: Sequence[str], word: str | list[str]) -> list[str]:
+    """The names of the labels in a `stored_word`."""
+    if isinstance(word, str):
+        return [STAR if digit == STAR else labels[_DIGITS.index(digit)] for digit in word]
+    return word
 
 
 def _evidence(graph: OneInclusionGraph, solution: Solution, by_kind: dict[str, Solution]) -> Part:
