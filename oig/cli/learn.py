@@ -7,12 +7,24 @@ import click
 
 from oig.classes.task import split
 from oig.cli.common import OUTPUT, Report, command, tidily
-from oig.cli.options import DETERMINISTIC, ORDER, TASK, TIME_LIMIT, TaskOptions, read_task
+from oig.cli.options import (
+    AMONG,
+    CERTIFICATE,
+    DETERMINISTIC,
+    ORDER,
+    TASK,
+    TIME_LIMIT,
+    TaskOptions,
+    read_task,
+    refuse,
+)
 from oig.cli.text import BLANK, Row, columns, describe, show
 from oig.graphs.worstcase import require_deterministic
 from oig.labels import Label
+from oig.learners.choices import ALL
 from oig.learners.export import export, writer_for
 from oig.learners.named import LEARNERS, as_learner, in_order
+from oig.learners.restricted import Games, Restricted
 from oig.learners.scoring import score_on
 from oig.learners.stored import load_table
 from oig.learners.tables import table_size, tabulate
@@ -72,9 +84,11 @@ def _examples(pairs: list[tuple[str, Label]]) -> str:
     "export",
     TASK,
     N,
+    AMONG,
     DETERMINISTIC,
     click.option("--learner", default="optimal", help=f"By default optimal. Or {LEARNER_HELP}"),
     ORDER,
+    CERTIFICATE,
     TIME_LIMIT,
     click.option(
         "-o", "--output", type=OUTPUT, required=True, help="A .json, .csv, .tex or .py file."
@@ -82,9 +96,11 @@ def _examples(pairs: list[tuple[str, Label]]) -> str:
 )
 def export_command(
     n: int,
+    among: str,
     deterministic: bool,
     learner: str,
     order: str | None,
+    certificate: str | None,
     time_limit: float | None,
     output: str,
     **options: Unpack[TaskOptions],
@@ -96,21 +112,31 @@ def export_command(
       oig export thresholds:4 --n 3 -o table.json
       oig export thresholds:4 --n 3 --agnostic -o table.tex
       oig export warmuth --n 4 --deterministic -o learner.py
+      oig export singletons:4 --n 4 --among proper -o table.csv
     """
     task = read_task(**options)
-    if deterministic:
+    games = Games(task, among, deterministic)
+    if learner != "optimal":
+        reason = "it is for the optimal learner only"
+        refuse(reason, "among", "deterministic", "certificate")
+    elif deterministic and among == ALL:
         require_deterministic(task)
-        if learner != "optimal":
-            raise InputError("--deterministic applies to the optimal learner only")
         learner = "optimal-deterministic"
+    if among != ALL or certificate is not None:
+        games.require(n)
     size = table_size(task, n)
     writer_for(output, size)  # to refuse a wrong format before the work
     click.echo(f"The table has {size:,} entries.", err=True)
-    chosen = as_learner(task, in_order(learner, order))
+    named = in_order(learner, order)
+    chosen = as_learner(task, named) if among == ALL else Restricted(games)
     with within(Deadline.after(time_limit)):
         table = tabulate(task, chosen, n)
+        if certificate is not None:
+            games.at(n)  # so that only the writing is left
     with tidily():
         export(table, output)
+        if certificate is not None:
+            games.certify_tables(certificate, [table])
 
     rows: list[Row] = [
         *describe(task.hypotheses),
@@ -118,15 +144,20 @@ def export_command(
         (task.error, f"{show(table.error)}, the worst leave-one-out {task.error} of the entries"),
     ]
     if chosen.is_claimed:
-        rows.append(("", "claimed: that no learner does better on each sample is CP-SAT's word"))
-    rows.append(("wrote", output))
+        rivals = (
+            "learner does better on each sample" if among == ALL else "such learner does better"
+        )
+        rows.append(("", f"claimed: that no {rivals} is CP-SAT's word"))
+    rows += [("wrote", path) for path in (output, certificate) if path is not None]
     data = {
         "n": n,
         "entries": size,
         "error": table.error,
         "learner": table.name,
         "claimed": chosen.is_claimed,
+        "among": among,
         "output": output,
+        "certificate": certificate,
     }
     return Report(data, columns(rows))
 

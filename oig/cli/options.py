@@ -9,6 +9,7 @@ from oig.classes.families import load
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
 from oig.cli.common import IMAGE, OUTPUT, together
+from oig.learners import choices
 from oig_solvers.support.errors import InputError
 
 SECONDS = click.FloatRange(0)
@@ -63,7 +64,16 @@ TIME_LIMIT = click.option(
     "--time-limit", type=SECONDS, metavar="S", help="Stop after this many seconds."
 )
 DETERMINISTIC = click.option(
-    "--deterministic", is_flag=True, help="No randomness (realizable only)."
+    "--deterministic", is_flag=True, help="No randomness (if agnostic, only with --among)."
+)
+AMONG = click.option(
+    "--among",
+    type=click.Choice(choices.AMONG),
+    default=choices.ALL,
+    help="All learners (the default), those that output a hypothesis, or one of least loss.",
+)
+CERTIFICATE = click.option(
+    "--certificate", type=OUTPUT, help="Write a proof of optimality, for oig check."
 )
 ORDER = click.option(
     "--order",

@@ -8,12 +8,24 @@ from typing import Unpack
 
 import click
 
-from oig.classes.task import Task, write_sample
+from oig.classes.task import write_sample
 from oig.cli.common import Report, command, interim, tidily
-from oig.cli.options import DETERMINISTIC, PLOT, TASK, TIME_LIMIT, TaskOptions, read_task
+from oig.cli.options import (
+    AMONG,
+    CERTIFICATE,
+    DETERMINISTIC,
+    PLOT,
+    TASK,
+    TIME_LIMIT,
+    TaskOptions,
+    read_task,
+)
 from oig.cli.text import Row, columns, describe, show
 from oig.exact import number
-from oig.graphs.rates import MAX_SIZES, Rate, Rates, RateSearch, SampleComplexity
+from oig.graphs.rates import MAX_SIZES, Rate, Rates, SampleComplexity
+from oig.learners.choices import ALL
+from oig.learners.rates import find_rates, rate_finder
+from oig.learners.restricted import Games
 from oig_solvers.support.deadline import Deadline, within
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
@@ -29,14 +41,18 @@ _ERROR_WIDTH = 24  # of a column whose later cells are not known; a longer one w
     TASK,
     click.option("--n", "sizes", metavar="1..8", help="Sample sizes: 5, 1..8 or 2,4,8."),
     click.option("--epsilon", metavar="E", help="Find the least n with error at most E."),
+    AMONG,
     DETERMINISTIC,
+    CERTIFICATE,
     PLOT,
     TIME_LIMIT,
 )
 def rate_command(
     sizes: str | None,
     epsilon: str | None,
+    among: str,
     deterministic: bool,
+    certificate: str | None,
     plot: str | None,
     time_limit: float | None,
     **options: Unpack[TaskOptions],
@@ -50,18 +66,20 @@ def rate_command(
       oig rate thresholds:4 --n 1..8
       oig rate warmuth --n 1..6 --agnostic --plot rate.svg
       oig rate intervals:6 --epsilon 0.1
+      oig rate cantor:6 --n 1..4 --among proper --certificate proof.json
     """
     target = None if epsilon is None else number(epsilon, "--epsilon")
     wanted = _sizes(sizes or _DEFAULT_SIZES)
-    task = read_task(**options)
-    table = _Table(task, deterministic)
+    games = Games(read_task(**options), among, deterministic)
+    table = _Table(games)
     least = None
     with interim().kept_on_signals(), within(Deadline.after(time_limit)):
-        search = RateSearch(task, deterministic)
+        search = rate_finder(games)
         if target is not None and not sizes:  # show where the error gets there
             least = search.complexity(target)
             wanted = list(range(max(1, least - 1), least + 1))
-        rates = search.over(wanted, partial(table.add, largest=max(wanted)))
+        add_row = partial(table.add, largest=max(wanted))
+        rates = find_rates(search, wanted, games, certificate, add_row)
         if target is not None and sizes:
             least = search.complexity(target)
     if plot:
@@ -71,20 +89,24 @@ def rate_command(
             plot_rates(rates, plot)
 
     data = {
+        "among": among,
         "rates": table.records,
         "sample_complexity": least,
         "sample_complexity_status": None if least is None else least.status,
+        "certificate": certificate,
         "complete": True,
     }
-    return Report(data, _conclusion(rates, target, least))
+    return Report(data, _conclusion(rates, target, least, certificate))
 
 
 class _Table:
     """The finished sizes. Each is printed as it comes, and kept for the JSON object."""
 
-    def __init__(self, task: Task, deterministic: bool) -> None:
-        self._task = task
-        self._kind = "deterministic" if deterministic else "randomized"
+    def __init__(self, games: Games) -> None:
+        self._task = games.task
+        self._learner = games.kind
+        # No one sample is hard for every restricted learner.
+        self._sample_heading = "a worst sample" if games.among == ALL else "its worst sample"
         self._width = _ERROR_WIDTH
         self.records: list[dict[str, object]] = []
         interim().data = {"rates": self.records, "complete": False}
@@ -97,9 +119,9 @@ class _Table:
         rows: list[Row] = [(rate.n, error, write_sample(task.hypotheses, rate.copies))]
         lines = []
         if not self.records:
-            setting = ("setting", f"{task}; the best {self._kind} learner")
+            setting = ("setting", f"{task}; the best {self._learner}")
             lines = [*columns([*describe(task.hypotheses), setting]), ""]
-            rows.insert(0, ("n", task.error, "a worst sample"))
+            rows.insert(0, ("n", task.error, self._sample_heading))
         *aligned, _ = columns([*rows, (largest, " " * self._width, "")])
 
         (record,) = Rates(task, [rate]).records()
@@ -130,19 +152,21 @@ def _worst_sample(rate: Rate) -> dict[str, object]:
 
 
 def _conclusion(
-    rates: Rates, target: Fraction | None, least: SampleComplexity | None
+    rates: Rates, target: Fraction | None, least: SampleComplexity | None, certificate: str | None
 ) -> Iterator[str]:
     task = rates.task
     yield ""
     if any(rate.status == "claimed" for rate in rates):
         yield "claimed: a learner attains it, but that none does better is only CP-SAT's word."
-    elif task.is_cube:
+    elif any(rate.status == "formula" for rate in rates):
         yield "Exact by Lemma 19, from counts."
     else:
         yield "Exact: each value is certified."
     if least is not None:
         reached = f"the {task.error} is at most {target} from n = {least:,} on"
         yield f"Sample complexity: {_marked(reached, least.status)}."
+    if certificate is not None:
+        yield f"Wrote {certificate}; oig check re-proves it."
 
 
 def _marked(text: str, status: str) -> str:

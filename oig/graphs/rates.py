@@ -1,7 +1,8 @@
 """The optimal error at each sample size, in the worst case over all multisets of points."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 from typing import Self, overload
@@ -18,11 +19,12 @@ from oig_solvers.support.progress import track
 from oig_solvers.support.text import brief
 
 MAX_SIZES = 10_000
+ALL = "all"  # learners, as against the proper ones or the ERMs
 
 
 @dataclass(frozen=True, repr=False)
 class Rate:
-    """The optimal error on n slots, and a sample on which no learner does better.
+    """The optimal error on n slots, and a worst sample.
 
     Attributes
     ----------
@@ -31,7 +33,9 @@ class Rate:
     value : Fraction
         The error.
     sample : list of str
-        The point in each slot of a worst sample.
+        The point in each slot of a sample on which no learner does better. A restricted learner
+        can do better on any one sample, at a cost on others. There it is a sample on which the
+        optimal learner has this error.
     status : {"certified", "formula", "claimed"}
         As for a `Solution`.
 
@@ -69,6 +73,10 @@ class Rates(Tabular, Sequence[Rate]):
     ----------
     task : Task
         The class, the setting and the loss.
+    among : {"all", "proper", "erm"}
+        The learners of which these are the best one's errors.
+    deterministic : bool
+        Whether those use no randomness.
 
     Examples
     --------
@@ -80,6 +88,8 @@ class Rates(Tabular, Sequence[Rate]):
 
     task: Task
     rates: list[Rate]
+    among: str = ALL
+    deterministic: bool = False
 
     def __len__(self) -> int:
         return len(self.rates)
@@ -90,7 +100,7 @@ class Rates(Tabular, Sequence[Rate]):
     def __getitem__(self, index: slice) -> "Rates": ...
     def __getitem__(self, index: int | slice) -> "Rate | Rates":
         if isinstance(index, slice):
-            return Rates(self.task, self.rates[index])
+            return replace(self, rates=self.rates[index])
         return self.rates[index]
 
     def records(self) -> list[dict[str, object]]:
@@ -106,7 +116,8 @@ class Rates(Tabular, Sequence[Rate]):
         ]
 
     def __repr__(self) -> str:
-        return f"<Rates: {self.task}, {len(self.rates)} sizes>"
+        restriction = "" if self.among == ALL else f", among {self.among}"
+        return f"<Rates: {self.task}{restriction}, {len(self.rates)} sizes>"
 
 
 class SampleComplexity(int):
@@ -136,13 +147,71 @@ class SampleComplexity(int):
         return f"{int(self)} (claimed)" if self.status == "claimed" else str(int(self))
 
 
-class RateSearch:
-    """The rates of one task, with the work shared between sizes."""
+def listed_sizes(sizes: Iterable[int]) -> Sequence[int]:
+    """The sizes, unless they are too many."""
+    wanted = sizes if isinstance(sizes, range) else list(sizes)
+    require(len(wanted), MAX_SIZES, "sample sizes")
+    return wanted
+
+
+class RateFinder(ABC):
+    """The rates of one task and kind of learner, each found once."""
+
+    def __init__(self, task: Task, among: str, deterministic: bool) -> None:
+        self._task = task
+        self._among = among
+        self._deterministic = deterministic
+        self.at = cache(self._find)
+
+    @abstractmethod
+    def require(self, n: int) -> None:
+        """Refuse a size that is known to be past a limit, at far less than the cost of its rate."""
+
+    @abstractmethod
+    def _find(self, n: int) -> Rate: ...
+
+    @abstractmethod
+    def complexity(self, epsilon: Fraction) -> SampleComplexity:
+        """The least n from which on the error is at most ε."""
+
+    def over(self, sizes: Iterable[int], on_rate: Callable[[Rate], object] | None = None) -> Rates:
+        """The rates in the order of their sizes. `on_rate` gets each as soon as it is known."""
+        wanted = listed_sizes(sizes)
+        # The largest goes first: it is the likeliest to be refused, and its tables serve the rest.
+        for n in sorted(set(wanted), reverse=True):
+            self.require(n)
+        rates = []
+        for n in track(wanted, "sizes", len(wanted)):
+            rates.append(self.at(n))
+            if on_rate is not None:
+                on_rate(rates[-1])
+        return Rates(self._task, rates, self._among, self._deterministic)
+
+    def first_within(self, epsilon: Fraction, too_few: int = 0) -> int:
+        """The least n after `too_few` with error at most ε. After `too_few` no error may rise."""
+        if epsilon <= 0:
+            raise InputError("ε must be positive")
+        power = 2 if self._task.agnostic else 1
+        return Crossing(lambda n: self.at(n).value, self.require, power).first(epsilon, too_few)
+
+    def least_enough(self, epsilon: Fraction, enough: int) -> SampleComplexity:
+        """The sample complexity, given a size from which on the error is at most ε."""
+        while enough > 1 and self.at(enough - 1).value <= epsilon:
+            enough -= 1
+        if enough == 1:
+            return SampleComplexity(enough)
+        return SampleComplexity(enough, self.at(enough - 1).status)
+
+
+class RateSearch(RateFinder):
+    """The rates of unrestricted learners, with the work shared between sizes."""
 
     def __init__(self, task: Task, deterministic: bool = False) -> None:
-        self._task = task
+        super().__init__(task, ALL, deterministic)
         self._samples = SampleSearch(task, deterministic)
-        self.at = cache(self._find)
+
+    def require(self, n: int) -> None:
+        self._samples.require(n)
 
     def _find(self, n: int) -> Rate:
         (value, is_proved), sample = self._samples.worst(n)
@@ -150,32 +219,9 @@ class RateSearch:
         status: Status = "formula" if self._task.is_cube else "certified"
         return Rate(self._task.hypotheses, n, value / n, sample, status if is_proved else "claimed")
 
-    def over(self, sizes: Iterable[int], on_rate: Callable[[Rate], object] | None = None) -> Rates:
-        """The rates in the order of their sizes. `on_rate` gets each as soon as it is known."""
-        wanted = sizes if isinstance(sizes, range) else list(sizes)
-        require(len(wanted), MAX_SIZES, "sample sizes")
-        # The largest goes first: it is the likeliest to be refused, and its tables serve the rest.
-        for n in sorted(set(wanted), reverse=True):
-            self._samples.require(n)
-        rates = []
-        for n in track(wanted, "sizes", len(wanted)):
-            rates.append(self.at(n))
-            if on_rate is not None:
-                on_rate(rates[-1])
-        return Rates(self._task, rates)
-
     def complexity(self, epsilon: Fraction) -> SampleComplexity:
-        """The least n from which on the error is at most ε."""
-        if epsilon <= 0:
-            raise InputError("ε must be positive")
-
         # Randomized rates never rise. Deterministic ones can, until every point has been seen.
-        may_rise = self._samples.deterministic
-        power = 2 if self._task.agnostic else 1
-        crossing = Crossing(lambda n: self.at(n).value, self._samples.require, power)
-        enough = crossing.first(epsilon, too_few=self._samples.points + 1 if may_rise else 0)
-        while may_rise and enough > 1 and self.at(enough - 1).value <= epsilon:
-            enough -= 1
-        if may_rise and enough > 1:
-            return SampleComplexity(enough, self.at(enough - 1).status)
-        return SampleComplexity(enough, "formula" if self._task.is_cube else "certified")
+        if self._deterministic:
+            return self.least_enough(epsilon, self.first_within(epsilon, self._samples.points + 1))
+        status: Status = "formula" if self._task.is_cube else "certified"
+        return SampleComplexity(self.first_within(epsilon), status)

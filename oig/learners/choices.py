@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 
 from oig.classes.task import Task
+from oig.graphs.rates import ALL as ALL
 from oig.learners.view import ClassView, least_of
 from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError, unknown
 from oig_solvers.support.limits import require
 
-ALL = "all"
 PROPER = "proper"
 ERM = "erm"
 AMONG = (ALL, PROPER, ERM)
+_NOUNS = {ALL: "learner", PROPER: "proper learner", ERM: "ERM"}
 
 MAX_FUNCTIONS = 4096
 _HOPELESS_POINTS = 64
@@ -23,6 +24,11 @@ _HOPELESS_POINTS = 64
 class Choices(NamedTuple):
     functions: Integers  # [function, point]: distinct and sorted
     allowed: Flags  # [training set, function]
+
+
+def kind_of(among: str, deterministic: bool) -> str:
+    """Such a learner, for people."""
+    return f"{'deterministic' if deterministic else 'randomized'} {_NOUNS[among]}"
 
 
 def require_among(task: Task, among: str) -> None:

@@ -1,15 +1,20 @@
 """Writing a lookup table as JSON, CSV, LaTeX or a Python module."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from fractions import Fraction
 from itertools import chain
 
 from oig.arguments import door
+from oig.classes.task import Task
+from oig.graphs.multisets import Examples
 from oig.io.output import suffix_of, write_csv, writing
 from oig.io.text import Source
+from oig.labels import word
 from oig.learners.base import law_headings
+from oig.learners.mixtures import MixtureTable
 from oig.learners.stored import write_table
-from oig.learners.tables import LookupTable
+from oig.learners.tables import LookupTable, Pairs
 from oig.markup import latex
 from oig_solvers.support.limits import require
 
@@ -18,7 +23,7 @@ Writer = Callable[[LookupTable, Source], None]
 MAX_LATEX_ROWS = 20_000
 _ROWS_A_PAGE = 40  # a longer table must be able to break across pages
 
-# All of an exported module but the entries of its table, and the line that closes it.
+# All of an exported module but its tables.
 _MODULE = '''"""A learner as a lookup table, exported by oig. It needs only the standard library.
 
 `train` holds N - 1 pairs (point, label), in any order. Labels are returned as strings.
@@ -44,11 +49,15 @@ def _label(value):
     return LABELS.index(text)
 
 
+def _key(train):
+    key = sorted(POINTS.index(str(x)) * len(LABELS) + _label(y) for x, y in train)
+    return " ".join(map(str, key))
+
+
 def predict_proba(train, point):
     """The probability of each label at `point`."""
     try:
-        key = sorted(POINTS.index(str(x)) * len(LABELS) + _label(y) for x, y in train)
-        law = _TABLE[" ".join(map(str, key))][POINTS.index(str(point))]
+        law = _TABLE[_key(train)][POINTS.index(str(point))]
     except (KeyError, ValueError):
         raise ValueError("the table has no entry for these examples and this point") from None
     return dict(zip(LABELS, map(Fraction, law.split())))
@@ -65,9 +74,33 @@ def predict(train, point, rng=None):
             picked.append(label)
         end += p
     return picked[0] if LIST_SIZE == 1 else tuple(picked)
+'''
+
+# What the module of a table that draws whole functions has besides.
+_PREDICTORS = '''
+
+def predictors(train):
+    """Each function that the learner may output, as a dict from points to labels, and its chance.
+
+    Calls of `predict` at several points are independent, and need not add up to one of these.
+    """
+    try:
+        drawn = _MIXTURES[_key(train)]
+    except (KeyError, ValueError):
+        raise ValueError("the table has no entry for these examples") from None
+    return [({x: LABELS[y] for x, y in zip(POINTS, f)}, Fraction(p)) for f, p in drawn]
 
 
-_TABLE = json.loads("""{{
+def predictor(train, rng=None):
+    """One draw from `predictors`; `rng` is a seed or a `random.Random`."""
+    mixture = predictors(train)
+    q = math.lcm(*(p.denominator for _, p in mixture))
+    rng = rng if isinstance(rng, random.Random) else random.Random(rng)
+    mark = Fraction(rng.randrange(q), q)
+    for function, p in mixture:
+        mark -= p
+        if mark < 0:
+            return function
 '''
 
 
@@ -76,6 +109,9 @@ def export(table: LookupTable, path: Source) -> None:
     """Write a lookup table, in the format that the extension names.
 
     The same table always gives the same bytes, and the file appears whole or not at all.
+
+    A table that draws whole functions, as a proper learner's does, keeps them in every format. Its
+    .csv and .tex have a row for each function, and its .py also has `predictor` and `predictors`.
 
     Parameters
     ----------
@@ -113,17 +149,32 @@ def writer_for(path: Source, entries: int) -> Writer:
 
 
 def _write_csv(table: LookupTable, path: Source) -> None:
-    heading = ["train", "test", *law_headings(table.task)]
-    rows = ([",".join(map("=".join, pairs)), point, *law] for pairs, point, law in table.entries())
+    rows: Iterator[list[object]]
+    if isinstance(table, MixtureTable):
+        heading = ["train", "chance", *table.task.hypotheses.points]
+        rows = ([_csv_train(pairs), chance, *labels] for pairs, labels, chance in table.draws())
+    else:
+        heading = ["train", "test", *law_headings(table.task)]
+        rows = ([_csv_train(pairs), point, *law] for pairs, point, law in table.entries())
     write_csv(path, chain([heading], rows))
 
 
+def _csv_train(pairs: Pairs) -> str:
+    return ",".join(map("=".join, pairs))
+
+
 def _write_latex(table: LookupTable, path: Source) -> None:
-    labels = table.task.hypotheses.labels
-    is_long = len(table) > _ROWS_A_PAGE
+    rows: list[tuple[Pairs, str, Iterable[Fraction]]]
+    if isinstance(table, MixtureTable):
+        heading = ["training examples", "predictor", "chance"]
+        rows = [(pairs, word(labels), [chance]) for pairs, labels, chance in table.draws()]
+    else:
+        chances = (f"Pr({latex(label)})" for label in table.task.hypotheses.labels)
+        heading = ["training examples", "test point", *chances]
+        rows = list(table.entries())
+    is_long = len(rows) > _ROWS_A_PAGE
     environment = "longtable" if is_long else "tabular"
-    alignment = "ll" + "r" * len(labels)
-    heading = ["training examples", "test point", *(f"Pr({latex(label)})" for label in labels)]
+    alignment = "ll".ljust(len(heading), "r")
     claim = f"the worst-case leave-one-out {table.task.error} is {table.error}"
 
     with writing(path) as file:
@@ -134,10 +185,10 @@ def _write_latex(table: LookupTable, path: Source) -> None:
         file.write(_latex_row(heading) + "\\hline\n")
         if is_long:
             file.write("\\endhead\n")
-        for pairs, point, law in table.entries():
+        for pairs, subject, law in rows:
             examples = [f"({latex(x)}, {latex(y)})" for x, y in pairs]
             train = ", ".join(examples) if examples else "none"
-            file.write(_latex_row([train, latex(point), *(f"${chance}$" for chance in law)]))
+            file.write(_latex_row([train, latex(subject), *(f"${chance}$" for chance in law)]))
         file.write(f"\\hline\n\\end{{{environment}}}\n")
 
 
@@ -157,14 +208,31 @@ def _write_python(table: LookupTable, path: Source) -> None:
     )
     with writing(path) as file:
         file.write(head)
-        separator = ""
-        # The entries stand inside a string, so they hold only numbers, and no user's text.
-        for train, laws in table.laws.items():
-            key = " ".join(str(x * task.k + y) for x, y, copies in train for _ in range(copies))
-            cells = json.dumps([" ".join(map(str, law)) for law in laws])
-            file.write(f'{separator}"{key}": {cells}\n')
-            separator = ","
-        file.write('}""")\n')
+        if isinstance(table, MixtureTable):
+            file.write(_PREDICTORS)
+            mixtures = (
+                (train, [[function, str(chance)] for function, chance in mixture.items()])
+                for train, mixture in table.mixtures.items()
+            )
+            file.writelines(_python_table("_MIXTURES", task, mixtures))
+        laws = (
+            (train, [" ".join(map(str, law)) for law in by_point])
+            for train, by_point in table.laws.items()
+        )
+        file.writelines(_python_table("_TABLE", task, laws))
+
+
+def _python_table(
+    name: str, task: Task, entries: Iterable[tuple[Examples, object]]
+) -> Iterator[str]:
+    """The entries stand inside a string, so they hold only numbers, and no user's text."""
+    yield f'\n\n{name} = json.loads("""{{\n'
+    separator = ""
+    for train, entry in entries:
+        key = " ".join(str(x * task.k + y) for x, y, copies in train for _ in range(copies))
+        yield f'{separator}"{key}": {json.dumps(entry)}\n'
+        separator = ","
+    yield '}""")\n'
 
 
 _WRITERS: dict[str, Writer] = {

@@ -16,6 +16,8 @@ from oig_solvers.support.errors import InputError
 Law = tuple[Fraction, ...]
 """The probability that each label is predicted, or is on the list."""
 
+UNREALIZABLE = "no hypothesis fits the training examples; an agnostic learner takes any labels"
+
 _ZERO = Fraction(0)
 _ONE = Fraction(1)
 _ROUNDING = Fraction(1, 10**6)  # by which float probabilities may miss, float32 included

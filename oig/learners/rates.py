@@ -1,15 +1,83 @@
-"""The front doors to the optimal error at each sample size."""
+"""The optimal error at each sample size, among all learners or restricted ones."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable
+from fractions import Fraction
 
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.exact import Rational, number
-from oig.graphs.rates import Rate, Rates, RateSearch, SampleComplexity
+from oig.graphs.rates import Rate, RateFinder, Rates, RateSearch, SampleComplexity, listed_sizes
+from oig.io.output import require_writable
+from oig.io.text import Source
+from oig.learners.choices import ALL, ERM, PROPER
+from oig.learners.restricted import Games
 from oig_solvers.support.deadline import Deadline, within
 from oig_solvers.support.errors import InputError, option
+
+
+class RestrictedRates(RateFinder):
+    """The rates of the best proper learner or the best ERM."""
+
+    def __init__(self, games: Games) -> None:
+        super().__init__(games.task, games.among, games.deterministic)
+        self._games = games
+
+    def require(self, n: int) -> None:
+        self._games.require(n)
+
+    def _find(self, n: int) -> Rate:
+        solved = self._games.at(n)
+        sample = Counter[int]()
+        for x, _, copies in solved.worst:
+            sample[x] += copies
+        return Rate(self._task.hypotheses, n, solved.error, dict(sample), solved.status)
+
+    def complexity(self, epsilon: Fraction) -> SampleComplexity:
+        """It takes a rate that is known to fall; docs/restricted.md has the proofs."""
+        if self._among == PROPER and not self._deterministic:  # Lemma 22 keeps a learner proper
+            return SampleComplexity(self.first_within(epsilon))
+        if self._task.agnostic:
+            raise InputError(
+                "the excess error of an ERM or of a deterministic learner need not fall with n, so "
+                "no size shows that it stays within ε; ask for its error at given sizes"
+            )
+        # An ERM is proper, and its rate falls once there are as many slots as points.
+        erm = self
+        if self._among != ERM:
+            erm = RestrictedRates(Games(self._task, ERM, self._deterministic))
+        points = len(self._task.hypotheses.points)
+        return self.least_enough(epsilon, erm.first_within(epsilon, too_few=points - 1))
+
+
+def rate_finder(games: Games) -> RateFinder:
+    """The quickest way to the optima of these games. Unrestricted ones split by sample."""
+    if games.among == ALL:
+        return RateSearch(games.task, games.deterministic)
+    return RestrictedRates(games)
+
+
+def find_rates(
+    finder: RateFinder,
+    sizes: Iterable[int],
+    games: Games,
+    certificate: Source | None,
+    on_rate: Callable[[Rate], object] | None = None,
+) -> Rates:
+    """The rates, and perhaps a certificate from their games, which is refused before any work."""
+    if certificate is None:
+        return finder.over(sizes, on_rate)
+    require_writable(certificate)
+    wanted = listed_sizes(sizes)
+    if not wanted:
+        raise InputError("a certificate needs a sample size")
+    for n in (min(wanted), max(wanted)):
+        games.require(n)
+    rates = finder.over(wanted, on_rate)
+    games.certify(certificate, wanted)
+    return rates
 
 
 @door
@@ -18,10 +86,12 @@ def error_rate(
     n: int,
     agnostic: bool = False,
     *,
+    among: str = ALL,
     deterministic: bool = False,
     loss: LossLike = "zero-one",
     list_size: int = 1,
     time_limit: float | None = None,
+    certificate: Source | None = None,
 ) -> Rate:
     """The best learner's leave-one-out error on the worst multiset of n points.
 
@@ -33,14 +103,19 @@ def error_rate(
         The sample size, which counts the test point.
     agnostic : bool, default False
         Whether any labelling may occur. The error is then the excess over the best hypothesis.
+    among : {"all", "proper", "erm"}, default "all"
+        Whether the learner may predict anything, or has to output a hypothesis, or one of least
+        loss on its examples.
     deterministic : bool, default False
-        Whether the learner may use no randomness. Realizable only.
+        Whether the learner may use no randomness. Realizable only, unless it is restricted.
     loss : str, path, matrix or function, default "zero-one"
         As for `Loss.over`.
     list_size : int, default 1
         The labels in one prediction.
     time_limit : float, optional
         In seconds.
+    certificate : str or path, optional
+        Where to write the learner and a prior that bounds every other, which `check` re-proves.
 
     Returns
     -------
@@ -50,7 +125,8 @@ def error_rate(
     Raises
     ------
     InputError
-        If a deterministic agnostic learner is asked for, or n is 0.
+        If n is 0, or the learner is unrestricted, deterministic and agnostic, or restricted with
+        lists.
     LimitError
         If there are too many samples to search.
     Unfinished
@@ -63,9 +139,16 @@ def error_rate(
     >>> import oig
     >>> oig.error_rate(oig.HypothesisClass(["000", "001"]), 3, agnostic=True)
     <Rate: ε(3) = 1/4, on x3:3>
+
+    Having to output a hypothesis has a price:
+
+    >>> H = oig.load("singletons:4")
+    >>> print(*(oig.error_rate(H, 4, among=among).value for among in ("all", "proper", "erm")))
+    1/6 4/23 1/4
     """
     with within(Deadline.after(time_limit)):
-        return RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic).at(n)
+        games = Games(Task(hypotheses, agnostic, loss, list_size), among, deterministic)
+        return find_rates(rate_finder(games), [n], games, certificate)[0]
 
 
 @door
@@ -74,11 +157,13 @@ def error_rates(
     sizes: Iterable[int],
     agnostic: bool = False,
     *,
+    among: str = ALL,
     deterministic: bool = False,
     loss: LossLike = "zero-one",
     list_size: int = 1,
     time_limit: float | None = None,
     on_rate: Callable[[Rate], object] | None = None,
+    certificate: Source | None = None,
 ) -> Rates:
     """`error_rate` at several sizes, with the work shared.
 
@@ -90,8 +175,11 @@ def error_rates(
         The sample sizes, each counting the test point.
     agnostic : bool, default False
         Whether any labelling may occur. The error is then the excess over the best hypothesis.
+    among : {"all", "proper", "erm"}, default "all"
+        Whether the learner may predict anything, or has to output a hypothesis, or one of least
+        loss on its examples.
     deterministic : bool, default False
-        Whether the learner may use no randomness. Realizable only.
+        Whether the learner may use no randomness. Realizable only, unless it is restricted.
     loss : str, path, matrix or function, default "zero-one"
         As for `Loss.over`.
     list_size : int, default 1
@@ -100,6 +188,8 @@ def error_rates(
         In seconds.
     on_rate : callable, optional
         It gets each `Rate` as soon as that is known, so that a time limit or Ctrl-C loses none.
+    certificate : str or path, optional
+        Where to write the learner and a prior that bounds every other, which `check` re-proves.
 
     Returns
     -------
@@ -109,7 +199,8 @@ def error_rates(
     Raises
     ------
     InputError
-        If a deterministic agnostic learner is asked for, or a size is 0.
+        If a size is 0, or the learner is unrestricted, deterministic and agnostic, or restricted
+        with lists.
     LimitError
         If there are too many samples to search.
     Unfinished
@@ -134,8 +225,8 @@ def error_rates(
     if on_rate is not None and not callable(on_rate):
         raise InputError(f"{option('on_rate')} takes a function of one rate")
     with within(Deadline.after(time_limit)):
-        search = RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic)
-        return search.over(sizes, on_rate)
+        games = Games(Task(hypotheses, agnostic, loss, list_size), among, deterministic)
+        return find_rates(rate_finder(games), sizes, games, certificate, on_rate)
 
 
 @door
@@ -144,6 +235,7 @@ def sample_complexity(
     epsilon: Rational,
     agnostic: bool = False,
     *,
+    among: str = ALL,
     deterministic: bool = False,
     loss: LossLike = "zero-one",
     list_size: int = 1,
@@ -159,6 +251,9 @@ def sample_complexity(
         The error to reach.
     agnostic : bool, default False
         Whether any labelling may occur. The error is then the excess over the best hypothesis.
+    among : {"all", "proper", "erm"}, default "all"
+        Whether the learner may predict anything, or has to output a hypothesis, or one of least
+        loss on its examples.
     deterministic : bool, default False
         Whether the learner may use no randomness. Realizable only.
     loss : str, path, matrix or function, default "zero-one"
@@ -176,7 +271,8 @@ def sample_complexity(
     Raises
     ------
     InputError
-        If a deterministic agnostic learner is asked for, or ε is not positive.
+        If ε is not positive, or an agnostic learner is to be deterministic or an ERM, whose error
+        need not fall.
     LimitError
         If there are too many samples to search.
     Unfinished
@@ -189,5 +285,5 @@ def sample_complexity(
     100
     """
     with within(Deadline.after(time_limit)):
-        search = RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic)
-        return search.complexity(number(epsilon, "ε"))
+        games = Games(Task(hypotheses, agnostic, loss, list_size), among, deterministic)
+        return rate_finder(games).complexity(number(epsilon, "ε"))

@@ -1,6 +1,7 @@
 """A learner as a lookup table over every training multiset and test point."""
 
-from collections.abc import Iterator
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
 from copy import copy
 from fractions import Fraction
 from itertools import islice
@@ -23,6 +24,9 @@ MAX_TABLE_EXAMPLES = 200_000_000  # written out over all entries
 
 _BYTES_AN_ENTRY = 100
 _BYTES_A_PROBABILITY = 110
+
+Pairs = list[tuple[str, str]]
+"""Examples, as the names of a point and of a label."""
 
 Laws = dict[Examples, list[Law]]
 """For each training multiset, the law at each test point."""
@@ -75,7 +79,7 @@ class LookupTable(Learner, Tabular, built_in=True):
     def __len__(self) -> int:
         return len(self.laws) * len(self.task.hypotheses.points)
 
-    def entries(self) -> Iterator[tuple[list[tuple[str, str]], str, Law]]:
+    def entries(self) -> Iterator[tuple[Pairs, str, Law]]:
         """Every entry, always in the same order.
 
         Yields
@@ -94,7 +98,7 @@ class LookupTable(Learner, Tabular, built_in=True):
         ([('x1', '0')], 'x1', (Fraction(1, 1), Fraction(0, 1)))
         """
         for train, laws in track(self.laws.items(), "writing", len(self.laws)):
-            pairs = [(point, str(label)) for point, label in pairs_of(self.task, train)]
+            pairs = named_pairs(self.task, train)
             for point, law in zip(self.task.hypotheses.points, laws, strict=True):
                 yield pairs, point, law
 
@@ -114,6 +118,19 @@ class LookupTable(Learner, Tabular, built_in=True):
     def _repr_html_(self) -> str:
         shown = list(islice(self._records(), HTML_ROWS + 1))  # one more tells that there are more
         return html_table(shown, repr(self).strip("<>"))
+
+
+def named_pairs(task: Task, train: Examples) -> Pairs:
+    """With repeats written out."""
+    return [(point, str(label)) for point, label in pairs_of(task, train)]
+
+
+class Tabulating(Learner, built_in=True):
+    """A learner that makes its own table, which holds more than its laws at the single points."""
+
+    @abstractmethod
+    def table_over(self, task: Task, n: int, trains: Iterable[Examples]) -> LookupTable:
+        """Its table on these training multisets of n - 1, scored on the task."""
 
 
 def table_size(task: Task, n: int) -> int:
@@ -148,7 +165,8 @@ def lookup_table(
     Returns
     -------
     LookupTable
-        Itself a learner, with its `error`. `export` writes it.
+        Itself a learner, with its `error`. `export` writes it. That of an optimal proper learner
+        or ERM keeps the chance of each hypothesis, so its predictors are hypotheses too.
 
     Raises
     ------
@@ -178,9 +196,17 @@ def lookup_table(
 def tabulate(task: Task, learner: Learner, n: int) -> LookupTable:
     """A learner's laws on every training multiset of n - 1 that the task's setting allows."""
     table_size(task, n)
+    trains = training_sets(task, n)
+    if isinstance(learner, Tabulating):
+        return learner.table_over(task, n, trains)
+    points = range(len(task.hypotheses.points))
+    laws = {train: [learner.law(train, x) for x in points] for train in trains}
+    return LookupTable(task, n, laws, learner.title)
+
+
+def training_sets(task: Task, n: int) -> Iterator[Examples]:
+    """Every labelled multiset of n - 1 that the task's setting allows."""
     points = len(task.hypotheses.points)
-    laws: Laws = {}
     for sample in track(samples(points, n - 1), "tabulating", count_multisets(points, n - 1)):
         for train, _ in labelled(task, sample):
-            laws[train] = [learner.law(train, x) for x in range(points)]
-    return LookupTable(task, n, laws, learner.title)
+            yield train

@@ -11,8 +11,9 @@ import numpy as np
 from oig.arguments import door
 from oig.bench.runs import Benchmark, Run
 from oig.classes.task import Task
-from oig.graphs.rates import Rate, Rates
+from oig.graphs.rates import ALL, Rate, Rates, RateSearch
 from oig.io.text import Source
+from oig.learners.choices import kind_of
 from oig.pac.experiment import Experiment
 from oig.pac.guarantees import proven_rate
 from oig.plots.canvas import (
@@ -72,6 +73,9 @@ _SHARES = (-0.03, 1.03)  # so that lines at 0 and at 1 show
 def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
     """The optimal error against n, under its proven bound and the error of random guessing.
 
+    That bound does not hold for a proper learner or an ERM. Their rates stand over the unrestricted
+    optimum instead, which is computed for the picture.
+
     Parameters
     ----------
     rates : Rates
@@ -98,14 +102,20 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
     shown = sorted(rates, key=lambda rate: rate.n)
     sizes = [rate.n for rate in shown]
     errors = [float(rate.value) for rate in shown]
+    unrestricted = errors
+    if rates.among != ALL:
+        unrestricted = [float(rate.value) for rate in RateSearch(task).over(sizes)]
     largest_loss = float(int(task.costs.max()) * task.unit)
     guessing = 1 - min(task.list_size, task.k) / task.k
     is_claimed = any(rate.status == "claimed" for rate in shown)
-    label = f"optimal {task.error}, {'claimed by CP-SAT' if is_claimed else 'exact'}"
+    subject = f"optimal {task.error}"
+    if rates.among != ALL:
+        subject = f"best {kind_of(rates.among, rates.deterministic)}"
+    label = f"{subject}, {'claimed by CP-SAT' if is_claimed else 'exact'}"
 
     highest = max(*errors, guessing * largest_loss, _LEAST_HEIGHT)
     top = min(_ROOM_ABOVE * highest, _ROOM_ABOVE_LOSS * largest_loss)
-    bottom = min(0, _ROOM_BELOW * min(errors))
+    bottom = min(0, _ROOM_BELOW * min(unrestricted))
 
     with picture(path, *_CHART) as drawn:
         axes = drawn.figure.subplots()
@@ -118,7 +128,17 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
             label=label,
             zorder=_ABOVE_THE_LINES,
         )
-        _draw_bound(axes, task, sizes, largest_loss)
+        if rates.among == ALL:
+            _draw_bound(axes, task, sizes, largest_loss)
+        else:
+            axes.plot(
+                sizes,
+                unrestricted,
+                "s--",
+                color=ORANGE,
+                markersize=_MARKER_SIZE,
+                label="best learner of any kind",
+            )
         if task.loss is None:
             axes.axhline(guessing, color=GREY, linestyle=":", label="random guessing")
         if len(shown) <= _MOST_WRITTEN:
