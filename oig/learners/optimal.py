@@ -19,8 +19,10 @@ from oig.graphs.oneinclusion import realizable
 from oig.graphs.worstcase import optimum, require_deterministic
 from oig.learners.base import Learner, examples_of
 from oig.learners.canonical import Canonical
-from oig.learners.laws import Law, certain, draw
+from oig.learners.choices import ALL
+from oig.learners.laws import UNREALIZABLE, Law, certain, draw
 from oig.learners.memory import Memory, Restriction
+from oig.learners.restricted import Games, Restricted
 from oig.learners.view import ClassView
 from oig_solvers.model.evidence import Listed, Orientation
 from oig_solvers.model.hypergraph import Hypergraph
@@ -28,8 +30,6 @@ from oig_solvers.model.solution import Solution
 from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.rows import bitsets, distinct, members_of, sorted_rows
-
-_UNREALIZABLE = "no hypothesis fits the training examples; an agnostic learner takes any labels"
 
 # What a solved graph is counted as in a learner's memory.
 _NUMBERS_A_GRAPH = 200
@@ -42,6 +42,7 @@ def optimal_learner(
     hypotheses: HypothesisClass,
     agnostic: bool = False,
     *,
+    among: str = ALL,
     deterministic: bool = False,
     loss: LossLike = "zero-one",
     list_size: int = 1,
@@ -58,8 +59,12 @@ def optimal_learner(
     agnostic : bool, default False
         Whether it takes any labels, and is optimal in its excess over the best hypothesis.
         Otherwise it refuses examples that no hypothesis fits.
+    among : {"all", "proper", "erm"}, default "all"
+        Whether it may predict anything, or has to output a hypothesis, or one of least loss on its
+        examples. A restricted learner is optimal in its worst case over all samples of a size, and
+        not on each. It solves a whole size when that is first needed, so it suits only small ones.
     deterministic : bool, default False
-        Whether it is the best learner that uses no randomness. Realizable only.
+        Whether it is the best learner that uses no randomness. Realizable only, unless restricted.
     loss : str, matrix, function or Loss, default "zero-one"
         The loss under which it is optimal.
     list_size : int, default 1
@@ -73,7 +78,8 @@ def optimal_learner(
     Raises
     ------
     InputError
-        If it is to be both agnostic and deterministic, or the loss does not suit the task.
+        If it is to be unrestricted, agnostic and deterministic, or restricted with lists, or the
+        loss does not suit the task.
 
     Examples
     --------
@@ -81,8 +87,17 @@ def optimal_learner(
     >>> learner = oig.optimal_learner(oig.load("thresholds:3"))
     >>> learner.predict_proba([("x1", 0), ("x3", 1)], "x2")
     {0: Fraction(1, 2), 1: Fraction(1, 2)}
+
+    A proper learner's predictor is a hypothesis:
+
+    >>> proper = oig.optimal_learner(oig.load("singletons:3"), among="proper")
+    >>> proper.predictor([("x1", 0), ("x3", 0)])
+    <Predictor: 010>
     """
-    return optimal(Task(hypotheses, agnostic, loss, list_size), deterministic)
+    task = Task(hypotheses, agnostic, loss, list_size)
+    if among != ALL:
+        return Restricted(Games(task, among, deterministic))
+    return optimal(task, deterministic)
 
 
 def optimal(task: Task, deterministic: bool = False) -> Learner:
@@ -141,7 +156,7 @@ class Realizable(Learner, built_in=True):
             fitting &= agreeing
             kept &= agreeing if copies > 1 else self._defined[x]
         if not fitting:
-            raise InputError(_UNREALIZABLE)
+            raise InputError(UNREALIZABLE)
 
         possible = [y for y, rows in enumerate(self._giving[test]) if rows & fitting]
         if len(possible) > 1:
@@ -181,7 +196,7 @@ class Realizable(Learner, built_in=True):
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
         fitting = self._zero_one.losses(counts) == 0
         if not fitting.any(axis=1).all():
-            raise InputError(_UNREALIZABLE)
+            raise InputError(UNREALIZABLE)
         picks = self._view.votes(fitting, points)
         possible = picks.sum(axis=2)
         picks[:, :, 0] |= possible == 0  # where no fitting row is defined, the first label
