@@ -36,6 +36,7 @@ _FIRST_BALANCE = 3.0
 _BALANCE_RANGE = (1e-3, 1e3)
 
 _LEAST_STAKE = 1e-6  # a smaller one would ask for a step that drowns the digits of its variable
+_SHORT_COLUMN = 16  # options; past so many, numpy's sort beats inserting
 _TINY = 1e-100  # keeps a divisor from 0
 
 
@@ -171,14 +172,22 @@ def _positive(stakes: Floats) -> Floats:
 
 def _distributions(values: Floats) -> Floats:
     """The nearest distribution to each column."""
+    totals = accumulate(_descending(values))
+    levels = ((total - 1) / count for count, total in enumerate(totals, 1))
+    level = reduce(np.maximum, levels)
+    return np.maximum(values - level, 0)
+
+
+def _descending(values: Floats) -> list[Floats]:
+    """The rows, once each column is sorted downwards."""
+    if len(values) > _SHORT_COLUMN:
+        return list(np.sort(values, axis=0)[::-1])
     descending: list[Floats] = []
     for row in values:  # an insertion sort of all columns at once; numpy's is slow on short ones
         for place, other in enumerate(descending):
             descending[place], row = np.maximum(other, row), np.minimum(other, row)
         descending.append(row)
-    levels = ((total - 1) / count for count, total in enumerate(accumulate(descending), 1))
-    level = reduce(np.maximum, levels)
-    return np.maximum(values - level, 0)
+    return descending
 
 
 def _distribution(values: Floats, rates: Floats) -> Floats:
