@@ -12,10 +12,11 @@ import numpy as np
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
 from oig.learners.base import counts_of
-from oig.learners.choices import ALL, Choices, choices
+from oig.learners.choices import ALL, ERM, choices
 from oig.learners.scoring import count_labelled, require_test_point
 from oig.learners.tables import training_sets
 from oig.learners.view import ClassView
+from oig_solvers.engines.lp import MAX_OPTIONS
 from oig_solvers.model.game import Costs, Game
 from oig_solvers.support.arrays import Flags, Integers, holding, number_columns, offsets, widen
 from oig_solvers.support.errors import InputError
@@ -66,6 +67,10 @@ def require_game(task: Task, n: int, among: str) -> None:
     held_out = samples * min(n, examples if task.agnostic else points)
     costs = held_out * (task.k if among == ALL else len(task.hypotheses))
     require(costs, MAX_JOINT_COSTS, "costs in one game", cure)
+    if among != ERM:  # an ERM's are known only once the game is built
+        width = examples if among == ALL else len(task.hypotheses)
+        options = count_labelled(task, n - 1, MAX_JOINT_SAMPLES) * width
+        require(options, MAX_OPTIONS, "variables in one game", cure)
     counts = (held_out + _BYTES_A_COUNT * samples) * examples * holding(n).itemsize
     require_memory(_BYTES_A_COST * costs + counts, "the game")
 
@@ -79,8 +84,8 @@ def leave_one_out_game(task: Task, n: int, among: str) -> LeaveOneOut:
 
     if among == ALL:
         points = counts.shape[1]
-        constants = np.arange(task.k)[:, None].repeat(points, axis=1)
-        functions, allowed = Choices(constants, np.ones((len(trains) * points, task.k), bool))
+        functions: Integers = np.arange(task.k)[:, None].repeat(points, axis=1)
+        allowed = np.ones((len(trains) * points, task.k), bool)
         edge = held.train * points + held.point
     else:
         functions, allowed = choices(task, counts, among)

@@ -44,9 +44,10 @@ _PANEL = (3.2, 2.7)
 
 # Rates
 _CURVE_POINTS = 200
-_MOST_WRITTEN = 12  # rates, for their exact values to be written under them
+_MOST_WRITTEN = 12  # rates, for their exact values to be written beside them
 _LONGEST_WRITTEN = 9  # characters
-_VALUE_OFFSET = (0, -12)  # points
+_UNDER = (0, -12)  # points from a marker to its value
+_OVER = (0, 5)
 _VALUE_SIZE = 7  # points
 _ROOM_ABOVE = 1.5  # times the highest error
 _ROOM_ABOVE_LOSS = 1.05  # times the largest loss
@@ -142,7 +143,7 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
         if task.loss is None:
             axes.axhline(guessing, color=GREY, linestyle=":", label="random guessing")
         if len(shown) <= _MOST_WRITTEN:
-            _write_values(axes, shown)
+            _write_values(axes, shown, _UNDER if rates.among == ALL else _OVER)
         axes.set(
             xlabel="sample size n",
             ylabel=f"worst-case leave-one-out {task.error}",
@@ -164,13 +165,13 @@ def _draw_bound(axes: "Axes", task: Task, sizes: list[int], largest_loss: float)
     axes.plot(fine, largest_loss * bound(fine), "--", color=ORANGE, label=f"bound {formula}")
 
 
-def _write_values(axes: "Axes", rates: list[Rate]) -> None:
+def _write_values(axes: "Axes", rates: list[Rate], offset: tuple[int, int]) -> None:
     for rate in rates:
         text = str(rate.value)
         axes.annotate(
             text if len(text) <= _LONGEST_WRITTEN else "",
             (rate.n, float(rate.value)),
-            _VALUE_OFFSET,
+            offset,
             textcoords="offset points",
             ha="center",
             size=_VALUE_SIZE,
