@@ -1,4 +1,4 @@
-"""Re-check an oig certificate or lookup table, with the standard library alone.
+"""Re-check an oig certificate, lookup table or game, with the standard library alone.
 
     python checker.py [--no-limit] FILE
 
@@ -14,7 +14,11 @@ Read it from the top:
 5. The states. They give both bounds on an agnostic graph that is too large to build.
 6. Certificates. Their claims follow from those bounds.
 7. Tables. Their error is recomputed on every labelled sample.
-8. The verdict.
+8. Whole learners. They draw functions, which may have to be hypotheses.
+9. Priors. One bounds every learner's worst case from below.
+10. Cells. They bound one learner's worst case over all distributions from above.
+11. Games. Their claims follow from priors and cells.
+12. The verdict.
 
 All arithmetic is exact. Calls of `budget` prove nothing: they only stop a check that costs far more
 than the size of its file, and can be skipped in reading.
@@ -28,16 +32,17 @@ import math
 import re
 import sys
 import threading
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from fractions import Fraction
-from functools import cache
-from itertools import count, groupby, repeat
-from operator import add, itemgetter, sub
+from functools import cache, reduce
+from itertools import compress, count, groupby, product, repeat
+from operator import add, itemgetter, mul, or_, sub
 from pathlib import Path
 from struct import Struct
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO, TypeVar
 
 VALID, INVALID, NOT_CHECKED = 0, 1, 2  # exit statuses
 
@@ -62,15 +67,18 @@ FREE_STEPS = 300_000_000  # some seconds
 STEPS_PER_BYTE = 500  # ordinary files take under a tenth of this
 VISIT = 40  # the steps of handling one member of an edge, or one example of a sample
 PRODUCT = 12  # the steps of one product of short numbers, among many in a list
-LAYER_BYTES = 2**29  # that one layer of states may take
+LAYER_BYTES = 2**29  # that one layer of states, or the numbers of a game, may take
+ADDED_BITS = 1024  # of two long numbers, that one step adds
+FACTOR_BITS = 32  # of a factor, for which a product takes as long as one more sum
+NUMBER_BYTES = 64  # of a number that is kept, apart from its digits
 
 
 class Budget:
     """The steps that a check may still take. Work is paid for before it is done.
 
     A few kinds of work can outgrow the file: an agnostic graph over many labels, the states of a
-    class, every hypothesis against every sample, and long numbers. The budget keeps them linear in
-    its size.
+    class, every hypothesis against every sample, every coefficient on every cell, and long numbers.
+    The budget keeps them linear in its size.
     """
 
     def __init__(self, steps: int, layer_bytes: int) -> None:
@@ -89,6 +97,16 @@ class Budget:
         words = bits // 64
         other_words = other_bits // 64
         self.spend(products * (PRODUCT + 2 * (words + other_words) + words * other_words // 16))
+
+    def add(self, sums: int, bits: int, factor_bits: int = 0, free: int = 0) -> None:
+        """Pay for sums of multiples, which are not stored, but for some steps that are free."""
+        each = (1 + bits // ADDED_BITS) * (1 + factor_bits // FACTOR_BITS)
+        self.spend(max(sums * each - free, 0))
+
+    def keep(self, numbers: int, bits: int) -> None:
+        """Find room for so many numbers of this length at once."""
+        if numbers * (NUMBER_BYTES + bits // 8) > self.layer_bytes:
+            raise TooCostly("its numbers take too much memory; --no-limit checks it anyway")
 
     def hold(self, size: int) -> None:
         """Find room for one layer of states, of this many bytes. A long file earns no more room."""
@@ -213,6 +231,11 @@ def over(denominator: int, fraction: Fraction) -> int:
     return fraction.numerator * (denominator // fraction.denominator)
 
 
+def length(fraction: Fraction) -> int:
+    """Its bits."""
+    return fraction.numerator.bit_length() + fraction.denominator.bit_length()
+
+
 # 2. The task
 
 HEAD_KEYS = {"format", "version"}
@@ -330,34 +353,47 @@ def distinct(words: Iterable[Word]) -> list[Word]:
     return [word for word, _ in groupby(sorted(words))]
 
 
-def read_hypotheses(value: object, width: int, labels: dict[str, int], version: int) -> list[Word]:
-    """Each is a list of labels or, from version 2, a string of their indices as digits."""
+def word_reader(
+    what: str, width: int, labels: dict[str, int], version: int
+) -> Callable[[object], Word]:
+    """A word is a list of labels or, from version 2, a string of their indices as digits."""
     undefined = {UNDEFINED: len(labels)}
     cells = labels | undefined
     digits = dict(zip(DIGITS, range(len(labels)), strict=False)) | undefined
 
     def read(row: object) -> Word:
         if version == 1 or not isinstance(row, str):
-            return look_up(read_list(row, "a hypothesis", width), cells, "label")
-        need(len(labels) <= len(DIGITS), "with so many labels a hypothesis must be a list")
+            return look_up(read_list(row, what, width), cells, "label")
+        need(len(labels) <= len(DIGITS), f"with so many labels {what} must be a list")
         if len(row) != width:
-            raise Invalid(f"a hypothesis must have length {width}, not {len(row)}")
+            raise Invalid(f"{what} must have length {width}, not {len(row)}")
         return look_up(row, digits, "label's digit")
 
-    return distinct(map(read, read_list(value, "the hypotheses")))
+    return read
 
 
 def read_task(file: Mapping[str, object], version: int, budget: Budget) -> Task:
     """A class with at least one hypothesis, each of which labels every point, and its rules."""
     points = read_names(file["points"], "the points")
     labels = read_labels(file["labels"])
-    hypotheses = read_hypotheses(file["hypotheses"], len(points), labels, version)
+    read = word_reader("a hypothesis", len(points), labels, version)
+    hypotheses = distinct(map(read, read_list(file["hypotheses"], "the hypotheses")))
     need(hypotheses, "there is no hypothesis")
     agnostic = read_flag(file["agnostic"], "agnostic")
     loss = read_loss(file["loss"], len(labels), budget)
     list_size = read_integer(file["list_size"], "list_size", 1)
     need(list_size == 1 or loss.matrix is None, "lists go with the 0-1 loss only")
     return Task(points, labels, hypotheses, agnostic, loss, list_size)
+
+
+def read_chances(written: Iterable[object], budget: Budget) -> tuple[list[int], int]:
+    """Probabilities, as whole shares of their least common denominator."""
+    chances = [read_fraction(chance, "a probability", budget) for chance in written]
+    one = common_denominator((chance.denominator for chance in chances), budget)
+    budget.spend(len(chances), one.bit_length())
+    shares = [over(one, chance) for chance in chances]
+    need(all(0 <= share <= one for share in shares), "a probability is outside [0, 1]")
+    return shares, one
 
 
 def read_prediction(value: object, task: Task, budget: Budget) -> Prediction:
@@ -367,11 +403,7 @@ def read_prediction(value: object, task: Task, budget: Budget) -> Prediction:
     """
     written = read_mapping(value, "a prediction")
     labels = look_up(list(written), task.labels, "label")
-    chances = [read_fraction(chance, "a probability", budget) for chance in written.values()]
-    one = common_denominator((chance.denominator for chance in chances), budget)
-    budget.spend(len(chances), one.bit_length())
-    shares = [over(one, chance) for chance in chances]
-    need(all(0 <= share <= one for share in shares), "a probability is outside [0, 1]")
+    shares, one = read_chances(written.values(), budget)
     if task.list_size == 1:
         need(sum(shares) == one, "probabilities do not add up to 1")
     else:
@@ -395,7 +427,7 @@ def prediction_reader(task: Task, budget: Budget) -> Callable[[object], Predicti
     return read
 
 
-def describe(task: Task, n: int) -> Json:
+def describe(task: Task) -> Json:
     """The task as it was read. The verdict holds for this task and no other."""
     matrix = None
     if task.loss.matrix is not None:
@@ -409,7 +441,6 @@ def describe(task: Task, n: int) -> Json:
         "agnostic": task.agnostic,
         "loss": matrix,
         "list_size": task.list_size,
-        "n": n,
     }
 
 
@@ -511,6 +542,9 @@ class Block(NamedTuple):
 
 def multisets(k: int, size: int, least: int = 0) -> Iterator[dict[int, int]]:
     """The multisets of labels from `least` on, as each label's copies. Spelled out, they ascend."""
+    if size == 0:
+        yield {}
+        return
     for y in range(least, k):
         yield {y: size}
         if y + 1 < k:
@@ -1133,7 +1167,7 @@ def check_certificate(file: Mapping[str, object], version: int, budget: Budget) 
         proved[solution.kind] = bounds
         verdicts[solution.kind] = judge(solution, bounds, task)
     return {
-        "task": describe(task, len(sample)) | {"sample": dict(Counter(slots))},
+        "task": describe(task) | {"n": len(sample), "sample": dict(Counter(slots))},
         "n": len(sample),
         **extent(task, len(sample), realizable, budget),
         **verdicts,
@@ -1146,6 +1180,7 @@ TABLE_KEYS = {"n", "learner", "deterministic", "error", "entries"}
 ENTRY_KEYS = {"train", "test", "predict"}
 EXAMPLE = Struct(">II")  # a point and a label, as bytes that sort as the pair does
 
+Example = tuple[int, int]
 Sample = tuple[tuple[int, int, int], ...]  # each point and label that occur, sorted, with copies
 Entries = dict[tuple[bytes, int], Prediction]  # by the sorted training examples and the test point
 
@@ -1195,6 +1230,8 @@ def realizable_samples(task: Task, n: int, budget: Budget) -> Iterator[tuple[Sam
             by_label.pop(task.k, None)  # an undefined label fits nothing
             for y, still_fitting in by_label.items():
                 yield (*sample, (x, y, room)), 0
+                if x + 1 == len(task.points):  # nothing is left to share the room with
+                    continue
                 for copies in range(room - 1, 0, -1):
                     longer = (*sample, (x, y, copies))
                     yield from extend(longer, room - copies, x + 1, still_fitting)
@@ -1215,7 +1252,8 @@ def agnostic_samples(task: Task, n: int, budget: Budget) -> Iterator[tuple[Sampl
         """Fill the room with examples from `start` on. `losses` are on the sample so far."""
         for index in range(start, len(examples)):
             x, y = examples[index]
-            for copies in range(room, 0, -1):
+            fewest = room if index + 1 == len(examples) else 1  # the last must fill the room
+            for copies in range(room, fewest - 1, -1):
                 budget.spend(VISIT + size, task.loss.bits)
                 longer = (*sample, (x, y, copies))
                 added = prices[index] if copies == 1 else [copies * p for p in prices[index]]
@@ -1228,22 +1266,41 @@ def agnostic_samples(task: Task, n: int, budget: Budget) -> Iterator[tuple[Sampl
     return extend((), n, 0, [0] * size)
 
 
+def labelled_samples(task: Task, n: int, budget: Budget) -> Iterable[tuple[Sample, int]]:
+    """Each multiset of n examples that the setting allows, with the best hypothesis's loss."""
+    if n == 0:
+        return [((), 0)]
+    samples = agnostic_samples if task.agnostic else realizable_samples
+    return samples(task, n, budget)
+
+
+def spelled(sample: Sample) -> bytes:
+    return b"".join([EXAMPLE.pack(x, y) * copies for x, y, copies in sample])
+
+
+def without_each(sample: Sample) -> Iterator[bytes]:
+    """For each of its examples, the training multiset that is left when one copy is held out."""
+    whole = spelled(sample)
+    position = 0
+    for _, _, copies in sample:
+        yield whole[:position] + whole[position + EXAMPLE.size :]
+        position += copies * EXAMPLE.size
+
+
 def leave_one_out(loss: Loss, entries: Entries, sample: Sample, budget: Budget) -> tuple[int, int]:
     """The learner's total loss when each example is held out in turn, and its denominator."""
-    whole = b"".join([EXAMPLE.pack(x, y) * copies for x, y, copies in sample])
     predictions = []
-    position = 0
-    for x, _, copies in sample:
-        train = whole[:position] + whole[position + EXAMPLE.size :]
+    size = 0
+    for (x, _, copies), train in zip(sample, without_each(sample), strict=True):
         prediction = entries.get((train, x))
         if prediction is None:
             raise Invalid("an entry is missing")
         predictions.append(prediction)
-        position += copies * EXAMPLE.size
+        size += copies
 
     one = common_denominator([prediction.denominator for prediction in predictions], budget)
     terms = 1 if loss.matrix is None else len(loss.matrix)
-    budget.spend(VISIT * len(sample) + len(whole))
+    budget.spend(VISIT * len(sample) + EXAMPLE.size * size)
     budget.spend(terms * len(sample), one.bit_length() + loss.bits)
     total = 0
     for (_, y, copies), prediction in zip(sample, predictions, strict=True):
@@ -1251,27 +1308,16 @@ def leave_one_out(loss: Loss, entries: Entries, sample: Sample, budget: Budget) 
     return total, one
 
 
-def check_table(file: Mapping[str, object], version: int, budget: Budget) -> Json:
-    """The learner's worst-case error is the one claimed. A better learner may well exist.
+def worst_error(task: Task, n: int, entries: Entries, budget: Budget) -> tuple[Fraction, int]:
+    """The learner's largest error on a sample of n, and the number of samples.
 
     On a sample, the error is the leave-one-out loss less that of the best hypothesis, over n.
     The walk ends at the first missing entry, so it visits no more samples than the table serves.
     """
-    require_keys(file, HEAD_KEYS | TASK_KEYS | TABLE_KEYS, "the table")
-    task = read_task(file, version, budget)
-    n = read_integer(file["n"], "n", 1)
-    read_text(file["learner"], "the learner")
-    claimed = read_fraction(file["error"], "the error", budget)
-    entries = read_entries(file["entries"], task, n, budget)
-    if read_flag(file["deterministic"], "deterministic"):
-        sure = all(prediction.denominator == 1 for prediction in entries.values())
-        need(sure, "the deterministic table is randomized")
-
-    samples = agnostic_samples if task.agnostic else realizable_samples
     scored = 0
     worst = 0  # over worst_denominator, which is quicker than a Fraction
     worst_denominator = 1
-    for sample, best in samples(task, n, budget):
+    for sample, best in labelled_samples(task, n, budget):
         total, denominator = leave_one_out(task.loss, entries, sample, budget)
         excess = total - best * denominator
         budget.spend(1, worst.bit_length() + worst_denominator.bit_length())
@@ -1280,12 +1326,20 @@ def check_table(file: Mapping[str, object], version: int, budget: Budget) -> Jso
             worst_denominator = denominator
         scored += 1
     need(scored, "there is no sample to score")
+    return Fraction(worst, worst_denominator * n * task.loss.scale), scored
 
-    error = Fraction(worst, worst_denominator * n * task.loss.scale)
+
+def judge_table(
+    file: Mapping[str, object], task: Task, n: int, entries: Entries, budget: Budget
+) -> Json:
+    """The learner's worst-case error is the one claimed. A better learner may well exist."""
+    read_text(file["learner"], "the learner")
+    claimed = read_fraction(file["error"], "the error", budget)
+    error, scored = worst_error(task, n, entries, budget)
     if error != claimed:
         raise Invalid(f"the entries give the error {quote(error)}, not {quote(claimed)}")
     return {
-        "task": describe(task, n),
+        "task": describe(task) | {"n": n},
         "n": n,
         "entries": len(entries),
         "samples": scored,
@@ -1294,10 +1348,920 @@ def check_table(file: Mapping[str, object], version: int, budget: Budget) -> Jso
     }
 
 
-# 8. The verdict
+def check_table(file: Mapping[str, object], version: int, budget: Budget) -> Json:
+    """In version 1 an entry is one prediction, at one test point."""
+    if version > 1:
+        return check_table_of_functions(file, budget)
+    require_keys(file, HEAD_KEYS | TASK_KEYS | TABLE_KEYS, "the table")
+    task = read_task(file, version, budget)
+    n = read_integer(file["n"], "n", 1)
+    entries = read_entries(file["entries"], task, n, budget)
+    if read_flag(file["deterministic"], "deterministic"):
+        sure = all(prediction.denominator == 1 for prediction in entries.values())
+        need(sure, "the deterministic table is randomized")
+    return judge_table(file, task, n, entries, budget)
 
-CHECKS = {"oig-certificate": check_certificate, "oig-table": check_table}
-LATEST_VERSION = {"oig-certificate": 2, "oig-table": 1}
+
+# 8. Whole learners
+#
+# Here a learner has one entry for each training multiset. It may be held to drawing a hypothesis,
+# or one of least loss on that multiset.
+
+ALL, PROPER, ERM, GIVEN = "all", "proper", "erm", "given"
+COMPACT_ROWS = 2  # the first version of a certificate in which a row may be a string
+
+
+class Play(NamedTuple):
+    """What a learner does with one training multiset.
+
+    It has a prediction at each point. If it draws whole functions, it draws f with probability
+    `mixture[f] / denominator`. Otherwise the mixture is empty.
+    """
+
+    train: Sample
+    predictions: list[Prediction]
+    mixture: dict[Word, int]
+    denominator: int
+
+
+Learner = dict[bytes, Play]  # by the sorted training examples
+
+
+class Scorer:
+    """The total loss of each of some words, on examples with weights."""
+
+    def __init__(self, words: list[Word], loss: Loss, budget: Budget) -> None:
+        self.words = words
+        self.loss = loss
+        self.budget = budget
+        self.known: dict[Example, list[int]] = {}
+
+    def prices(self, x: int, y: int) -> list[int]:
+        if (x, y) not in self.known:
+            self.budget.spend(5 * VISIT + 8 * len(self.words))  # the bytes of the list
+            self.known[x, y] = [self.loss.of(word[x], y) for word in self.words]
+        return self.known[x, y]
+
+    def losses(self, weighted: Sample) -> list[int]:
+        bits = max((weight.bit_length() for _, _, weight in weighted), default=0)
+        self.budget.keep(len(self.words), bits + self.loss.bits)
+        self.budget.add(2 * (1 + len(weighted)) * (VISIT + len(self.words)), bits, self.loss.bits)
+        totals = [0] * len(self.words)
+        for x, y, weight in weighted:
+            pairs = zip(totals, self.prices(x, y), strict=True)
+            totals = [total + weight * price if price else total for total, price in pairs]
+        return totals
+
+
+class Rules:
+    """The task, and the learners that compete on it."""
+
+    def __init__(self, task: Task, among: str, deterministic: bool, budget: Budget) -> None:
+        self.task = task
+        self.among = among
+        self.deterministic = deterministic
+        self.hypotheses = Scorer(task.hypotheses, task.loss, budget)
+        # Where a hypothesis is undefined, its function has the first label.
+        completed = [tuple([0 if y == task.k else y for y in h]) for h in task.hypotheses]
+        self.functions = Scorer(completed, task.loss, budget)
+
+    def minimizers(self, train: Sample) -> list[bool]:
+        """For each hypothesis, whether its loss on these examples is least."""
+        losses = self.hypotheses.losses(train)
+        least = min(losses)
+        return [loss == least for loss in losses]
+
+    def cheapest(self, costs: list[int], train: Sample) -> int:
+        """The least cost of an allowed function. For an ERM there is a cost for each hypothesis."""
+        return min(compress(costs, self.minimizers(train)) if self.among == ERM else costs)
+
+
+def read_choice(value: object, what: str, choices: Sequence[str]) -> str:
+    choice = read_text(value, what)
+    need(choice in choices, f"{what} must be one of {', '.join(choices)}, not {quote(choice)}")
+    return choice
+
+
+def read_rules(file: Mapping[str, object], kinds: Sequence[str], budget: Budget) -> Rules:
+    task = read_task(file, COMPACT_ROWS, budget)
+    among = read_choice(file["among"], "among", kinds)
+    need(task.list_size == 1 or among in (ALL, GIVEN), "a list learner is never proper")
+    return Rules(task, among, read_flag(file["deterministic"], "deterministic"), budget)
+
+
+def read_counts(value: object, what: str, task: Task) -> Sample:
+    """Distinct examples, each with a positive count."""
+    triples = [read_list(item, "a counted example", 3) for item in read_list(value, what)]
+    points = look_up([point for point, _, _ in triples], task.points, "point")
+    labels = look_up([label for _, label, _ in triples], task.labels, "label")
+    counts = [read_integer(copies, "a count", 1) for _, _, copies in triples]
+    need(len(set(map(EXAMPLE.pack, points, labels))) == len(triples), f"{what} repeats an example")
+    return tuple(sorted(zip(points, labels, counts, strict=True)))
+
+
+def size_of(sample: Sample) -> int:
+    return sum([copies for _, _, copies in sample])
+
+
+def read_mixture(
+    value: object, train: Sample, task: Task, read: Callable[[object], Word], budget: Budget
+) -> Play:
+    """A distribution on functions, and the prediction at each point that follows from it."""
+    pairs = [read_list(item, "a drawn function", 2) for item in read_list(value, "the functions")]
+    functions = [read(word) for word, _ in pairs]
+    need(all(task.k not in function for function in functions), "a function is undefined somewhere")
+    need(len(distinct(functions)) == len(functions), "an entry repeats a function")
+    shares, one = read_chances([chance for _, chance in pairs], budget)
+    need(sum(shares) == one, "probabilities do not add up to 1")
+    mixture = {f: share for f, share in zip(functions, shares, strict=True) if share}
+
+    budget.spend(len(mixture) * len(task.points), one.bit_length())
+    laws: list[dict[int, int]] = [{} for _ in task.points]
+    for function, share in mixture.items():
+        for law, y in zip(laws, function, strict=True):
+            law[y] = law.get(y, 0) + share
+    return Play(train, [Prediction(law, one) for law in laws], mixture, one)
+
+
+def read_learner(value: object, rules: Rules, m: int, whole: bool, budget: Budget) -> Learner:
+    """A learner from m examples that keeps the rules. If `whole`, it must draw functions."""
+    task = rules.task
+    read_word = word_reader("a function", len(task.points), task.labels, COMPACT_ROWS)
+    read_law = prediction_reader(task, budget)
+    learner: Learner = {}
+    for item in read_list(value, "the learner's entries"):
+        entry = read_mapping(item, "an entry")
+        drawing = whole or "functions" in entry
+        need(not drawing or "predict" not in entry, "an entry must have functions, and no predict")
+        require_keys(entry, {"train", "functions" if drawing else "predict"}, "an entry")
+        train = read_counts(entry["train"], "train", task)
+        need(size_of(train) == m, f"an entry does not have {quote(m)} training examples")
+        budget.spend(EXAMPLE.size * m)
+        key = spelled(train)
+        need(key not in learner, "the learner repeats an entry")
+        if drawing:
+            learner[key] = read_mixture(entry["functions"], train, task, read_word, budget)
+        else:
+            laws = list(map(read_law, read_list(entry["predict"], "predict", len(task.points))))
+            one = common_denominator([law.denominator for law in laws], budget)
+            learner[key] = Play(train, laws, {}, one)
+    require_every_entry(learner, task, m, budget)
+    require_allowed(learner, rules)
+    return learner
+
+
+def require_every_entry(learner: Learner, task: Task, m: int, budget: Budget) -> None:
+    """The entries are those of the training multisets. The walk ends at the first that has none."""
+    need(learner, "an entry is missing")
+    found = 0
+    for train, _ in labelled_samples(task, m, budget):
+        need(spelled(train) in learner, "an entry is missing")
+        found += 1
+    need(found == len(learner), "no hypothesis fits the training examples of an entry")
+
+
+def require_allowed(learner: Learner, rules: Rules) -> None:
+    if rules.deterministic:
+        sure = all(play.denominator == 1 for play in learner.values())
+        need(sure, "the deterministic learner is randomized")
+    if rules.among not in (PROPER, ERM):
+        return
+    owners = defaultdict(list)  # of each function: partial hypotheses may share one
+    for index, function in enumerate(rules.functions.words):
+        owners[function].append(index)
+    for play in learner.values():
+        need(all(f in owners for f in play.mixture), "a function is not a hypothesis")
+        if rules.among == ERM:
+            least = rules.minimizers(play.train)
+            minimal = all(any(least[index] for index in owners[f]) for f in play.mixture)
+            need(minimal, "a function is not a hypothesis of least loss on its training examples")
+
+
+def entries_of(learner: Learner) -> Entries:
+    """Its predictions, which are all that a leave-one-out error or an expected risk depends on."""
+    return {
+        (train, x): prediction
+        for train, play in learner.items()
+        for x, prediction in enumerate(play.predictions)
+    }
+
+
+def check_table_of_functions(file: Mapping[str, object], budget: Budget) -> Json:
+    """From version 2 a table draws whole functions, and says among which."""
+    require_keys(file, {*HEAD_KEYS, *TASK_KEYS, *TABLE_KEYS, "among"}, "the table")
+    rules = read_rules(file, (ALL, PROPER, ERM), budget)
+    n = read_integer(file["n"], "n", 1)
+    learner = read_learner(file["entries"], rules, n - 1, True, budget)
+    verdict = judge_table(file, rules.task, n, entries_of(learner), budget)
+    return verdict | {"entries": len(learner), "among": rules.among}
+
+
+# 9. Priors
+#
+# A learner gets m examples, and an adversary picks a labelled sample of m + 1, or a distribution.
+# The learner's worst case is at least its mean over a prior. That mean is a sum over training
+# multisets, so it is least when each takes its cheapest option, and mixing options gains nothing.
+
+LEAVE_ONE_OUT, RISK, FAILURE = "leave-one-out", "risk", "failure"
+
+Prior = list[tuple[int, Sample]]  # weights on samples, or on distributions by their counts
+Test = TypeVar("Test")  # what a learner is tried on, once it is trained
+Stakes = dict[bytes, dict[Test, int]]  # for each training multiset, the weight of each test with it
+
+
+def read_prior(value: object, task: Task, budget: Budget) -> Prior:
+    """Positive weights on one or more scenarios that the setting allows."""
+    prior = []
+    for item in read_list(value, "the prior"):
+        weight, written = read_list(item, "a weighted scenario", 2)
+        scenario = read_counts(written, "a scenario", task)
+        need(scenario, "a scenario of the prior is empty")
+        if not task.agnostic:
+            fitting = task.hypotheses
+            for x, y, _ in scenario:
+                budget.spend(len(fitting))
+                fitting = [hypothesis for hypothesis in fitting if hypothesis[x] == y]
+            need(fitting, "no hypothesis fits a scenario of the prior")
+        prior.append((read_integer(weight, "a weight", 1), scenario))
+    need(prior, "the prior is empty")
+    return prior
+
+
+def held_out(prior: Prior, m: int, budget: Budget) -> tuple[Stakes[Example], int]:
+    """Each slot of a sample is the test in turn. The stakes come with their denominator."""
+    stakes: Stakes[Example] = defaultdict(lambda: defaultdict(int))
+    for weight, sample in prior:
+        need(size_of(sample) == m + 1, f"a sample of the prior must have {m + 1} examples")
+        budget.spend(len(sample) * EXAMPLE.size * m)
+        budget.spend(len(sample), weight.bit_length())
+        for (x, y, copies), train in zip(sample, without_each(sample), strict=True):
+            stakes[train][x, y] += weight * copies
+    return stakes, (m + 1) * sum(weight for weight, _ in prior)
+
+
+def draws(distribution: Sample, m: int, factor: int) -> Iterator[tuple[bytes, int]]:
+    """Each multiset of m examples, with its mass: factor * m! * product of count^copies / copies!.
+
+    Start with m copies of the last example, and trade them for other examples one at a time.
+    """
+    *others, (last_x, last_y, last_count) = distribution
+    last = EXAMPLE.pack(last_x, last_y)
+
+    def extend(train: bytes, room: int, start: int, mass: int) -> Iterator[tuple[bytes, int]]:
+        """`mass` is that of `train` with its room filled by the last example."""
+        yield train + last * room, mass
+        if room == 0:
+            return
+        for index in range(start, len(others)):
+            x, y, count = others[index]
+            longer = train
+            traded = mass
+            for copies in range(1, room + 1):
+                longer += EXAMPLE.pack(x, y)
+                traded = traded * (count * (room - copies + 1)) // (last_count * copies)
+                yield from extend(longer, room - copies, index + 1, traded)
+
+    return extend(b"", m, 0, factor * last_count**m)
+
+
+def drawn(
+    prior: Prior, tests: Sequence[Mapping[Test, int]], m: int, learner: Learner, budget: Budget
+) -> tuple[Stakes[Test], int]:
+    """A distribution gives m examples, and apart from them one of its tests, by their weights.
+
+    The weights of its tests add up to its counts. The stakes come with their denominator.
+    """
+    totals = [size_of(distribution) for _, distribution in prior]
+    common = common_denominator(totals, budget)
+    weights = sum(weight for weight, _ in prior)
+    bits = (m + 1) * common.bit_length() + weights.bit_length()
+    trainings = [count_multisets(len(distribution), m) for _, distribution in prior]
+    reached = sum(map(mul, trainings, map(len, tests)))
+    budget.keep(min(reached, len(learner) * len(set().union(*tests))), bits)
+
+    stakes: Stakes[Test] = defaultdict(lambda: defaultdict(int))
+    for (weight, distribution), total, tried, terms in zip(
+        prior, totals, tests, trainings, strict=True
+    ):
+        budget.add(4, bits, bits)
+        budget.spend(terms * (VISIT + m // 4))
+        budget.add(terms * (8 + 3 * len(tried)), bits, total.bit_length())
+        for train, mass in draws(distribution, m, weight * (common // total) ** (m + 1)):
+            stake = stakes[train]
+            for test, share in tried.items():
+                stake[test] += mass * share
+    return stakes, weights * common ** (m + 1)
+
+
+def learner_denominator(learner: Learner, budget: Budget) -> int:
+    return common_denominator([play.denominator for play in learner.values()], budget)
+
+
+def cheapest_predictions(task: Task, tests: Sample, budget: Budget) -> int:
+    """The least loss on these weighted examples, when each point takes its own label or list."""
+    bits = max(weight for _, _, weight in tests).bit_length()
+    total = 0
+    for _, group in groupby(tests, itemgetter(0)):
+        weighted = [(weight, y) for _, y, weight in group]
+        if task.loss.matrix is None:  # the best list holds the heaviest labels, and the others pay
+            total += sum(sorted(weight for weight, _ in weighted)[: -task.list_size])
+        else:
+            budget.add(task.k * (VISIT + 2 * len(weighted)), bits, task.loss.bits)
+            rows = task.loss.matrix[: task.k]
+            total += min(sum(weight * row[y] for weight, y in weighted) for row in rows)
+    return total
+
+
+def least_mean_loss(
+    rules: Rules, learner: Learner, stakes: Stakes[Example], denominator: int, budget: Budget
+) -> Fraction:
+    """The least mean loss on the test example that an allowed learner has."""
+    task = rules.task
+    one = learner_denominator(learner, budget) if rules.among == GIVEN else 1
+    bits = denominator.bit_length() + task.loss.bits
+    total = 0
+    for train, stake in stakes.items():
+        play = learner[train]
+        tests = tuple(sorted((x, y, weight) for (x, y), weight in stake.items()))
+        if rules.among == ALL:
+            total += cheapest_predictions(task, tests, budget)
+        elif rules.among == GIVEN:
+            budget.add(len(tests) * (VISIT + task.k), bits + one.bit_length(), one.bit_length())
+            for x, y, weight in tests:
+                prediction = play.predictions[x]
+                total += weight * (prediction.pays(task.loss, y) * (one // prediction.denominator))
+        else:
+            total += rules.cheapest(rules.functions.losses(tests), play.train)
+    budget.spend(1, bits + one.bit_length())
+    return Fraction(total, denominator * one * task.loss.scale)
+
+
+def mean_best_loss(rules: Rules, prior: Prior, budget: Budget) -> Fraction:
+    """The mean, over the prior, of the loss of each scenario's best hypothesis."""
+    common = common_denominator([size_of(scenario) for _, scenario in prior], budget)
+    weights = sum(weight for weight, _ in prior)
+    budget.spend(len(prior), common.bit_length() + weights.bit_length() + rules.task.loss.bits)
+    total = sum(
+        weight * min(rules.hypotheses.losses(scenario)) * (common // size_of(scenario))
+        for weight, scenario in prior
+    )
+    return Fraction(total, weights * common * rules.task.loss.scale)
+
+
+def tolerated(best: int, total: int, loss: Loss, epsilon: Fraction) -> int:
+    """The largest loss that does not fail, on counts with this total and this best hypothesis."""
+    return best + epsilon.numerator * total * loss.scale // epsilon.denominator
+
+
+def options(rules: Rules, learner: Learner, budget: Budget) -> Scorer:
+    """The functions that some training multiset may take."""
+    task = rules.task
+    if rules.among in (PROPER, ERM):
+        return rules.functions
+    if rules.among == GIVEN:
+        functions = distinct(f for play in learner.values() for f in play.mixture)
+    else:
+        width = len(task.points)
+        budget.spend(1, width * task.k.bit_length())
+        budget.spend(task.k**width * (2 * VISIT + 8 * width))
+        functions = list(product(range(task.k), repeat=width))
+    return Scorer(functions, task.loss, budget)
+
+
+def least_mean_failure(
+    rules: Rules, epsilon: Fraction, learner: Learner, prior: Prior, m: int, budget: Budget
+) -> Fraction:
+    """The least mean chance of failing that an allowed learner has.
+
+    A distribution's one test is the set of the options that succeed on it.
+    """
+    functions = options(rules, learner, budget)
+    tests = []
+    for _, distribution in prior:
+        total = size_of(distribution)
+        budget.spend(1, total.bit_length() + rules.task.loss.scale.bit_length() + length(epsilon))
+        most = tolerated(
+            min(rules.hypotheses.losses(distribution)), total, rules.task.loss, epsilon
+        )
+        good = frozenset(f for f, loss in enumerate(functions.losses(distribution)) if loss <= most)
+        budget.spend(VISIT * len(good))
+        tests.append({good: total})
+    stakes, denominator = drawn(prior, tests, m, learner, budget)
+
+    one = learner_denominator(learner, budget) if rules.among == GIVEN else 1
+    bits = denominator.bit_length()
+    budget.keep(len(functions.words), bits)
+    failed = 0
+    for train, stake in stakes.items():
+        play = learner[train]
+        budget.add(len(functions.words) + 2 * sum(map(len, stake)), bits)
+        costs = [sum(stake.values())] * len(functions.words)
+        for good, weight in stake.items():
+            for f in good:
+                costs[f] -= weight
+        if rules.among == GIVEN:
+            budget.add(VISIT * len(play.mixture), bits + one.bit_length(), one.bit_length())
+            for function, share in play.mixture.items():
+                cost = costs[bisect_left(functions.words, function)]
+                failed += cost * (share * (one // play.denominator))
+        else:
+            failed += rules.cheapest(costs, play.train)
+    budget.spend(1, bits + one.bit_length())
+    return Fraction(failed, denominator * one)
+
+
+# 10. Cells
+#
+# A cell is a simplex of distributions. Write one as a mixture of the cell's corners, with shares p.
+# A polynomial of degree d is then the mean of its Bernstein coefficients, one for each multiset of
+# d corners, when these are drawn independently by p. So it is at most its largest coefficient.
+# Halving an edge cuts a cell into two, and the leaves of a tree of halvings cover its root.
+
+HALVING_STEPS = 200_000  # that come with each halving, which takes only a few bytes to write
+
+Polynomial = list[int]  # its coefficients, as whole numbers over a denominator that is kept apart
+Halving = tuple[int, int]  # the places of the two corners of an edge
+Tree = list[Halving | None]  # in preorder, with None for a leaf
+
+
+class Simplex:
+    """The places of the coefficients, for one number of corners and one degree.
+
+    A multiset is its copies of each corner, and those with most copies of corner 0 come first. So
+    with s copies of corner 0 taken away, the first of them are the multisets of degree - s.
+    """
+
+    def __init__(self, corners: int, degree: int, budget: Budget) -> None:
+        self.corners = corners
+        self.degree = degree
+        self.budget = budget
+        self.size = count_multisets(corners, degree)
+        budget.spend(self.size * (5 * VISIT + 8 * corners))
+        self.multisets = [
+            tuple([multiset.get(corner, 0) for corner in range(corners)])
+            for multiset in multisets(corners, degree)
+        ]
+        self.places = {multiset: place for place, multiset in enumerate(self.multisets)}
+        self.known: dict[int, tuple[list[int], list[list[tuple[int, int]]]]] = {}
+
+    def moved(self, multiset: tuple[int, ...], copies: int, source: int, target: int) -> int:
+        """The place of the multiset, once some copies of one corner are turned into another."""
+        changed = list(multiset)
+        changed[source] -= copies
+        changed[target] += copies
+        return self.places[tuple(changed)]
+
+    def along(self, corner: int) -> tuple[list[int], list[list[tuple[int, int]]]]:
+        """Where a multiset of lower degree goes when it gains this corner. And for each s, the
+        places of the multisets with s copies of the corner, each with its place without them."""
+        if corner not in self.known:
+            self.budget.spend(self.size * (3 * VISIT + 2 * self.corners))
+            gained = [self.moved(each, 1, 0, corner) for each in self.multisets if each[0]]
+            slices: list[list[tuple[int, int]]] = [[] for _ in range(self.degree + 1)]
+            for place, multiset in enumerate(self.multisets):
+                copies = multiset[corner]
+                slices[copies].append((place, self.moved(multiset, copies, corner, 0)))
+            self.known[corner] = gained, slices
+        return self.known[corner]
+
+    def halve(self, polynomial: Polynomial, i: int, j: int) -> tuple[Polynomial, Polynomial]:
+        """De Casteljau's rule: the coefficients on both halves, times 2 ** degree.
+
+        A coefficient is affine in each of its corners. So with one more copy of the midpoint, it
+        is half the sum of those with i and with j. After s rounds, `level` has those with s
+        copies of the midpoint, times 2 ** s, by the multiset of their other corners.
+        """
+        with_i, slices_of_i = self.along(i)
+        with_j, slices_of_j = self.along(j)
+        first = [0] * self.size
+        second = [0] * self.size
+        level = polynomial
+        for s in range(self.degree + 1):
+            shift = self.degree - s
+            for place, rest in slices_of_j[s]:
+                first[place] = level[rest] << shift
+            for place, rest in slices_of_i[s]:
+                second[place] = level[rest] << shift
+            shorter = len(level) * shift // (shift + self.corners - 1)  # the next level's length
+            level = [level[a] + level[b] for a, b in zip(with_i[:shorter], with_j, strict=False)]
+        return first, second
+
+    def pay_for_halving(self, polynomials: int, bits: int) -> None:
+        sums = self.size * self.degree // self.corners
+        each = sums + 4 * self.size + VISIT * self.degree
+        self.budget.add(polynomials * each, bits, free=HALVING_STEPS)
+
+
+def read_tree(value: object, corners: int) -> Tree:
+    """A whole tree: each halving has two children, and nothing is left over."""
+    tree: Tree = []
+    awaited = 1
+    for node in read_list(value, "a tree"):
+        need(awaited, "a tree goes on after its last leaf")
+        if node is None:
+            tree.append(None)
+            awaited -= 1
+        else:
+            i, j = (read_integer(end, "a corner", 0) for end in read_list(node, "a halving", 2))
+            need(i != j and max(i, j) < corners, "a halving must name two corners of its cell")
+            tree.append((i, j))
+            awaited += 1
+    need(not awaited, "a tree lacks a cell")
+    return tree
+
+
+class Cell(NamedTuple):
+    """A node of a tree. Each leaf is bounded by a sum of some numbered polynomials.
+
+    Bit f of `somewhere` says that the polynomial f counts on some leaf of this cell, and of
+    `everywhere` that it counts on all. A leaf has no halving and no children.
+    """
+
+    somewhere: int
+    everywhere: int
+    halving: Halving | None = None
+    children: tuple[Cell, ...] = ()
+
+
+def assemble(tree: Tree, counted: list[int]) -> Cell:
+    """The root, given the bits of the polynomials that count on each leaf."""
+    leaves = reversed(counted)
+    cells = []
+    for halving in reversed(tree):
+        if halving is None:
+            bits = next(leaves)
+            cells.append(Cell(bits, bits))
+        else:
+            first = cells.pop()
+            second = cells.pop()
+            somewhere = first.somewhere | second.somewhere
+            everywhere = first.everywhere & second.everywhere
+            cells.append(Cell(somewhere, everywhere, halving, (first, second)))
+    return cells.pop()
+
+
+def sum_of(polynomials: Sequence[Polynomial]) -> Polynomial:
+    total, *others = polynomials
+    for other in others:
+        total = list(map(add, total, other))
+    return total
+
+
+def needed(cell: Cell, polynomials: Mapping[int, Polynomial]) -> dict[int, Polynomial]:
+    """Drop those that count on no leaf. Add up those that count on all, under one's number."""
+    kept = {f: each for f, each in polynomials.items() if (cell.somewhere >> f) & 1}
+    settled = [f for f in kept if (cell.everywhere >> f) & 1]
+    if settled:
+        kept[settled[0]] = sum_of([kept.pop(f) for f in settled])
+    return kept
+
+
+def bound_on_leaves(
+    simplex: Simplex, root: Cell, polynomials: Sequence[Polynomial], one: int, claim: Fraction
+) -> Fraction:
+    """A bound on every leaf's coefficients, over `one`. It meets the claim if they all do.
+
+    The coefficients of a half are means of its parent's, and a polynomial that counts on only some
+    leaves is a chance, with no negative coefficient. So the sum of all that count anywhere in a
+    cell bounds each of its leaves, and once that meets the claim there is no need to go further.
+    """
+    budget = simplex.budget
+    largest = max((max(map(abs, each)) for each in polynomials), default=0)
+    root_bits = max(largest, one).bit_length()
+    worst = None
+    todo = [(root, dict(enumerate(polynomials)), 0)]
+    waiting = len(polynomials)  # in all of todo
+    while todo:
+        cell, inherited, shift = todo.pop()
+        waiting -= len(inherited)
+        bits = root_bits + shift
+        budget.add(len(inherited) * (VISIT + simplex.size), bits, free=HALVING_STEPS // 10)
+        budget.add(4, bits, bits + length(claim), free=HALVING_STEPS // 10)
+        parts = needed(cell, inherited)
+        top = max(sum_of(list(parts.values()))) if parts else 0
+        bound = Fraction(top, one << shift)
+        if cell.halving is None or bound <= claim or not parts:
+            worst = bound if worst is None else max(worst, bound)
+            continue
+        waiting += 2 * len(parts)
+        budget.keep((waiting + len(parts)) * simplex.size, bits + simplex.degree)
+        simplex.pay_for_halving(len(parts), bits + simplex.degree)
+        halves = {f: simplex.halve(part, *cell.halving) for f, part in parts.items()}
+        for side, child in enumerate(cell.children):
+            half = {f: both[side] for f, both in halves.items()}
+            todo.append((child, half, shift + simplex.degree))
+    return worst or Fraction()
+
+
+def sample_of(corners: Sequence[Example], multiset: Sequence[int]) -> Sample:
+    """The corners of a root are single examples, so a multiset of them is a sample."""
+    pairs = zip(corners, multiset, strict=True)
+    return tuple([(x, y, copies) for (x, y), copies in pairs if copies])
+
+
+def excess_risk(
+    loss: Loss, entries: Entries, hypothesis: Word, corners: Sequence[Example], simplex: Simplex
+) -> tuple[Polynomial, int]:
+    """The learner's expected risk less the hypothesis's, with its denominator.
+
+    Draw the m examples and the test together. Given their multiset, each slot is as likely to be
+    the test as any other. So that multiset's coefficient is its leave-one-out excess.
+    """
+    budget = simplex.budget
+    samples = [sample_of(corners, multiset) for multiset in simplex.multisets]
+    scores = [leave_one_out(loss, entries, sample, budget) for sample in samples]
+    one = common_denominator([denominator for _, denominator in scores], budget)
+    budget.spend(simplex.size * len(corners))
+    budget.spend(simplex.size, one.bit_length() + loss.bits)
+    polynomial = []
+    for sample, (total, denominator) in zip(samples, scores, strict=True):
+        credit = sum([copies * loss.of(hypothesis[x], y) for x, y, copies in sample])
+        polynomial.append(total * (one // denominator) - credit * one)
+    return polynomial, one * simplex.degree * loss.scale
+
+
+def chances_of_drawing(
+    loss: Loss, learner: Learner, corners: Sequence[Example], simplex: Simplex
+) -> tuple[dict[tuple[int, ...], Polynomial], int]:
+    """The chance of drawing each function, with their denominator.
+
+    A training multiset's coefficient is the chance in its entry. A function is known by its losses
+    at the root's corners, since nothing else decides where it fails.
+    """
+    budget = simplex.budget
+    budget.spend(simplex.size * (VISIT + len(corners) + simplex.degree))
+    plays = [learner[spelled(sample_of(corners, multiset))] for multiset in simplex.multisets]
+    one = common_denominator([play.denominator for play in plays], budget)
+    chances: dict[tuple[int, ...], Polynomial] = {}
+    for place, play in enumerate(plays):
+        budget.spend(len(play.mixture) * (VISIT + 4 * len(corners)))
+        budget.spend(len(play.mixture), one.bit_length() + len(corners) * loss.bits)
+        for function, share in play.mixture.items():
+            losses = tuple([loss.of(function[x], y) for x, y in corners])
+            if losses not in chances:
+                budget.spend(8 * (simplex.size + len(corners)))
+                chances[losses] = [0] * simplex.size
+            chances[losses][place] += share * (one // play.denominator)
+    return chances, one
+
+
+class Corner(NamedTuple):
+    """A distribution whose counts add up to 2 ** depth, by the losses that it gives."""
+
+    functions: Sequence[int]
+    hypotheses: Sequence[int]
+    depth: int
+
+
+def midpoint(a: Corner, b: Corner) -> Corner:
+    depth = max(a.depth, b.depth)
+
+    def mixed(at_a: Sequence[int], at_b: Sequence[int]) -> list[int]:
+        pairs = zip(at_a, at_b, strict=True)
+        return [(u << (depth - a.depth)) + (v << (depth - b.depth)) for u, v in pairs]
+
+    return Corner(mixed(a.functions, b.functions), mixed(a.hypotheses, b.hypotheses), depth + 1)
+
+
+def failing_on_leaves(
+    tree: Tree, root: Sequence[Corner], loss: Loss, epsilon: Fraction, budget: Budget
+) -> list[int]:
+    """For each leaf, the bits of the functions that fail at one of its corners.
+
+    An excess risk is the largest of some linear functions, one for each hypothesis. So it is
+    convex, and a function that fails at no corner of a cell fails nowhere in it.
+    """
+    width = len(root[0].functions) + len(root[0].hypotheses)
+    root_bits = loss.bits + loss.scale.bit_length() + length(epsilon)
+
+    def judged(corner: Corner) -> tuple[Corner, int]:
+        budget.spend(width // 4)  # the bytes of the bits, which are kept
+        budget.add(VISIT + 8 * width, root_bits + corner.depth + width, root_bits)
+        most = tolerated(min(corner.hypotheses), 1 << corner.depth, loss, epsilon)
+        return corner, sum([1 << f for f, paid in enumerate(corner.functions) if paid > most])
+
+    failing = []
+    todo = [(list(map(judged, root)), 0)]
+    for halving in tree:
+        cell, depth = todo.pop()
+        budget.add(8 * len(cell), width)
+        if halving is None:
+            failing.append(reduce(or_, [bits for _, bits in cell]))
+            continue
+        budget.keep((len(cell) + depth) * width, root_bits + depth)
+        i, j = halving
+        middle = judged(midpoint(cell[i][0], cell[j][0]))
+        todo.append(([*cell[:i], middle, *cell[i + 1 :]], depth + 1))
+        todo.append(([*cell[:j], middle, *cell[j + 1 :]], depth + 1))
+    return failing
+
+
+def read_cells(
+    value: object, task: Task, objective: str, budget: Budget
+) -> Iterator[tuple[Word, list[Example], Tree]]:
+    """Each root's hypothesis, corners and tree. Between them the roots hold every scenario.
+
+    A realizable distribution lies on the examples of some hypothesis. An agnostic excess risk is
+    the largest excess over one hypothesis. Agnostic failure has one root, under the empty word.
+    """
+    read = word_reader("a cell's hypothesis", len(task.points), task.labels, COMPACT_ROWS)
+    trees: dict[Word, object] = {}
+    for item in read_list(value, "the cells"):
+        cell = read_mapping(item, "a cell")
+        require_keys(cell, {"hypothesis", "tree"}, "a cell")
+        word = () if cell["hypothesis"] is None else read(cell["hypothesis"])
+        need(word not in trees, "the cells repeat a hypothesis")
+        trees[word] = cell["tree"]
+
+    if task.agnostic and objective == FAILURE:
+        need(list(trees) == [()], "agnostic failure takes one cell, with a null hypothesis")
+    else:
+        budget.spend(len(task.hypotheses) * len(task.points))
+        due = [h for h in task.hypotheses if task.agnostic or min(h) < task.k]
+        need(all(h in trees for h in due), "a hypothesis has no cell")
+        need(len(trees) == len(due), "a cell belongs to no hypothesis")
+
+    for word, tree in trees.items():
+        if task.agnostic:
+            budget.spend(2 * VISIT * len(task.points) * task.k)
+            corners = list(product(range(len(task.points)), range(task.k)))
+        else:
+            corners = [(x, y) for x, y in enumerate(word) if y != task.k]
+        yield word, corners, read_tree(tree, len(corners))
+
+
+# 11. Games
+
+GAME_KEYS = {"objective", "among", "deterministic", "epsilon", "delta", "results"}
+RESULT_KEYS = {"examples", "lower", "upper", "claimed", "learner", "prior", "cells"}
+
+
+class Question(NamedTuple):
+    """What a game's bounds are on. `epsilon` is given for failure alone."""
+
+    rules: Rules
+    objective: str
+    epsilon: Fraction | None
+    delta: Fraction | None
+
+
+def read_optional(value: object, what: str, budget: Budget) -> Fraction | None:
+    return None if value is None else read_fraction(value, what, budget)
+
+
+def text_of(value: Fraction | None) -> str | None:
+    return None if value is None else str(value)
+
+
+def read_question(file: Mapping[str, object], budget: Budget) -> Question:
+    rules = read_rules(file, (ALL, PROPER, ERM, GIVEN), budget)
+    objective = read_choice(file["objective"], "the objective", (LEAVE_ONE_OUT, RISK, FAILURE))
+    epsilon = read_optional(file["epsilon"], "epsilon", budget)
+    delta = read_optional(file["delta"], "delta", budget)
+    if objective == FAILURE:
+        need(epsilon is not None, "failure needs an epsilon")
+        need(rules.task.list_size == 1, "failure needs a list size of 1")
+    else:
+        need(epsilon is None and delta is None, "epsilon and delta go with failure only")
+    return Question(rules, objective, epsilon, delta)
+
+
+def bayes_value(
+    question: Question, learner: Learner, prior: Prior, m: int, budget: Budget
+) -> Fraction:
+    """The lower bound that the prior proves."""
+    rules = question.rules
+    if question.epsilon is not None:
+        return least_mean_failure(rules, question.epsilon, learner, prior, m, budget)
+    if question.objective == RISK:
+        tests = [{(x, y): count for x, y, count in distribution} for _, distribution in prior]
+        stakes, denominator = drawn(prior, tests, m, learner, budget)
+    else:
+        stakes, denominator = held_out(prior, m, budget)
+    paid = least_mean_loss(rules, learner, stakes, denominator, budget)
+    excess = paid - mean_best_loss(rules, prior, budget)
+    if question.objective == LEAVE_ONE_OUT and rules.deterministic and rules.among != GIVEN:
+        return round_up(rules.task.loss, excess * (m + 1)) / (m + 1)
+    return excess
+
+
+def worst_case(
+    question: Question, learner: Learner, cells: object, m: int, claim: Fraction, budget: Budget
+) -> Fraction:
+    """The upper bound that the learner and its cells prove."""
+    rules, objective, epsilon, _ = question
+    task = rules.task
+    entries = entries_of(learner)
+    if objective == LEAVE_ONE_OUT:
+        need(cells is None, "with leave-one-out the cells must be null")
+        error, _ = worst_error(task, m + 1, entries, budget)
+        return error
+
+    @cache  # roots mostly have one shape
+    def simplex_on(corners: int) -> Simplex:
+        return Simplex(corners, m + 1 if objective == RISK else m, budget)
+
+    bounds = []
+    for hypothesis, corners, tree in read_cells(cells, task, objective, budget):
+        simplex = simplex_on(len(corners))
+        if epsilon is None:
+            excess, one = excess_risk(task.loss, entries, hypothesis, corners, simplex)
+            polynomials = [excess]
+            counted = [1] * tree.count(None)
+        else:
+            chances, one = chances_of_drawing(task.loss, learner, corners, simplex)
+            polynomials = list(chances.values())
+            root = [  # on a realizable cell the best hypothesis pays nothing
+                Corner(losses, rules.hypotheses.prices(x, y) if task.agnostic else [0], 0)
+                for (x, y), losses in zip(corners, zip(*chances, strict=True), strict=True)
+            ]
+            counted = failing_on_leaves(tree, root, task.loss, epsilon, budget)
+        bounds.append(bound_on_leaves(simplex, assemble(tree, counted), polynomials, one, claim))
+    return max(bounds)
+
+
+def check_result(fields: Mapping[str, object], m: int, question: Question, budget: Budget) -> Json:
+    """The bounds at m examples, provided that they imply those that the file claims."""
+    rules = question.rules
+    stated_lower = read_fraction(fields["lower"], "a lower bound", budget)
+    stated_upper = read_fraction(fields["upper"], "an upper bound", budget)
+    claimed = read_optional(fields["claimed"], "a claimed bound", budget)
+    whole = question.objective == FAILURE or rules.among in (PROPER, ERM)
+    learner = read_learner(fields["learner"], rules, m, whole, budget)
+    prior = read_prior(fields["prior"], rules.task, budget)
+
+    lower = bayes_value(question, learner, prior, m, budget)
+    if lower < stated_lower:
+        raise Invalid(f"the prior gives {quote(lower)}, not {quote(stated_lower)}")
+    upper = worst_case(question, learner, fields["cells"], m, stated_upper, budget)
+    if upper > stated_upper:
+        raise Invalid(f"the learner gives {quote(upper)}, not {quote(stated_upper)}")
+    if claimed is not None:
+        need(rules.deterministic, "only a deterministic optimum may have a claimed bound")
+        need(claimed > stated_lower, "the claimed bound is not above the lower one")
+        need(claimed <= upper, f"the learner beats the claimed bound {quote(claimed)}")
+
+    suffices = None
+    if question.delta is not None and not lower <= question.delta < upper:
+        suffices = upper <= question.delta
+    budget.spend(1, length(lower) + length(upper) + length(question.delta or Fraction()))
+    return {
+        "examples": m,
+        "value": str(upper) if lower == upper else None,
+        "lower": str(lower),
+        "upper": str(upper),
+        "unproved": str(claimed) if claimed is not None and claimed > lower else None,
+        "suffices": suffices,
+    }
+
+
+def sample_complexity(question: Question, results: Sequence[Json]) -> Json | None:
+    """The range of the least m at which the best learner fails with a chance of at most delta.
+
+    A randomized learner may drop one example at random, so that chance never rises with m. For
+    other learners the verdict says only what each size shows.
+    """
+    if question.delta is None or question.rules.among != ALL or question.rules.deterministic:
+        return None
+    too_few = [result["examples"] for result in results if result["suffices"] is False]
+    enough = [result["examples"] for result in results if result["suffices"]]
+    return {"lower": max(too_few, default=-1) + 1, "upper": min(enough, default=None)}
+
+
+def check_game(file: Mapping[str, object], version: int, budget: Budget) -> Json:
+    """Bounds on the best worst case among some learners, at each of some numbers of examples."""
+    require_keys(file, HEAD_KEYS | TASK_KEYS | GAME_KEYS, "the game")
+    question = read_question(file, budget)
+    results: dict[int, Json] = {}
+    for item in read_list(file["results"], "the results"):
+        fields = read_mapping(item, "a result")
+        require_keys(fields, RESULT_KEYS, "a result")
+        m = read_integer(fields["examples"], "examples", 0)
+        need(m not in results, "the results repeat a number of examples")
+        try:
+            results[m] = check_result(fields, m, question, budget)
+        except Invalid as error:
+            raise Invalid(f"at m = {quote(m)}, {error}") from None
+    need(results, "there is no result")
+    ascending = [results[m] for m in sorted(results)]
+    return {
+        "task": describe(question.rules.task),
+        "question": {
+            "objective": question.objective,
+            "among": question.rules.among,
+            "deterministic": question.rules.deterministic,
+            "epsilon": text_of(question.epsilon),
+            "delta": text_of(question.delta),
+        },
+        "results": ascending,
+        "sample_complexity": sample_complexity(question, ascending),
+    }
+
+
+# 12. The verdict
+
+CHECKS = {"oig-certificate": check_certificate, "oig-table": check_table, "oig-game": check_game}
+LATEST_VERSION = {"oig-certificate": 2, "oig-table": 2, "oig-game": 1}
 SETTINGS_LOCK = threading.RLock()  # or one thread would restore the settings of another
 
 

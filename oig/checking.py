@@ -10,7 +10,7 @@ from oig.checker import TooCostly, exact_and_quick
 from oig.checker import check as check_bytes
 from oig.io.text import Source, name_of, read_bytes
 from oig_solvers.support.errors import LimitError
-from oig_solvers.support.text import brief
+from oig_solvers.support.text import brief, counted
 
 _GROWTH = 30  # of a file, once it is parsed and its graph rebuilt
 
@@ -38,14 +38,92 @@ class Proved(NamedTuple):
     evidence: str
 
     def __repr__(self) -> str:
-        with exact_and_quick():  # a bound may have more digits than Python prints by default
-            fields = ", ".join(f"{name}={value!r}" for name, value in self._asdict().items())
-        return f"Proved({fields})"
+        return _in_full(self)
 
     def __str__(self) -> str:
         if self.value is None:
             return f"lies between {brief(self.lower)} and {brief(self.upper)}"
         return f"is {brief(self.value)}"
+
+
+class Asked(NamedTuple):
+    """What the bounds of a game are on.
+
+    Attributes
+    ----------
+    objective : str
+        The worst case of the `"leave-one-out"` error, of the expected excess `"risk"`, or of the
+        chance of `"failure"`, which is an excess risk above `epsilon`.
+    among : str
+        The learners that the optimum is over: `"all"`, `"proper"` or `"erm"`. With `"given"` the
+        bounds are on the file's own learner, and on no optimum.
+    deterministic : bool
+        Whether those learners are deterministic.
+    epsilon, delta : Fraction or None
+        The excess risk, and the chance of failure, that are tolerated.
+    """
+
+    objective: str
+    among: str
+    deterministic: bool
+    epsilon: Fraction | None
+    delta: Fraction | None
+
+
+class ProvedAt(NamedTuple):
+    """What a game proves at one number of training examples.
+
+    Attributes
+    ----------
+    examples : int
+        That number.
+    lower, upper : Fraction
+        The bounds that the checker recomputed. They are at least as tight as the file's.
+    value : Fraction or None
+        Their value, if they meet.
+    unproved : Fraction or None
+        A higher lower bound, which rests on a solver's word.
+    suffices : bool or None
+        Whether the chance of failure is at most `delta`, if the bounds decide that.
+    """
+
+    examples: int
+    lower: Fraction
+    upper: Fraction
+    value: Fraction | None
+    unproved: Fraction | None
+    suffices: bool | None
+
+    def __repr__(self) -> str:
+        return _in_full(self)
+
+
+class Range(NamedTuple):
+    """The proved range of a sample complexity.
+
+    Attributes
+    ----------
+    lower : int
+        No fewer examples suffice.
+    upper : int or None
+        So many suffice. It is None if no size in the file is shown to.
+    """
+
+    lower: int
+    upper: int | None
+
+    def __str__(self) -> str:
+        if self.upper is None:
+            return f"is at least {self.lower:,}"
+        if self.lower == self.upper:
+            return f"is {self.upper:,}"
+        return f"is from {self.lower:,} to {self.upper:,}"
+
+
+def _in_full(proved: Proved | ProvedAt) -> str:
+    with exact_and_quick():  # a bound may have more digits than Python prints by default
+        fields = ", ".join(f"{name}={value!r}" for name, value in proved._asdict().items())
+    return f"{type(proved).__name__}({fields})"
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,6 +142,14 @@ class Checked:
         What a certificate proves of each optimum.
     error : Fraction or None
         A table's worst-case error. That no learner does better is not checked.
+    among : str or None
+        The learners that a game, or a table of functions, was checked to keep to.
+    question : Asked or None
+        What a game's bounds are on.
+    results : tuple of ProvedAt
+        What a game proves at each number of examples, in ascending order.
+    sample_complexity : Range or None
+        What follows from them, for a game with a `delta` among all randomized learners.
     report : mapping
         All of it, as `oig check --json` prints it. Its `vertices` and `edges` are integers, which
         may have more digits than Python prints before `sys.set_int_max_str_digits(0)`.
@@ -83,6 +169,10 @@ class Checked:
     fractional: Proved | None
     integral: Proved | None
     error: Fraction | None
+    among: str | None
+    question: Asked | None
+    results: tuple[ProvedAt, ...]
+    sample_complexity: Range | None
     report: Mapping[str, Any]
 
     @property
@@ -99,13 +189,18 @@ class Checked:
             return f"<Checked: INVALID, {self.reason}>"
         if self.error is not None:
             return f"<Checked: valid table, error {brief(self.error)}>"
+        if self.sample_complexity is not None:
+            return f"<Checked: valid game, the sample complexity {self.sample_complexity}>"
+        if self.question is not None:
+            sizes = counted(len(self.results), "size", "sizes")
+            return f"<Checked: valid game, bounds on {self.question.objective} at {sizes}>"
         facts = (f"the {kind} optimum {proved}" for kind, proved in self.optima.items())
         return f"<Checked: valid, {', '.join(facts)}>"
 
 
 @door
 def check(path: Source, *, limited: bool = True) -> Checked:
-    """Re-check a certificate or a JSON lookup table, with code that the solver does not share.
+    """Re-check a certificate, a game or a JSON lookup table, with code apart from the solver.
 
     Parameters
     ----------
@@ -139,6 +234,8 @@ def check(path: Source, *, limited: bool = True) -> Checked:
     except TooCostly as error:
         raise LimitError(f"{name_of(path)} was not checked: {error}") from None
     with exact_and_quick():  # a value may have more digits than Python reads by default
+        question = _asked(report.get("question"))
+        complexity = report.get("sample_complexity")
         return Checked(
             valid=report["valid"],
             reason=report.get("reason"),
@@ -146,6 +243,10 @@ def check(path: Source, *, limited: bool = True) -> Checked:
             fractional=_proved(report.get("fractional")),
             integral=_proved(report.get("integral")),
             error=_fraction(report.get("error")),
+            among=report.get("among") if question is None else question.among,
+            question=question,
+            results=tuple(map(_proved_at, report.get("results", ()))),
+            sample_complexity=None if complexity is None else Range(**complexity),
             report=report,
         )
 
@@ -159,6 +260,29 @@ def _proved(part: Mapping[str, str] | None) -> Proved | None:
         value=_fraction(part["value"]),
         unproved=_fraction(part["unproved"]),
         evidence=part["evidence"],
+    )
+
+
+def _asked(part: Mapping[str, Any] | None) -> Asked | None:
+    if part is None:
+        return None
+    return Asked(
+        objective=part["objective"],
+        among=part["among"],
+        deterministic=part["deterministic"],
+        epsilon=_fraction(part["epsilon"]),
+        delta=_fraction(part["delta"]),
+    )
+
+
+def _proved_at(part: Mapping[str, Any]) -> ProvedAt:
+    return ProvedAt(
+        examples=part["examples"],
+        lower=Fraction(part["lower"]),
+        upper=Fraction(part["upper"]),
+        value=_fraction(part["value"]),
+        unproved=_fraction(part["unproved"]),
+        suffices=part["suffices"],
     )
 
 

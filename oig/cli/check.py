@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context
+from fractions import Fraction
 from typing import Any
 
 import click
 
-from oig.checking import Checked, check
+from oig.checking import Asked, Checked, ProvedAt, check
 from oig.cli.common import FAILED, Report, command
 from oig.cli.text import show
 from oig_solvers.support.text import about, brief, counted, extent
@@ -14,6 +16,10 @@ from oig_solvers.support.text import about, brief, counted, extent
 _MOST_ITEMS = 8  # of a list that is shown whole
 _LONGEST = 24  # characters of a name or a loss that is shown whole
 _PLAIN = re.compile(r"[\w.+/-]+")  # a name that cannot pass for the text around it
+_DIGITS = 6  # of a bound that is too long to show as a fraction
+
+_LEARNERS = {"all": "learners", "proper": "proper learners", "erm": "ERMs"}
+_DRAWN = {"proper": "a hypothesis", "erm": "a hypothesis of least loss on its training examples"}
 
 
 @command(
@@ -25,7 +31,7 @@ _PLAIN = re.compile(r"[\w.+/-]+")  # a name that cannot pass for the text around
     epilog=None,
 )
 def check_command(file: str, no_limit: bool) -> Report:
-    """Re-check a certificate or a JSON lookup table, independently of the solver.
+    """Re-check a certificate, a game or a JSON lookup table, independently of the solver.
 
     \b
     Examples:
@@ -35,6 +41,8 @@ def check_command(file: str, no_limit: bool) -> Report:
     checked = check(file, limited=not no_limit)
     if not checked:
         return Report(checked.report, [f"INVALID: {checked.reason}"], FAILED)
+    if checked.question is not None:
+        return Report(checked.report, _explain_game(checked, checked.question))
     return Report(checked.report, _explain(checked))
 
 
@@ -48,6 +56,8 @@ def _explain(checked: Checked) -> Iterator[str]:
         yield f"valid table: {report['entries']:,} entries, n = {report['n']}"
         kind = "excess error" if report["task"]["agnostic"] else "error"
         yield f"worst-case {kind} {show(checked.error)}, scored on {samples}"
+        if checked.among in _DRAWN:
+            yield f"every function that it draws is {_DRAWN[checked.among]}"
         yield "NOT checked: whether any learner has a smaller error (optimality)"
     for kind, proved in checked.optima.items():
         if proved.evidence == "rounding":
@@ -57,6 +67,57 @@ def _explain(checked: Checked) -> Iterator[str]:
         if proved.unproved is not None:
             yield f"NOT proved: the file's claim that it is {brief(proved.unproved)}"
     yield from _task(report["task"])
+
+
+def _explain_game(checked: Checked, question: Asked) -> Iterator[str]:
+    yield f"valid game: {_quantity(question, checked.report['task']['agnostic'])}"
+    if question.among == "given":
+        kind = "deterministic learner" if question.deterministic else "learner"
+        yield f"of the file's own {kind}; NOT checked: whether another does better"
+    else:
+        kind = "deterministic" if question.deterministic else "randomized"
+        yield f"at its least over all {kind} {_LEARNERS[question.among]}"
+    for result in checked.results:
+        size = f"at m = {result.examples:,}"
+        yield f"proved: {size} it {_bracket(result)}{_against(question.delta, result)}"
+        if result.unproved is not None:
+            claim = _outward(result.unproved, ROUND_FLOOR)
+            yield f"NOT proved: the file's claim that {size} it is at least {claim}"
+    if checked.sample_complexity is not None:
+        yield f"proved: the sample complexity {checked.sample_complexity}"
+    yield from _task(checked.report["task"])
+
+
+def _quantity(question: Asked, agnostic: bool) -> str:
+    excess = "excess " if agnostic else ""
+    if question.objective == "leave-one-out":
+        return f"the worst leave-one-out {excess}error on samples of n = m + 1"
+    if question.epsilon is None:
+        measure = f"expected {excess}risk"
+    else:
+        measure = f"P({excess}risk > {brief(question.epsilon)})"
+    return f"the worst {measure} over all distributions, from m examples"
+
+
+def _bracket(result: ProvedAt) -> str:
+    lower = _outward(result.lower, ROUND_FLOOR)
+    upper = _outward(result.upper, ROUND_CEILING)
+    return f"is {upper}" if lower == upper else f"lies between {lower} and {upper}"
+
+
+def _outward(bound: Fraction, rounding: str) -> str:
+    """A short fraction as it is, and a long one as a decimal that is still a bound."""
+    if max(abs(bound.numerator), bound.denominator) < 10**_DIGITS:
+        return str(bound)
+    context = Context(_DIGITS, rounding, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    return f"{context.divide(bound.numerator, bound.denominator):g}"
+
+
+def _against(delta: Fraction | None, result: ProvedAt) -> str:
+    if delta is None:
+        return ""
+    relation = {True: "at most", False: "above", None: "undecided against"}[result.suffices]
+    return f", {relation} δ = {brief(delta)}"
 
 
 def _task(task: Mapping[str, Any]) -> Iterator[str]:

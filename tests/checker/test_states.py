@@ -244,8 +244,8 @@ def test_a_digit_is_a_labels_index_and_a_row_may_still_be_a_list():
     assert proved(changed(document, {"hypotheses.0": ["0"]})) == (F(1, 2), F(1, 2))
 
 
-def test_tables_have_no_second_version():
-    assert "later checker" in verdict(documents.stored_table() | {"version": 2})["reason"]
+def test_tables_have_no_third_version():
+    assert "later checker" in verdict(documents.stored_table() | {"version": 3})["reason"]
 
 
 def shuffled(m):
