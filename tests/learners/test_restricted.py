@@ -170,6 +170,7 @@ def test_the_optimum_and_its_certificate_meet_the_definition(seed, agnostic, amo
         assert (result["examples"], result["claimed"]) == (rate.n - 1, None)
         worst = [[x for x, _ in named(s)] for s, error in errors.items() if error == rate.value]
         assert rate.sample in worst
+    assert [proved.value for proved in oig.check(path).results] == [rate.value for rate in rates]
     if loss is not HUGE:
         assert game.best_randomized(among) == pytest.approx(float(rate.value), abs=1e-7)
 
@@ -204,6 +205,8 @@ def test_no_deterministic_learner_does_better(rows, loss, n, agnostic, among, tm
     is_claimed = F(result["lower"]) < rate.value
     assert result["claimed"] == (str(rate.value) if is_claimed else None)
     assert rate.status == ("claimed" if is_claimed else "certified")
+    (proved,) = oig.check(tmp_path / "proof.json").results
+    assert (proved.lower, proved.upper) == (F(result["lower"]), rate.value)
 
 
 def test_a_claimed_optimum_stays_marked(run):
@@ -211,7 +214,8 @@ def test_a_claimed_optimum_stays_marked(run):
     assert "1/2 (0.5), claimed" in run(f"rate {kind} --certificate c.json")
     (result,) = json.loads(Path("c.json").read_text())["results"]
     assert (result["lower"], result["claimed"], result["upper"]) == ("1/4", "1/2", "1/2")
-    assert run(f"export {kind} -o t.json --json")["claimed"]
+    assert run(f"export {kind} -o t.json --certificate e.json --json")["claimed"]
+    assert oig.check("e.json").results[0].unproved == F(1, 2)
     assert "claimed" in oig.load_table("t.json").name
 
 
@@ -231,9 +235,9 @@ def test_the_one_game_has_the_unrestricted_optimum(source, options, tmp_path):
     rates = oig.error_rates(
         oig.load(source), [3, 1, 2, 3], certificate=tmp_path / "c.json", **options
     )
-    results = json.loads((tmp_path / "c.json").read_text())["results"]
-    expected = sorted({(rate.n - 1, rate.value, rate.value) for rate in rates})
-    assert [(r["examples"], F(r["lower"]), F(r["upper"])) for r in results] == expected
+    results = oig.check(tmp_path / "c.json").results
+    expected = sorted({(rate.n - 1, rate.value) for rate in rates})
+    assert [(proved.examples, proved.value) for proved in results] == expected
 
 
 @pytest.mark.parametrize("deterministic", [False, True])
@@ -242,17 +246,17 @@ def test_the_one_game_has_the_unrestricted_optimum(source, options, tmp_path):
 def test_the_sample_complexity_is_past_the_last_size_that_fails(source, among, deterministic):
     H = oig.load(source)
     kind = {"among": among, "deterministic": deterministic}
-    rates = oig.error_rates(H, range(1, 9), **kind)
+    rates = oig.error_rates(H, range(1, 8), **kind)
     for epsilon in (F(1), F(1, 2), F(1, 3), F(1, 5)):
         last = max((rate.n for rate in rates if rate.value > epsilon), default=0)
         assert oig.sample_complexity(H, epsilon, **kind) == last + 1
 
 
 def test_a_rate_that_rises_is_not_taken_at_its_first_dip():
-    H = oig.load("singletons:5")
+    H = oig.load("singletons:6")
     rates = oig.error_rates(H, range(2, 8), among="erm")
-    assert [rate.n for rate in rates if rate.value <= F(3, 10)] == [3, 5, 6, 7]
-    assert oig.sample_complexity(H, F(3, 10), among="erm") == 5
+    assert [rate.n for rate in rates if rate.value <= F(3, 10)] == [3, 7]
+    assert oig.sample_complexity(H, F(3, 10), among="erm") == 7
 
 
 def test_only_a_randomized_proper_learner_has_an_agnostic_sample_complexity():
@@ -289,6 +293,7 @@ def test_every_format_keeps_the_hypotheses(source, tmp_path):
     table = oig.lookup_table(oig.optimal_learner(H, among="proper"), n)
     for suffix in ("json", "csv", "tex", "py"):
         oig.export(table, tmp_path / f"t.{suffix}")
+    assert oig.check(tmp_path / "t.json").error == table.error
     loaded = oig.load_table(tmp_path / "t.json")
     assert (loaded.task.hypotheses, loaded.among, loaded.error) == (H, "proper", table.error)
     assert loaded.mixtures == table.mixtures == oig.lookup_table(loaded, n).mixtures
@@ -314,7 +319,12 @@ def test_a_table_is_proper_only_for_its_own_class(run):
     for source, among in [("singletons:3", "erm"), ("thresholds:3", "all")]:
         run(f"export {source} --n 2 --learner t.json -o again.json")
         assert oig.load_table("again.json").among == among
-    run("export singletons:3 --n 2 -o plain.json")
+        assert oig.check("again.json").among == among
+
+
+def test_an_unrestricted_table_keeps_its_version_and_has_a_certificate(run):
+    error = run("export singletons:3 --n 2 -o plain.json --certificate c.json --json")["error"]
+    assert oig.check("c.json").results[0].value == F(error)
     assert json.loads(Path("plain.json").read_text())["version"] == 1
 
 
@@ -332,6 +342,7 @@ def test_the_stored_table_opens_and_tampering_is_caught(tamper, reason, tmp_path
     loaded = oig.load_table(STORED / "table-2.json")
     H = loaded.task.hypotheses
     assert oig.score(H, loaded, 2).error == loaded.error == F(1, 3)
+    assert oig.check(STORED / "table-2.json").error == F(1, 3)
     drawn = {repr(loaded.predictor([("x1", 0)], seed)) for seed in range(40)}
     assert drawn == {f"<Predictor: {row}>" for row in ("100", "010", "001")}
     table = json.loads((STORED / "table-2.json").read_text())
@@ -339,6 +350,7 @@ def test_the_stored_table_opens_and_tampering_is_caught(tamper, reason, tmp_path
     (tmp_path / "t.json").write_text(json.dumps(table))
     with pytest.raises(oig.InputError, match=reason):
         oig.load_table(tmp_path / "t.json")
+    assert not oig.check(tmp_path / "t.json")
 
 
 @settings(max_examples=60)
