@@ -1777,7 +1777,9 @@ def least_mean_failure(
 # d corners, when these are drawn independently by p. So it is at most its largest coefficient.
 # Halving an edge cuts a cell into two, and the leaves of a tree of halvings cover its root.
 
-HALVING_STEPS = 200_000  # that come with each halving, which takes only a few bytes to write
+# A cell takes only a few bytes to write, so it brings some steps of its own.
+HALVING_STEPS = 60_000
+CELL_STEPS = 10_000
 
 Polynomial = list[int]  # its coefficients, as whole numbers over a denominator that is kept apart
 Halving = tuple[int, int]  # the places of the two corners of an edge
@@ -1935,8 +1937,8 @@ def bound_on_leaves(
         cell, inherited, shift = todo.pop()
         waiting -= len(inherited)
         bits = root_bits + shift
-        budget.add(len(inherited) * (VISIT + simplex.size), bits, free=HALVING_STEPS // 10)
-        budget.add(4, bits, bits + length(claim), free=HALVING_STEPS // 10)
+        budget.add(len(inherited) * (VISIT + simplex.size), bits, free=CELL_STEPS)
+        budget.add(4, bits, bits + length(claim), free=CELL_STEPS)
         parts = needed(cell, inherited)
         top = max(sum_of(list(parts.values()))) if parts else 0
         bound = Fraction(top, one << shift)

@@ -372,6 +372,28 @@ def test_a_table_says_what_it_keeps_to(run):
     assert "a hypothesis of least loss" in shown(run, closure("table"))[2]
 
 
+def places(node):
+    """Each list or object in a document, with each of its keys."""
+    if isinstance(node, list | dict):
+        for key in range(len(node)) if isinstance(node, list) else node:
+            yield node, key
+            yield from places(node[key])
+
+
+@pytest.mark.parametrize("objective", [*OBJECTIVES, "table"])
+def test_a_value_of_the_wrong_type_is_rejected_anywhere(objective):
+    epsilon = Fraction(1, 2) if objective == "failure" else None
+    game = Game(["0", "1"], objective, epsilon=epsilon)
+    document = closure("table") if objective == "table" else random_document(game, 1)
+    for node, key in places(document):
+        kept = node[key]
+        for stranger in (1.0, {"x": []}, [[[]]]):
+            node[key] = stranger
+            assert not verdict(document)["valid"], (key, stranger)
+        node[key] = kept
+    assert verdict(document)["valid"]
+
+
 def chain(document, depth):
     return changed(document, {"results.0.cells.0.tree": [[0, 1]] * depth + [None] * (depth + 1)})
 
