@@ -17,12 +17,13 @@ from oig.graphs.rates import error_rate, error_rates, sample_complexity
 from oig.graphs.reading import read_graph
 from oig.graphs.writing import write_graph, write_orientation
 from oig.learners.base import Learner, Predictor
-from oig.learners.baselines import erm, hedge, subsampled
+from oig.learners.baselines import erm, hedge
 from oig.learners.export import export
 from oig.learners.function import learner_from
 from oig.learners.optimal import optimal_learner
 from oig.learners.score import score
 from oig.learners.tables import load_table, lookup_table
+from oig.learners.wrappers import subsampled
 from oig.measures.custom import measure
 from oig.measures.info import info
 from oig.pac.comparison import pac_plans

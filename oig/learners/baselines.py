@@ -1,10 +1,8 @@
-"""Learners to compare against: ERM, Hedge, and Lemma 22's wrapper."""
+"""Learners to compare against: ERM and Hedge."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from fractions import Fraction
-from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,17 +13,16 @@ from oig.classes.task import Task
 from oig.graphs.multisets import Examples
 from oig.learners.base import Learner, counts_of, size_of
 from oig.learners.laws import Law, certain
+from oig.learners.subsamples import subsamples
 from oig.learners.view import least_of
 from oig_solvers.support.arrays import Flags, Floats, Integers, Objects
 from oig_solvers.support.errors import InputError, unknown
 from oig_solvers.support.limits import require
 
-MAX_SUBSAMPLES = 200_000  # that one exact law averages over
 MAX_HEDGE_LOSS = 1000  # units, since an exact weight is a power with that exponent
 TIES = ("first", "random", "worst")
 
 _FACTOR_DENOMINATOR = 10**6  # at most, of Hedge's factor; that is within about 10^-12 of e^-η
-_FACTORS_COUNTED = 200  # of a product that is only held against a limit
 
 
 class _Proper(Learner, built_in=True):
@@ -118,7 +115,7 @@ class Hedge(_Proper, built_in=True):
         require(most_loss, MAX_HEDGE_LOSS, "units of loss in Hedge's exact law")
         factor = Fraction(math.exp(-self._rate(examples))).limit_denominator(_FACTOR_DENOMINATOR)
         law = np.zeros(self.task.k, object)
-        for earlier in _subsamples(train):
+        for earlier in subsamples(train):
             # The test point takes each place in the order alike, and so does each set before it.
             chance = Fraction(earlier.ways, (examples + 1) * math.comb(examples, earlier.size))
             weights = self._weights(earlier.examples, factor)
@@ -146,62 +143,6 @@ class Hedge(_Proper, built_in=True):
         top, bottom = factor.as_integer_ratio()
         weights = [top ** (loss - least) * bottom ** (most - loss) for loss in losses]
         return np.array(weights, object)
-
-
-class Subsampled(Learner, built_in=True):
-    """Lemma 22's wrapper: train on `size` of the examples, drawn without replacement."""
-
-    def __init__(self, learner: Learner, size: int) -> None:
-        super().__init__(learner.task)
-        self.learner = learner
-        self.size = size
-        self.name = f"{learner.name} on {size} examples"
-
-    @property
-    def title(self) -> str:
-        return f"{self.learner.title} on {self.size} examples"
-
-    def law(self, train: Examples, test: int) -> Law:
-        examples = size_of(train)
-        self._require_enough(examples)
-        total = np.zeros(self.task.k, object)
-        for kept in _subsamples(train, self.size):
-            total += np.array(self.learner.law(kept.examples, test)) * kept.ways
-        return tuple(total / math.comb(examples, self.size))
-
-    def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
-        self._require_enough(int(counts.sum(axis=(1, 2)).min()))
-        kept = [rng.multivariate_hypergeometric(table.ravel(), self.size) for table in counts]
-        return self.learner.fit(np.reshape(kept, counts.shape), rng, points)
-
-    def _require_enough(self, examples: int) -> None:
-        if not 0 <= self.size <= examples:
-            raise InputError(f"cannot draw {self.size} of {examples} training examples")
-
-
-class _Subsample(NamedTuple):
-    examples: Examples
-    size: int
-    ways: int  # to choose it, if the copies of an example are told apart
-
-
-def _subsamples(train: Examples, size: int | None = None) -> Iterator[_Subsample]:
-    """Each sub-multiset, of that size or of any."""
-    copies = [count for _, _, count in train]
-    if size is None:
-        choices = [range(count + 1) for count in copies]
-    else:
-        left_out = sum(copies) - size
-        choices = [range(max(0, count - left_out), min(count, size) + 1) for count in copies]
-    candidates = math.prod(map(len, choices[:_FACTORS_COUNTED]))
-    require(candidates, MAX_SUBSAMPLES, "subsamples in an exact law")
-
-    for kept in product(*choices):
-        if size is not None and sum(kept) != size:
-            continue
-        pairs = zip(train, kept, strict=True)
-        examples = tuple((x, y, count) for (x, y, _), count in pairs if count)
-        yield _Subsample(examples, sum(kept), math.prod(map(math.comb, copies, kept)))
 
 
 @door
@@ -275,36 +216,3 @@ def hedge(hypotheses: HypothesisClass, *, loss: LossLike = "zero-one") -> Learne
     True
     """
     return Hedge(Task(hypotheses, True, loss))
-
-
-@door
-def subsampled(learner: Learner, size: int) -> Learner:
-    """A learner trained on `size` of its examples, drawn without replacement (Lemma 22).
-
-    At any larger n, its error is at most that of `learner` at n = `size` + 1.
-
-    Parameters
-    ----------
-    learner : Learner
-        The one to wrap.
-    size : int
-        How many training examples it gets. The wrapper refuses to predict from fewer.
-
-    Returns
-    -------
-    Learner
-
-    Raises
-    ------
-    InputError
-        If `learner` is not a `Learner`, or `size` is not a whole number.
-
-    Examples
-    --------
-    >>> import oig
-    >>> H = oig.load("thresholds:4")
-    >>> learner = oig.optimal_learner(H)
-    >>> oig.score(H, oig.subsampled(learner, 2), 5).error <= oig.score(H, learner, 3).error
-    True
-    """
-    return Subsampled(learner, size)

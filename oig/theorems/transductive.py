@@ -9,9 +9,9 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
 from oig.graphs.multisets import Quotient, count_multisets
 from oig.graphs.rates import RateSearch
-from oig.learners.baselines import Subsampled
 from oig.learners.optimal import optimal
 from oig.learners.scoring import count_labelled, worst_case
+from oig.learners.wrappers import Subsampled
 from oig.measures.batch import Batch
 from oig.measures.columns import Column
 from oig.measures.declaration import TOTAL, Role, built_in
