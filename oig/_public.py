@@ -23,7 +23,7 @@ from oig.learners.function import learner_from
 from oig.learners.optimal import optimal_learner
 from oig.learners.score import score
 from oig.learners.tables import load_table, lookup_table
-from oig.learners.wrappers import subsampled
+from oig.learners.wrappers import resampled, subsampled
 from oig.measures.custom import measure
 from oig.measures.info import info
 from oig.pac.comparison import pac_plans
@@ -101,6 +101,7 @@ __all__ = [
     "read_graph",
     "realizable_graph",
     "register_engine",
+    "resampled",
     "sample_complexity",
     "score",
     "search",

@@ -108,6 +108,7 @@ CALLS = {
     "read_graph": lambda: call(saved("g.txt", lambda p: Path(p).write_text("1 2\n2 3")), False),
     "realizable_graph": lambda: call(THREE, ["x1", "x2", "x2"], loss=LOSS),
     "register_engine": lambda: call("mine", min),
+    "resampled": lambda: call(LEARNER, 2),
     "sample_complexity": lambda: call(oig.load("warmuth"), 1 / 3),
     "score": lambda: call(COIN, "erm-random", 70, True),
     "search": lambda: call(3, maximize="size", labels=[0, 1, 2], samples=5, seed=1),

@@ -17,7 +17,7 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
 from oig.labels import Label, word
-from oig.learners.laws import Law, draw, read_listed_law
+from oig.learners.laws import Law, certain, draw, read_chances, read_listed_law
 from oig.learners.randomness import UNSTEADY, ask_watched, differ, is_random
 from oig.learners.view import ClassView, Losses
 from oig_solvers.support.arrays import Flags, Integers
@@ -36,6 +36,7 @@ Prediction = Label | tuple[Label, ...]
 
 _HYPOTHESES_A_NUMBER = 8  # that a matrix product gets through for the price of one number
 _POINTS_IN_A_REPR = 60
+_ON_PREDICTORS = {"fit", "predictor", "predictor_law"}
 
 
 class Example(NamedTuple):
@@ -51,6 +52,11 @@ class Part(NamedTuple):
 
     chance: Fraction
     laws: Sequence[Law]  # one for each point
+
+    @staticmethod
+    def fixed(chance: Fraction, labels: Iterable[int], k: int) -> "Part":
+        """The function that gives these of the k labels."""
+        return Part(chance, [certain(label, k) for label in labels])
 
 
 class Learner(ABC):
@@ -109,6 +115,8 @@ class Learner(ABC):
 
     name = "learner"
     is_claimed = False
+    # Among examples that a hypothesis fits, further copies of one change nothing. None if unknown.
+    enough_copies: int | None = None
 
     def __init__(self, task: Task) -> None:
         if not isinstance(task, Task):
@@ -118,10 +126,13 @@ class Learner(ABC):
         self.task = task
 
     def __init_subclass__(cls, built_in: bool = False, **options: object) -> None:
-        """Put every `law` behind a check, unless its class declares itself one of ours."""
+        """Put both kinds of law behind a check, unless the class declares itself one of ours."""
         super().__init_subclass__(**options)
         if not built_in:
             cls.law = _checked_law(cls)  # type: ignore[method-assign, assignment]
+            cls.enough_copies = None
+            if _author_of_predictors(cls) is not Learner:
+                cls.predictor_law = _checked_parts(cls)  # type: ignore[method-assign, assignment]
 
     @abstractmethod
     def law(self, train: Examples, test: int) -> Law:
@@ -169,7 +180,8 @@ class Learner(ABC):
         """Draw independent predictors, one for each training set of a batch.
 
         A subclass may override this if it can draw faster than from `law`. Exact results never
-        use it, and nothing checks that the two agree.
+        use it, and nothing checks that the two agree. It then needs a `predictor_law` of its own
+        for `risk_law`.
 
         Parameters
         ----------
@@ -200,6 +212,7 @@ class Learner(ABC):
         """The exact law of the whole function that `fit` draws, as a mixture of independent laws.
 
         By default the points are independent. A subclass that overrides `fit` overrides this too.
+        What it returns is checked and made exact, as with `law`.
 
         Parameters
         ----------
@@ -210,6 +223,13 @@ class Learner(ABC):
         -------
         iterable of (chance, laws)
             The chances add up to 1, and `laws` has one law for each point.
+
+        Raises
+        ------
+        InputError
+            If a subclass overrides `fit` or `predictor` but not this, or returns no such mixture.
+        LimitError
+            If the mixture is too large to compute.
 
         Examples
         --------
@@ -274,6 +294,27 @@ class Learner(ABC):
         hypotheses = self.task.hypotheses
         cells_of_counts = len(hypotheses.points) * self.task.k
         return max(cells_of_counts, len(hypotheses) // _HYPOTHESES_A_NUMBER)
+
+    def exact_work(self, train: Examples) -> int:
+        """Roughly the steps that `predictor_law` takes, by which hopeless sums are refused.
+
+        Parameters
+        ----------
+        train : tuple of (point, label, copies)
+            As for `law`.
+
+        Returns
+        -------
+        int
+            An estimate, on which no result depends. A step is about one call of a simple `law`.
+
+        Examples
+        --------
+        >>> import oig
+        >>> oig.optimal_learner(oig.load("thresholds:50")).exact_work(((0, 0, 1),))
+        50
+        """
+        return len(self.task.hypotheses.points)
 
     def losses(self, counts: Integers) -> Losses:
         """Each hypothesis's total loss on each training set of a batch.
@@ -435,6 +476,54 @@ def _checked_law(subclass: type[Learner]) -> Callable[[Learner, Examples, int], 
         return answer
 
     return law
+
+
+def _author_of_predictors(subclass: type[Learner]) -> type:
+    """The nearest class that says anything of whole predictors. It has to give their law."""
+    return next(kind for kind in subclass.__mro__ if vars(kind).keys() & _ON_PREDICTORS)
+
+
+def _checked_parts(subclass: type[Learner]) -> Callable[[Learner, Examples], object]:
+    """A user's `predictor_law`, made valid and exact; or a refusal, if it is not that of `fit`."""
+    written = inspect.getattr_static(subclass, "predictor_law")
+    name = f"{subclass.__name__}.predictor_law"
+    cure = "return the chances, and do not draw from them"
+    is_unknown = "predictor_law" not in vars(_author_of_predictors(subclass))
+
+    @functools.wraps(subclass.predictor_law)
+    def predictor_law(self: Learner, train: Examples) -> object:
+        if is_unknown:
+            raise InputError(
+                f"{subclass.__name__} draws its predictors in its own way, so their law is "
+                "unknown; give it a predictor_law too"
+            )
+        bound = written.__get__(self, type(self))
+        if type(self) is not subclass:  # reached by super()
+            return bound(train)
+        examples = tuple(Example(*example) for example in train)
+        return ask_watched(lambda: _read_parts(self.task, bound(examples), name), name, cure)
+
+    return predictor_law
+
+
+def _read_parts(task: Task, answer: Iterable[Part], where: str) -> list[Part]:
+    """What a user's `predictor_law` returned, as exact parts."""
+    points = len(task.hypotheses.points)
+    parts = list(answer) if isinstance(answer, Iterable) else []
+    if not parts or not all(_is_part(part, points) for part in parts):
+        raise InputError(f"{where} must give pairs of a chance and {points} laws, one a point")
+    chances = read_chances([chance for chance, _ in parts], where)
+    return [
+        Part(chance, [read_listed_law(task, law, where) for law in laws])
+        for chance, (_, laws) in zip(chances, parts, strict=True)
+    ]
+
+
+def _is_part(part: object, points: int) -> bool:
+    match part:
+        case [_, Sequence() | np.ndarray() as laws]:
+            return len(laws) == points
+    return False
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -1,7 +1,7 @@
 """Learners to compare against: ERM and Hedge."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
 
 import numpy as np
@@ -11,9 +11,9 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
-from oig.learners.base import Learner, counts_of, size_of
-from oig.learners.laws import Law, certain
-from oig.learners.subsamples import subsamples
+from oig.learners.base import Learner, Part, counts_of, size_of
+from oig.learners.laws import Law, blend, certain
+from oig.learners.subsamples import count_subsamples, subsamples
 from oig.learners.view import least_of
 from oig_solvers.support.arrays import Flags, Floats, Integers, Objects
 from oig_solvers.support.errors import InputError, unknown
@@ -23,6 +23,8 @@ MAX_HEDGE_LOSS = 1000  # units, since an exact weight is a power with that expon
 TIES = ("first", "random", "worst")
 
 _FACTOR_DENOMINATOR = 10**6  # at most, of Hedge's factor; that is within about 10^-12 of e^-η
+_NUMBERS_A_STEP = 100  # of a matrix product, in `exact_work`
+_HEDGE_LOSSES_A_STEP = 100
 
 
 class _Proper(Learner, built_in=True):
@@ -39,6 +41,13 @@ class _Proper(Learner, built_in=True):
         total = int(weights.sum())
         return tuple(Fraction(int(weights[labels == y].sum()), total) for y in range(self.task.k))
 
+    def _parts(self, weights: Flags | Objects) -> Iterator[Part]:
+        """The same draw, as a law of whole functions."""
+        total = int(weights.sum())
+        for row in np.flatnonzero(weights).tolist():
+            labels = np.maximum(self.task.hypotheses.table[row], 0).tolist()
+            yield Part.fixed(Fraction(int(weights[row]), total), labels, self.task.k)
+
     def _draw(
         self, weights: Flags | Floats, rng: np.random.Generator, points: Sequence[int]
     ) -> Flags:
@@ -53,6 +62,8 @@ class _Proper(Learner, built_in=True):
 
 class ERM(_Proper, built_in=True):
     """A hypothesis of least training loss. The worst tie needs the truth, so it only scores."""
+
+    enough_copies = 1
 
     def __init__(self, task: Task, tie: str = "first") -> None:
         if tie not in TIES:
@@ -71,6 +82,14 @@ class ERM(_Proper, built_in=True):
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
         self._require_predictable()
         return self._draw(self._minimisers(counts), rng, points)
+
+    def predictor_law(self, train: Examples) -> Iterator[Part]:
+        self._require_predictable()
+        return self._parts(self._minimisers_on(train))
+
+    def exact_work(self, train: Examples) -> int:
+        search = self.work(size_of(train)) // _NUMBERS_A_STEP
+        return search + int(self._minimisers_on(train).sum()) * super().exact_work(train)
 
     def payments(self, task: Task, train: Examples, test: int) -> Sequence[Fraction]:
         if self.tie != "worst":
@@ -110,17 +129,36 @@ class Hedge(_Proper, built_in=True):
         super().__init__(task)
 
     def law(self, train: Examples, test: int) -> Law:
+        mixtures = ((chance, self._mixture(each, test)) for chance, each in self._stages(train))
+        return blend(mixtures, self.task.k)
+
+    def predictor_law(self, train: Examples) -> Iterator[Part]:
+        total = np.zeros(len(self.task.hypotheses), object)  # each one's chance, times `scale`
+        scale = 1
+        for chance, weights in self._stages(train):
+            share = chance / weights.sum()
+            common = math.lcm(scale, share.denominator)
+            total *= common // scale
+            total += weights * (share.numerator * (common // share.denominator))
+            scale = common
+        return self._parts(total)
+
+    def exact_work(self, train: Examples) -> int:
+        stages = count_subsamples(train)
+        # Each stage lengthens the common denominator, and more so with more examples.
+        lengthening = 1 + stages * size_of(train) // _HEDGE_LOSSES_A_STEP
+        return len(self.task.hypotheses) * (stages * lengthening + super().exact_work(train))
+
+    def _stages(self, train: Examples) -> Iterator[tuple[Fraction, Objects]]:
+        """For each set of examples that may come before the test point: its chance, and weights."""
         examples = size_of(train)
         most_loss = examples * int(self.task.costs.max())
         require(most_loss, MAX_HEDGE_LOSS, "units of loss in Hedge's exact law")
         factor = Fraction(math.exp(-self._rate(examples))).limit_denominator(_FACTOR_DENOMINATOR)
-        law = np.zeros(self.task.k, object)
         for earlier in subsamples(train):
             # The test point takes each place in the order alike, and so does each set before it.
             chance = Fraction(earlier.ways, (examples + 1) * math.comb(examples, earlier.size))
-            weights = self._weights(earlier.examples, factor)
-            law += np.array(self._mixture(weights, test)) * chance
-        return tuple(law)
+            yield chance, self._weights(earlier.examples, factor)
 
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
         # Give the test point a uniform time; each example then comes before it with that chance.

@@ -1,9 +1,11 @@
 """The canonical agnostic learner for two labels: Cover's predictor, averaged over all orders."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -11,14 +13,16 @@ import numpy as np
 from oig.classes.task import Task
 from oig.graphs.credits import count_credits
 from oig.graphs.multisets import Examples, with_test
-from oig.learners.base import Learner
-from oig.learners.laws import Law
+from oig.learners.base import Learner, Part, counts_of, size_of
+from oig.learners.laws import Law, certain
 from oig.learners.memory import Memory, Restriction
+from oig.learners.subsamples import count_subsamples, subsamples
 from oig.learners.view import least_of
 from oig_solvers.support.arrays import INT64, Flags, Integers, Objects
 from oig_solvers.support.limits import require
 
 MAX_TRANSFORM_STEPS = 1_000_000_000  # of one exact law, in 64 bits
+MAX_RELABELLED = 1000  # examples, since the chances hold their factorial
 
 _WIDE_SLOWDOWN = 30  # of a step in Python's integers
 _WIDE_SIZE = 8  # the numbers that one such integer is counted as
@@ -26,6 +30,10 @@ _SLOTS_A_STEP = 500  # each so many slots lengthen the integers by the price of 
 # Past these the limit is broken anyway, so the estimate need not compute with huge numbers.
 _POINTS_COUNTED = 200
 _SLOTS_COUNTED = 5000
+_NUMBERS_A_BATCH = 1 << 16  # of relabelled sets
+_NUMBERS_A_STEP = 100  # of a matrix product, in `exact_work`
+
+_LAW_BY_LEAN = {-1: certain(0, 2), 0: (Fraction(1, 2), Fraction(1, 2)), 1: certain(1, 2)}
 
 
 class _Potential(NamedTuple):
@@ -67,17 +75,58 @@ class Canonical(Learner, built_in=True):
         # A label that is kept with chance t, and else is a fair coin, is flipped with (1 - t) / 2.
         flip_chances = rng.random((len(counts), 1, 1)) / 2
         flipped = rng.binomial(counts, flip_chances)
-        noisy = counts - flipped + flipped[:, :, ::-1]
-        lean = self.lean(noisy, points)
+        lean = self.lean(_relabelled(counts, flipped), points)
         coins = rng.integers(2, size=lean.shape, dtype=np.int8)  # which decide where it is 0
         says_one = lean + coins > 0
         return np.stack([~says_one, says_one], axis=2)
+
+    def predictor_law(self, train: Examples) -> list[Part]:
+        counts = counts_of(self.task, train)
+        examples = size_of(train)
+        batch_size = 1 + _NUMBERS_A_BATCH // self.work(examples)
+        flips = subsamples(train)
+        weights = Counter[tuple[int, ...]]()  # by the lean at each point
+        while batch := list(islice(flips, batch_size)):
+            flipped = np.array([counts_of(self.task, each.examples) for each in batch])
+            leans = self.lean(_relabelled(counts, flipped), range(len(counts)))
+            by_size = _flip_weights(examples)
+            for each, lean in zip(batch, leans.tolist(), strict=True):
+                weights[tuple(lean)] += each.ways * by_size[each.size]
+        total = weights.total()
+        return [
+            Part(Fraction(weight, total), [_LAW_BY_LEAN[each] for each in lean])
+            for lean, weight in weights.items()
+        ]
+
+    def exact_work(self, train: Examples) -> int:
+        each = 1 + self.work(size_of(train)) // _NUMBERS_A_STEP
+        return count_subsamples(train) * each + super().exact_work(train)
 
     def lean(self, counts: Integers, points: Sequence[int]) -> Integers:
         """The least errors with the test point labelled 0, less those with it labelled 1."""
         minimisers = least_of(self._view.losses(counts))
         says = self._view.votes(minimisers, points).view(np.int8)
         return says[:, :, 1] - says[:, :, 0]
+
+
+def _relabelled(counts: Integers, flipped: Integers) -> Integers:
+    """A batch of counts, in which the `flipped` examples have changed their label."""
+    return counts - flipped + flipped[:, :, ::-1]
+
+
+@lru_cache(maxsize=4)
+def _flip_weights(m: int) -> list[int]:
+    """By f, in proportion: the chance that of m labels just f given ones are flipped.
+
+    That is the mean of q^f (1 - q)^(m - f) over q in [0, 1/2], an incomplete beta integral.
+    """
+    require(m, MAX_RELABELLED, "examples in the exact law of a whole predictor")
+    weights = []
+    above = 1 << (m + 1)  # the ways for m + 1 coins to show more than f heads
+    for f in range(m + 1):
+        above -= math.comb(m + 1, f)
+        weights.append(above * math.factorial(f) * math.factorial(m - f))
+    return weights
 
 
 def _potential(restriction: Restriction) -> _Potential:

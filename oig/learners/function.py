@@ -20,12 +20,13 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
 from oig.labels import Label, normalise
-from oig.learners.base import Learner, examples_of, pairs_of
-from oig.learners.laws import Law, certain, draw, read_law
+from oig.learners.base import Learner, Part, examples_of, pairs_of
+from oig.learners.laws import Law, blend, certain, draw, read_law
 from oig.learners.randomness import RETRIES, UNSTEADY, ask_watched, differ, is_random
 from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError, inapplicable, option, unknown
 from oig_solvers.support.limits import require
+from oig_solvers.support.progress import track
 
 ORDERS = ("sorted", "random")
 MAX_ORDERS = 100_000  # that one exact law averages over
@@ -38,6 +39,7 @@ _FEW_ORDERS = 6  # up to here every order is tried
 _PROBE_EVERY = 16  # predictors of a batch of draws
 _WORK_A_CALL = 100  # the numbers that one call of Python code is counted as
 _EXAMPLES_A_NUMBER = 8  # that a list is copied for the price of one number
+_STEPS_A_PROBE = 10  # in `exact_work`
 _CURE = "return probabilities, or draw from a parameter named rng"
 
 
@@ -76,22 +78,36 @@ class Function(Learner, built_in=True):
             one_call += examples // _EXAMPLES_A_NUMBER
         return len(self.task.hypotheses.points) * one_call
 
+    def exact_work(self, train: Examples) -> int:
+        orders = _count_orders(train) if self.order == "random" else 0
+        return _STEPS_A_PROBE + (1 + orders) * super().exact_work(train)
+
     def law(self, train: Examples, test: int) -> Law:
+        parts = self._parts(train, [test])
+        if len(parts) == 1:  # as nearly always, and scoring asks very often
+            return parts[0].laws[0]
+        return blend(((chance, laws[0]) for chance, laws in parts), self.task.k)
+
+    def predictor_law(self, train: Examples) -> list[Part]:
+        return self._parts(train, range(len(self.task.hypotheses.points)))
+
+    def _parts(self, train: Examples, points: Sequence[int]) -> list[Part]:
+        """The joint law at these points, which all see the examples in one order."""
         if self._takes_rng:
             raise InputError(
                 f"{self.name} takes rng; for an exact law, return probabilities instead"
             )
         shown = self._shown(train)
-        law = self._probe(shown, [test])[0]
+        laws = self._probe(shown, points)
         if self.order != "random":
-            return law
+            return [Part(Fraction(1), laws)]
         orders = _count_orders(train)
-        require(orders, MAX_ORDERS, "orders of the examples in an exact law", "take a smaller n")
-        laws = Counter(self._ask(pairs, test) for pairs in _orders(list(shown)))
-        return tuple(
-            sum((law[y] * times for law, times in laws.items()), Fraction(0)) / orders
-            for y in range(self.task.k)
+        require(orders, MAX_ORDERS, "orders of the examples in an exact law", "take fewer examples")
+        answers = Counter(
+            tuple(self._ask(pairs, x) for x in points)
+            for pairs in track(_orders(list(shown)), "orders", orders)
         )
+        return [Part(Fraction(times, orders), laws) for laws, times in answers.items()]
 
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
         predictors = []

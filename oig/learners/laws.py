@@ -33,9 +33,38 @@ def draw(law: Law, rng: np.random.Generator) -> list[bool]:
     The chances are laid end to end from a random start, and a label is picked if its stretch
     passes a whole number. So chances that add up to L pick L labels.
     """
+    lengths, scale = _stretches(law)
+    return _picks(lengths, scale, _below(scale, rng))
+
+
+def outcomes(law: Law) -> list[tuple[Fraction, list[bool]]]:
+    """All that `draw` may give, with the chances. For a list, the law alone does not tell that."""
+    lengths, scale = _stretches(law)
+    turns = {-end % scale for end in accumulate(lengths)}  # the starts at which the picks change
+    return [
+        (Fraction(stop - start, scale), _picks(lengths, scale, start))
+        for start, stop in pairwise(sorted({0, *turns, scale}))
+    ]
+
+
+def blend(weighted: Iterable[tuple[Fraction, Law]], k: int) -> Law:
+    """The law of a draw from one of these laws on k labels, chosen with these chances."""
+    total = [_ZERO] * k
+    for chance, law in weighted:
+        for label, share in enumerate(law):
+            if share:
+                total[label] += chance * share
+    return tuple(total)
+
+
+def _stretches(law: Law) -> tuple[list[int], int]:
+    """The chances as whole numbers, and their common denominator."""
     scale = math.lcm(*(chance.denominator for chance in law))
-    lengths = (chance.numerator * (scale // chance.denominator) for chance in law)
-    ends = accumulate(lengths, initial=_below(scale, rng))
+    return [chance.numerator * (scale // chance.denominator) for chance in law], scale
+
+
+def _picks(lengths: list[int], scale: int, first: int) -> list[bool]:
+    ends = accumulate(lengths, initial=first)
     return [end // scale > start // scale for start, end in pairwise(ends)]
 
 
@@ -90,3 +119,14 @@ def read_listed_law(task: Task, answer: object, where: str) -> Law:
             f"{where} must return {task.k} probabilities, one for each label, not {len(answer)}"
         )
     return read_law(task, zip(task.hypotheses.labels, answer, strict=True), where)
+
+
+def read_chances(chances: Sequence[object], where: str) -> list[Fraction]:
+    """The chances of a mixture's parts, exactly."""
+    exact = [number(chance, f"{where}: a chance") for chance in chances]
+    if any(isinstance(chance, Float) for chance in chances):
+        exact = _without_rounding(exact, 1)
+    total = sum(exact, _ZERO)
+    if total != 1 or min(exact) < 0:
+        raise InputError(f"{where}: the chances add up to {total}, or one is negative")
+    return exact

@@ -122,6 +122,8 @@ class Realizable(Learner, built_in=True):
     example a graph of its own. Sets of rows are integers, with one bit a row.
     """
 
+    enough_copies = 2
+
     def __init__(self, task: Task, deterministic: bool) -> None:
         super().__init__(task)
         self.name = "optimal deterministic" if deterministic else "optimal"
