@@ -12,6 +12,8 @@ from oig_solvers.support.limits import require_memory
 Losses = Floats | Objects
 """Whole numbers: in floats while those hold them exactly, and else as Python's integers."""
 
+MAX_VOTERS = 2**24  # that single precision counts
+
 _EXACT_IN_FLOATS = 2**53  # whole numbers below this
 _BYTES_A_CELL = 16  # of both matrices, and of what building them takes
 
@@ -36,11 +38,15 @@ class ClassView:
 
     def votes(self, chosen: Flags, points: Sequence[int]) -> Flags:
         """(batch, points, labels): whether some chosen hypothesis gives the label at the point."""
+        return self.voters(chosen, points) > 0
+
+    def voters(self, chosen: Flags, points: Sequence[int]) -> Floats:
+        """(batch, points, labels): how many do. The count is exact up to `MAX_VOTERS`."""
         says = self._says
         if points != range(says.shape[1]):  # the whole domain needs no copy
             says = says[:, points]
         voters = chosen.astype(np.float32) @ says.reshape(len(says), -1)
-        return voters.reshape(len(chosen), len(points), -1) > 0
+        return voters.reshape(len(chosen), len(points), -1)
 
     @cached_property
     def _says(self) -> Floats:
