@@ -18,8 +18,10 @@ from oig.graphs.reading import read_graph
 from oig.graphs.writing import write_graph, write_orientation
 from oig.learners.base import Learner, Predictor
 from oig.learners.baselines import erm, hedge
+from oig.learners.consistent import closure, halving, soa
 from oig.learners.export import export
 from oig.learners.function import learner_from
+from oig.learners.majority import majority_of_three
 from oig.learners.optimal import optimal_learner
 from oig.learners.score import score
 from oig.learners.tables import load_table, lookup_table
@@ -67,6 +69,7 @@ __all__ = [
     "algorithm2",
     "benchmark",
     "check",
+    "closure",
     "densest_subset",
     "draw",
     "erm",
@@ -76,6 +79,7 @@ __all__ = [
     "error_rates",
     "export",
     "halfspaces",
+    "halving",
     "hedge",
     "hoeffding_bound",
     "info",
@@ -85,6 +89,7 @@ __all__ = [
     "load_table",
     "log",
     "lookup_table",
+    "majority_of_three",
     "measure",
     "optimal_learner",
     "orient",
@@ -105,6 +110,7 @@ __all__ = [
     "sample_complexity",
     "score",
     "search",
+    "soa",
     "sqrt",
     "statement",
     "statements",

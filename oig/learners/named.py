@@ -4,11 +4,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
 
+from oig.classes.losses import ZERO_ONE
 from oig.classes.task import Task
 from oig.io.code import load_function
 from oig.learners.base import Learner
 from oig.learners.baselines import ERM, Hedge
+from oig.learners.consistent import Closure, Halving, StandardOptimal
 from oig.learners.function import Function, Ordered
+from oig.learners.majority import MajorityOfThree
 from oig.learners.optimal import optimal
 from oig.learners.tables import load_table
 from oig_solvers.support.errors import InputError, inapplicable, option, unknown
@@ -16,6 +19,17 @@ from oig_solvers.support.errors import InputError, inapplicable, option, unknown
 LearnerLike = Learner | Ordered | Callable[..., object] | str
 Chosen = TypeVar("Chosen", bound=LearnerLike | None)
 
+
+def _majority_of_erms(task: Task) -> Learner:
+    return MajorityOfThree(ERM(Task(task.hypotheses, task.agnostic, task.loss or ZERO_ONE)))
+
+
+_TEXTBOOK: dict[str, Callable[[Task], Learner]] = {
+    "halving": Halving,
+    "soa": StandardOptimal,
+    "closure": Closure,
+    "majority-of-three": _majority_of_erms,
+}
 LEARNERS: dict[str, Callable[[Task], Learner]] = {
     "optimal": optimal,
     "optimal-deterministic": partial(optimal, deterministic=True),
@@ -23,6 +37,7 @@ LEARNERS: dict[str, Callable[[Task], Learner]] = {
     "erm-random": partial(ERM, tie="random"),
     "erm-worst": partial(ERM, tie="worst"),
     "hedge": Hedge,
+    **_TEXTBOOK,
 }
 
 _IN_A_FILE = ".py:"  # marks `file.py:name`
@@ -31,6 +46,11 @@ _IN_A_FILE = ".py:"  # marks `file.py:name`
 def is_built_in(learner: LearnerLike | None) -> bool:
     """Whether this names one of ours, or leaves the choice to us."""
     return learner is None or (isinstance(learner, str) and learner in LEARNERS)
+
+
+def needs_every_labelling(learner: LearnerLike | None) -> bool:
+    """Whether a census must try it on every labelled class. Closure, for one, favours a label."""
+    return not is_built_in(learner) or learner in _TEXTBOOK
 
 
 def require_resumable(learner: LearnerLike | None) -> None:

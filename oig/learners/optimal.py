@@ -181,9 +181,7 @@ class Realizable(Learner, built_in=True):
         return _Solved(rows, columns[graph.edge_of], graph, _orientation(solution))
 
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
-        fitting = self._zero_one.losses(counts) == 0
-        if not fitting.any(axis=1).all():
-            raise InputError(_UNREALIZABLE)
+        fitting = version_spaces(self._zero_one, counts)
         picks = self._view.votes(fitting, points)
         possible = picks.sum(axis=2)
         picks[:, :, 0] |= possible == 0  # where no fitting row is defined, the first label
@@ -216,6 +214,14 @@ class Agnostic(Learner, built_in=True):
         )
         shares = orientation.shares.reshape(-1, self.task.k)[graph.edge(train, test)]
         return tuple(Fraction(share, orientation.denominator) for share in shares.tolist())
+
+
+def version_spaces(zero_one: ClassView, counts: Integers) -> Flags:
+    """(batch, hypotheses): those that fit each training set, as some must."""
+    fitting: Flags = zero_one.losses(counts) == 0
+    if not fitting.any(axis=1).all():
+        raise InputError(_UNREALIZABLE)
+    return fitting
 
 
 def _orientation(solution: Solution) -> Orientation[Listed]:
