@@ -32,7 +32,8 @@ def score(
         The class.
     learner : Learner, function or str
         A function is as for `learner_from`. A string is "optimal", "optimal-deterministic", "erm",
-        "erm-random", "erm-worst", "hedge", the path of a JSON table, or "file.py:name".
+        "erm-random", "erm-worst", "hedge", "halving", "soa", "closure", "majority-of-three", the
+        path of a JSON table, or "file.py:name".
     n : int
         The sample size, counting the test point.
     agnostic : bool, default False

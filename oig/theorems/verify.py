@@ -12,7 +12,7 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import SampleLike, read_sample
 from oig.exact import Rational, probability
 from oig.io.text import Source
-from oig.learners.named import LearnerLike, in_order, is_built_in, require_resumable
+from oig.learners.named import LearnerLike, in_order, needs_every_labelling, require_resumable
 from oig.measures.batch import Batch
 from oig.pac.distributions import Distribution
 from oig.theorems.judge import Judge
@@ -141,7 +141,7 @@ def verify(
     refuse_given("it goes with one class", sample=sample, distribution=distribution)
     # Without names, the panel skips what is not invariant.
     needs_labelled = by_name and not all(judge.is_invariant for judge in judges)
-    up_to_symmetry = is_built_in(learner) and not needs_labelled
+    up_to_symmetry = not (needs_labelled or needs_every_labelling(learner))
     request = Request.of(all_classes, labels, up_to_symmetry, samples, seed)
     census = request.census()
     read_by_census = set() if census.is_exhaustive else {"seed"}
