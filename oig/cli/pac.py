@@ -6,6 +6,7 @@ from typing import Unpack
 import click
 
 from oig.cli.common import Report, command, tidily
+from oig.cli.distribution import DISTRIBUTION, read_distribution
 from oig.cli.options import (
     LONG_RUN,
     ORDER,
@@ -21,8 +22,7 @@ from oig.cli.text import Row, columns, describe, show
 from oig.learners.baselines import Hedge
 from oig.learners.named import in_order
 from oig.pac.comparison import Plans, compare
-from oig.pac.distributions import Distribution
-from oig.pac.experiment import Experiment, Setup, default_noise
+from oig.pac.experiment import Experiment, Setup
 from oig.pac.plans import ALGORITHM
 from oig.pac.trials import METHODS
 from oig_solvers.support.deadline import Deadline, within
@@ -60,12 +60,8 @@ _AGGREGATES = {
         "--aggregate", type=click.Choice(list(ALGORITHM)), help="By default, by setting and loss."
     ),
     click.option("--plan-only", is_flag=True, help="Stop after the plan."),
-    click.option("--data", metavar="FILE", help="The distribution: rows of point,label[,weight]."),
-    click.option(
-        "--target", help="Without --data: a hypothesis's labels, first, middle or last (middle)."
-    ),
-    click.option("--noise", metavar="P", help="Without --data: label noise (0.1 if agnostic)."),
-    click.option("--learner", help="As in `oig score`. Your own carries no guarantee."),
+    DISTRIBUTION,
+    click.option("--learner", help="As in `oig score`. Only the default is sure of a guarantee."),
     ORDER,
     click.option("--trials", type=click.IntRange(1), default=100, help="Seeded trials (100)."),
     SEED,
@@ -108,19 +104,11 @@ def pac_command(
     elif len(targets) > 1:
         raise InputError("several values of ε need --plan-only")
     task = read_task(**options)
-    if data:
-        refuse("--data gives the whole distribution", "target", "noise")
-        distribution = Distribution.read(task.hypotheses, data)
-        data = "; ".join([data, *distribution.notes])
-    else:
-        target = target or "middle"
-        noise = noise or str(default_noise(task.agnostic))
-        distribution = Distribution.uniform(task.hypotheses, target, noise)
-        data = f"uniform points, the {target} hypothesis, noise {noise}"
+    distribution, source = read_distribution(task, data, target, noise)
 
     setup = Setup(task, in_order(learner, order), distribution, None, aggregate)
     plans = compare(setup, [setup.plan(each, delta, examples) for each in targets])
-    lines = list(_planned(setup, plans, data, is_default=learner is None))
+    lines = list(_planned(setup, plans, source, is_default=learner is None))
     records = plans.records()
     result = {
         "plan": records[0],

@@ -126,6 +126,15 @@ def default_distribution(task: Task) -> Distribution:
     return Distribution.uniform(task.hypotheses, "middle", default_noise(task.agnostic))
 
 
+def require_setting(task: Task, distribution: Distribution) -> None:
+    """Refuse a distribution that the task does not allow."""
+    if distribution.hypotheses != task.hypotheses:
+        raise InputError("the distribution is over another class")
+    if not task.agnostic and distribution.best_risk() > 0:
+        cure = "it needs the agnostic setting"
+        raise InputError(f"no hypothesis fits the distribution, so {cure}")
+
+
 class Setup:
     """A task, a learner with a rate, a distribution and an aggregate that suit each other."""
 
@@ -147,11 +156,7 @@ class Setup:
         require_reducible(task, self.aggregate)
 
         self.distribution = default_distribution(task) if distribution is None else distribution
-        if self.distribution.hypotheses != task.hypotheses:
-            raise InputError("the distribution is over another class")
-        if not task.agnostic and self.distribution.best_risk() > 0:
-            cure = "it needs the agnostic setting"
-            raise InputError(f"no hypothesis fits the distribution, so {cure}")
+        require_setting(task, self.distribution)
 
         self._given = learner
         self.learner = default_learner(task) if learner is None else as_learner(task, learner)
