@@ -41,7 +41,8 @@ from oig.pac.finite_classes import (
 from oig.pac.guarantees import proven_rate
 from oig.pac.plans import Plan, paper_plan, plan, plan_for
 from oig.pac.reductions import algorithm1, algorithm2
-from oig.plots import draw, plot_experiment, plot_profile, plot_rates, plot_scaling
+from oig.pac.risk import risk_law
+from oig.plots import draw, plot_experiment, plot_profile, plot_rates, plot_risk, plot_scaling
 from oig.reals import log, sqrt
 from oig.theorems.comparisons import Comparison
 from oig.theorems.statements import statement, statements
@@ -101,12 +102,14 @@ __all__ = [
     "plot_experiment",
     "plot_profile",
     "plot_rates",
+    "plot_risk",
     "plot_scaling",
     "proven_rate",
     "read_graph",
     "realizable_graph",
     "register_engine",
     "resampled",
+    "risk_law",
     "sample_complexity",
     "score",
     "search",

@@ -24,6 +24,7 @@ _COMMANDS = {
     "export": "learn",
     "predict": "learn",
     "pac": "pac",
+    "risk": "risk",
     "draw": "graphs",
     "graph": "graphs",
     "orient": "graphs",
