@@ -19,6 +19,7 @@ from oig.graphs.oneinclusion import realizable
 from oig.graphs.worstcase import optimum, require_deterministic
 from oig.learners.base import Learner, examples_of
 from oig.learners.canonical import Canonical
+from oig.learners.centres import centred
 from oig.learners.laws import Law, certain, draw
 from oig.learners.memory import Memory, Restriction
 from oig.learners.view import ClassView
@@ -178,7 +179,10 @@ class Realizable(Learner, built_in=True):
         solution = optimum(problem, self._fractional)
         if solution.status == "claimed":
             self.is_claimed = True
-        return _Solved(rows, columns[graph.edge_of], graph, _orientation(solution))
+        orientation = _orientation(solution)
+        if not self._fractional and self.task.loss is None:
+            orientation = centred(graph, orientation)
+        return _Solved(rows, columns[graph.edge_of], graph, orientation)
 
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
         fitting = version_spaces(self._zero_one, counts)
