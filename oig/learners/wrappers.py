@@ -8,10 +8,10 @@ from fractions import Fraction
 import numpy as np
 
 from oig.arguments import door
-from oig.graphs.multisets import Examples, count_multisets
+from oig.graphs.multisets import Examples
 from oig.learners.base import Learner, Part, size_of
 from oig.learners.laws import Law, blend
-from oig.learners.subsamples import MAX_SUBSAMPLES, count_subsamples, spread, subsamples
+from oig.learners.subsamples import count_subsamples, spread, subsamples
 from oig.learners.tables import LookupTable
 from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError
@@ -88,11 +88,8 @@ class Resampled(_Retrained, built_in=True):
         examples = size_of(train)
         size = self._size_from(examples)
         require(size, MAX_RESAMPLED, "draws in an exact law")
-        require(_count_resamples(train, size), MAX_SUBSAMPLES, "resamples in an exact law")
         copies_of = {(x, y): copies for x, y, copies in train}
-        # A resample is a part of the multiset that has each example as often as there are draws.
-        supply = tuple((x, y, size) for x, y in copies_of)
-        for drawn in subsamples(supply, size):
+        for drawn in subsamples(_supply(train, size), size):
             ways = math.factorial(size)
             for x, y, times in drawn.examples:
                 ways = ways // math.factorial(times) * copies_of[x, y] ** times
@@ -107,7 +104,8 @@ class Resampled(_Retrained, built_in=True):
 
     def exact_work(self, train: Examples) -> int:
         size = self._size_from(size_of(train))
-        return _count_resamples(train, size) * self.learner.exact_work(spread(train, size))
+        each = self.learner.exact_work(spread(train, size))
+        return count_subsamples(_supply(train, size), size) * each
 
     def _size_from(self, examples: int) -> int:
         if self.size is None:
@@ -117,8 +115,9 @@ class Resampled(_Retrained, built_in=True):
         return self.size
 
 
-def _count_resamples(train: Examples, size: int) -> int:
-    return count_multisets(len(train), size) if train else 1
+def _supply(train: Examples, size: int) -> Examples:
+    """Each example as often as there are draws, so that the resamples are parts of this."""
+    return tuple((x, y, size) for x, y, _ in train)
 
 
 @door

@@ -180,14 +180,15 @@ def _trainings(learner: Learner, distribution: Distribution, m: int) -> Training
     is_its_class = learner.task.hypotheses == distribution.hypotheses
     if learner.enough_copies is not None and is_its_class and distribution.best_risk() == 0:
         forms.append(CappedTrainings(distribution, m, learner.enough_copies))
-    each = learner.exact_work(forms[0].widest())
+    widest = forms[0].widest()
+    each = learner.exact_work(widest)
 
     def steps(form: Trainings) -> int:
         return form.work + form.size * each
 
     best = min(forms, key=steps)
     require(steps(best), MAX_RISK_STEPS, "steps for the exact law of the risk", _CURE)
-    next(iter(learner.predictor_law(best.widest())))  # to meet the learner's own limits at once
+    next(iter(learner.predictor_law(widest)))  # to meet the learner's own limits at once
     return best
 
 

@@ -53,9 +53,6 @@ class CappedTrainings(Trainings):
         self.size = min(up_to_m, (cap + 1) ** kinds)
         self.work = self.size * m * kinds // _MOVES_A_STEP
 
-    def widest(self) -> Examples:
-        return spread(self.support, min(self.m, self.cap * len(self.support)))
-
     def __iter__(self) -> Iterator[tuple[Examples, int]]:
         base = self.cap + 1  # a state is a number, with one digit for each example
         moves = [(base**place, weight) for place, (_, _, weight) in enumerate(self.support)]
