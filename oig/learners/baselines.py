@@ -24,7 +24,7 @@ TIES = ("first", "random", "worst")
 
 _FACTOR_DENOMINATOR = 10**6  # at most, of Hedge's factor; that is within about 10^-12 of e^-η
 _NUMBERS_A_STEP = 100  # of a matrix product, in `exact_work`
-_HEDGE_LOSSES_A_STEP = 100
+_LOSSES_A_STEP = 10_000  # in the exponents of Hedge's common denominator
 
 
 class _Proper(Learner, built_in=True):
@@ -146,7 +146,7 @@ class Hedge(_Proper, built_in=True):
     def exact_work(self, train: Examples) -> int:
         stages = count_subsamples(train)
         # Each stage lengthens the common denominator, and more so with more examples.
-        lengthening = 1 + stages * size_of(train) // _HEDGE_LOSSES_A_STEP
+        lengthening = 1 + stages * size_of(train) // _LOSSES_A_STEP
         return len(self.task.hypotheses) * (stages * lengthening + super().exact_work(train))
 
     def _stages(self, train: Examples) -> Iterator[tuple[Fraction, Objects]]:
