@@ -16,14 +16,17 @@ from oig.graphs.orient import orient, register_engine
 from oig.graphs.reading import read_graph
 from oig.graphs.writing import write_graph, write_orientation
 from oig.learners.base import Learner, Predictor
-from oig.learners.baselines import erm, hedge, subsampled
+from oig.learners.baselines import erm, hedge
+from oig.learners.consistent import closure, halving, soa
 from oig.learners.export import export
 from oig.learners.function import learner_from
+from oig.learners.majority import majority_of_three
 from oig.learners.optimal import optimal_learner
 from oig.learners.rates import error_rate, error_rates, sample_complexity
 from oig.learners.score import score
 from oig.learners.stored import load_table
 from oig.learners.tables import lookup_table
+from oig.learners.wrappers import resampled, subsampled
 from oig.measures.custom import measure
 from oig.measures.info import info
 from oig.pac.comparison import pac_plans
@@ -39,7 +42,8 @@ from oig.pac.finite_classes import (
 from oig.pac.guarantees import proven_rate
 from oig.pac.plans import Plan, paper_plan, plan, plan_for
 from oig.pac.reductions import algorithm1, algorithm2
-from oig.plots import draw, plot_experiment, plot_profile, plot_rates, plot_scaling
+from oig.pac.risk import risk_law
+from oig.plots import draw, plot_experiment, plot_profile, plot_rates, plot_risk, plot_scaling
 from oig.reals import log, sqrt
 from oig.theorems.comparisons import Comparison
 from oig.theorems.statements import statement, statements
@@ -67,6 +71,7 @@ __all__ = [
     "algorithm2",
     "benchmark",
     "check",
+    "closure",
     "densest_subset",
     "draw",
     "erm",
@@ -76,6 +81,7 @@ __all__ = [
     "error_rates",
     "export",
     "halfspaces",
+    "halving",
     "hedge",
     "hoeffding_bound",
     "info",
@@ -85,6 +91,7 @@ __all__ = [
     "load_table",
     "log",
     "lookup_table",
+    "majority_of_three",
     "measure",
     "optimal_learner",
     "orient",
@@ -96,14 +103,18 @@ __all__ = [
     "plot_experiment",
     "plot_profile",
     "plot_rates",
+    "plot_risk",
     "plot_scaling",
     "proven_rate",
     "read_graph",
     "realizable_graph",
     "register_engine",
+    "resampled",
+    "risk_law",
     "sample_complexity",
     "score",
     "search",
+    "soa",
     "sqrt",
     "statement",
     "statements",

@@ -1,10 +1,8 @@
-"""Learners to compare against: ERM, Hedge, and Lemma 22's wrapper."""
+"""Learners to compare against: ERM and Hedge."""
 
 import math
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,19 +11,20 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
-from oig.learners.base import Learner, counts_of, size_of
-from oig.learners.laws import Law, certain
+from oig.learners.base import Learner, Part, counts_of, size_of
+from oig.learners.laws import Law, blend, certain
+from oig.learners.subsamples import count_subsamples, subsamples
 from oig.learners.view import least_of
 from oig_solvers.support.arrays import Flags, Floats, Integers, Objects
 from oig_solvers.support.errors import InputError, unknown
 from oig_solvers.support.limits import require
 
-MAX_SUBSAMPLES = 200_000  # that one exact law averages over
 MAX_HEDGE_LOSS = 1000  # units, since an exact weight is a power with that exponent
 TIES = ("first", "random", "worst")
 
 _FACTOR_DENOMINATOR = 10**6  # at most, of Hedge's factor; that is within about 10^-12 of e^-η
-_FACTORS_COUNTED = 200  # of a product that is only held against a limit
+_NUMBERS_A_STEP = 100  # of a matrix product, in `exact_work`
+_LOSSES_A_STEP = 10_000  # in the exponents of Hedge's common denominator
 
 
 class _Proper(Learner, built_in=True):
@@ -42,6 +41,13 @@ class _Proper(Learner, built_in=True):
         total = int(weights.sum())
         return tuple(Fraction(int(weights[labels == y].sum()), total) for y in range(self.task.k))
 
+    def _parts(self, weights: Flags | Objects) -> Iterator[Part]:
+        """The same draw, as a law of whole functions."""
+        total = int(weights.sum())
+        for row in np.flatnonzero(weights).tolist():
+            labels = np.maximum(self.task.hypotheses.table[row], 0).tolist()
+            yield Part.fixed(Fraction(int(weights[row]), total), labels, self.task.k)
+
     def _draw(
         self, weights: Flags | Floats, rng: np.random.Generator, points: Sequence[int]
     ) -> Flags:
@@ -56,6 +62,8 @@ class _Proper(Learner, built_in=True):
 
 class ERM(_Proper, built_in=True):
     """A hypothesis of least training loss. The worst tie needs the truth, so it only scores."""
+
+    enough_copies = 1
 
     def __init__(self, task: Task, tie: str = "first") -> None:
         if tie not in TIES:
@@ -74,6 +82,14 @@ class ERM(_Proper, built_in=True):
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
         self._require_predictable()
         return self._draw(self._minimisers(counts), rng, points)
+
+    def predictor_law(self, train: Examples) -> Iterator[Part]:
+        self._require_predictable()
+        return self._parts(self._minimisers_on(train))
+
+    def exact_work(self, train: Examples) -> int:
+        search = self.work(size_of(train)) // _NUMBERS_A_STEP
+        return search + int(self._minimisers_on(train).sum()) * super().exact_work(train)
 
     def payments(self, task: Task, train: Examples, test: int) -> Sequence[Fraction]:
         if self.tie != "worst":
@@ -113,17 +129,36 @@ class Hedge(_Proper, built_in=True):
         super().__init__(task)
 
     def law(self, train: Examples, test: int) -> Law:
+        mixtures = ((chance, self._mixture(each, test)) for chance, each in self._stages(train))
+        return blend(mixtures, self.task.k)
+
+    def predictor_law(self, train: Examples) -> Iterator[Part]:
+        total = np.zeros(len(self.task.hypotheses), object)  # each one's chance, times `scale`
+        scale = 1
+        for chance, weights in self._stages(train):
+            share = chance / weights.sum()
+            common = math.lcm(scale, share.denominator)
+            total *= common // scale
+            total += weights * (share.numerator * (common // share.denominator))
+            scale = common
+        return self._parts(total)
+
+    def exact_work(self, train: Examples) -> int:
+        stages = count_subsamples(train)
+        # Each stage lengthens the common denominator, and more so with more examples.
+        lengthening = 1 + stages * size_of(train) // _LOSSES_A_STEP
+        return len(self.task.hypotheses) * (stages * lengthening + super().exact_work(train))
+
+    def _stages(self, train: Examples) -> Iterator[tuple[Fraction, Objects]]:
+        """For each set of examples that may come before the test point: its chance, and weights."""
         examples = size_of(train)
         most_loss = examples * int(self.task.costs.max())
         require(most_loss, MAX_HEDGE_LOSS, "units of loss in Hedge's exact law")
         factor = Fraction(math.exp(-self._rate(examples))).limit_denominator(_FACTOR_DENOMINATOR)
-        law = np.zeros(self.task.k, object)
-        for earlier in _subsamples(train):
+        for earlier in subsamples(train):
             # The test point takes each place in the order alike, and so does each set before it.
             chance = Fraction(earlier.ways, (examples + 1) * math.comb(examples, earlier.size))
-            weights = self._weights(earlier.examples, factor)
-            law += np.array(self._mixture(weights, test)) * chance
-        return tuple(law)
+            yield chance, self._weights(earlier.examples, factor)
 
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
         # Give the test point a uniform time; each example then comes before it with that chance.
@@ -146,62 +181,6 @@ class Hedge(_Proper, built_in=True):
         top, bottom = factor.as_integer_ratio()
         weights = [top ** (loss - least) * bottom ** (most - loss) for loss in losses]
         return np.array(weights, object)
-
-
-class Subsampled(Learner, built_in=True):
-    """Lemma 22's wrapper: train on `size` of the examples, drawn without replacement."""
-
-    def __init__(self, learner: Learner, size: int) -> None:
-        super().__init__(learner.task)
-        self.learner = learner
-        self.size = size
-        self.name = f"{learner.name} on {size} examples"
-
-    @property
-    def title(self) -> str:
-        return f"{self.learner.title} on {self.size} examples"
-
-    def law(self, train: Examples, test: int) -> Law:
-        examples = size_of(train)
-        self._require_enough(examples)
-        total = np.zeros(self.task.k, object)
-        for kept in _subsamples(train, self.size):
-            total += np.array(self.learner.law(kept.examples, test)) * kept.ways
-        return tuple(total / math.comb(examples, self.size))
-
-    def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
-        self._require_enough(int(counts.sum(axis=(1, 2)).min()))
-        kept = [rng.multivariate_hypergeometric(table.ravel(), self.size) for table in counts]
-        return self.learner.fit(np.reshape(kept, counts.shape), rng, points)
-
-    def _require_enough(self, examples: int) -> None:
-        if not 0 <= self.size <= examples:
-            raise InputError(f"cannot draw {self.size} of {examples} training examples")
-
-
-class _Subsample(NamedTuple):
-    examples: Examples
-    size: int
-    ways: int  # to choose it, if the copies of an example are told apart
-
-
-def _subsamples(train: Examples, size: int | None = None) -> Iterator[_Subsample]:
-    """Each sub-multiset, of that size or of any."""
-    copies = [count for _, _, count in train]
-    if size is None:
-        choices = [range(count + 1) for count in copies]
-    else:
-        left_out = sum(copies) - size
-        choices = [range(max(0, count - left_out), min(count, size) + 1) for count in copies]
-    candidates = math.prod(map(len, choices[:_FACTORS_COUNTED]))
-    require(candidates, MAX_SUBSAMPLES, "subsamples in an exact law")
-
-    for kept in product(*choices):
-        if size is not None and sum(kept) != size:
-            continue
-        pairs = zip(train, kept, strict=True)
-        examples = tuple((x, y, count) for (x, y, _), count in pairs if count)
-        yield _Subsample(examples, sum(kept), math.prod(map(math.comb, copies, kept)))
 
 
 @door
@@ -275,36 +254,3 @@ def hedge(hypotheses: HypothesisClass, *, loss: LossLike = "zero-one") -> Learne
     True
     """
     return Hedge(Task(hypotheses, True, loss))
-
-
-@door
-def subsampled(learner: Learner, size: int) -> Learner:
-    """A learner trained on `size` of its examples, drawn without replacement (Lemma 22).
-
-    At any larger n, its error is at most that of `learner` at n = `size` + 1.
-
-    Parameters
-    ----------
-    learner : Learner
-        The one to wrap.
-    size : int
-        How many training examples it gets. The wrapper refuses to predict from fewer.
-
-    Returns
-    -------
-    Learner
-
-    Raises
-    ------
-    InputError
-        If `learner` is not a `Learner`, or `size` is not a whole number.
-
-    Examples
-    --------
-    >>> import oig
-    >>> H = oig.load("thresholds:4")
-    >>> learner = oig.optimal_learner(H)
-    >>> oig.score(H, oig.subsampled(learner, 2), 5).error <= oig.score(H, learner, 3).error
-    True
-    """
-    return Subsampled(learner, size)

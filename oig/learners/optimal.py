@@ -19,6 +19,7 @@ from oig.graphs.oneinclusion import realizable
 from oig.graphs.worstcase import optimum, require_deterministic
 from oig.learners.base import Learner, examples_of
 from oig.learners.canonical import Canonical
+from oig.learners.centres import centred
 from oig.learners.choices import ALL
 from oig.learners.laws import UNREALIZABLE, Law, certain, draw
 from oig.learners.memory import Memory, Restriction
@@ -137,6 +138,8 @@ class Realizable(Learner, built_in=True):
     example a graph of its own. Sets of rows are integers, with one bit a row.
     """
 
+    enough_copies = 2
+
     def __init__(self, task: Task, deterministic: bool) -> None:
         super().__init__(task)
         self.name = "optimal deterministic" if deterministic else "optimal"
@@ -191,12 +194,13 @@ class Realizable(Learner, built_in=True):
         solution = optimum(problem, self._fractional)
         if solution.status == "claimed":
             self.is_claimed = True
-        return _Solved(rows, columns[graph.edge_of], graph, _orientation(solution))
+        orientation = _orientation(solution)
+        if not self._fractional and self.task.loss is None:
+            orientation = centred(graph, orientation)
+        return _Solved(rows, columns[graph.edge_of], graph, orientation)
 
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
-        fitting = self._zero_one.losses(counts) == 0
-        if not fitting.any(axis=1).all():
-            raise InputError(UNREALIZABLE)
+        fitting = version_spaces(self._zero_one, counts)
         picks = self._view.votes(fitting, points)
         possible = picks.sum(axis=2)
         picks[:, :, 0] |= possible == 0  # where no fitting row is defined, the first label
@@ -229,6 +233,14 @@ class Agnostic(Learner, built_in=True):
         )
         shares = orientation.shares.reshape(-1, self.task.k)[graph.edge(train, test)]
         return tuple(Fraction(share, orientation.denominator) for share in shares.tolist())
+
+
+def version_spaces(zero_one: ClassView, counts: Integers) -> Flags:
+    """(batch, hypotheses): those that fit each training set, as some must."""
+    fitting: Flags = zero_one.losses(counts) == 0
+    if not fitting.any(axis=1).all():
+        raise InputError(UNREALIZABLE)
+    return fitting
 
 
 def _orientation(solution: Solution) -> Orientation[Listed]:
