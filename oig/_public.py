@@ -9,6 +9,8 @@ from oig.classes.geometry import halfspaces, stumps
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import Loss
 from oig.classes.task import Task
+from oig.games.complexity import pac_complexity
+from oig.games.curves import minimax, minimax_curve
 from oig.graphs.certificate import write_certificate
 from oig.graphs.densest import densest_subset
 from oig.graphs.oneinclusion import OneInclusionGraph, agnostic_graph, realizable_graph
@@ -43,7 +45,15 @@ from oig.pac.guarantees import proven_rate
 from oig.pac.plans import Plan, paper_plan, plan, plan_for
 from oig.pac.reductions import algorithm1, algorithm2
 from oig.pac.risk import risk_law
-from oig.plots import draw, plot_experiment, plot_profile, plot_rates, plot_risk, plot_scaling
+from oig.plots import (
+    draw,
+    plot_experiment,
+    plot_minimax,
+    plot_profile,
+    plot_rates,
+    plot_risk,
+    plot_scaling,
+)
 from oig.reals import log, sqrt
 from oig.theorems.comparisons import Comparison
 from oig.theorems.statements import statement, statements
@@ -93,14 +103,18 @@ __all__ = [
     "lookup_table",
     "majority_of_three",
     "measure",
+    "minimax",
+    "minimax_curve",
     "optimal_learner",
     "orient",
+    "pac_complexity",
     "pac_experiment",
     "pac_plans",
     "paper_plan",
     "plan",
     "plan_for",
     "plot_experiment",
+    "plot_minimax",
     "plot_profile",
     "plot_rates",
     "plot_risk",

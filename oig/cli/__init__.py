@@ -23,6 +23,7 @@ _COMMANDS = {
     "score": "learn",
     "export": "learn",
     "predict": "learn",
+    "minimax": "minimax",
     "pac": "pac",
     "risk": "risk",
     "draw": "graphs",

@@ -1,6 +1,5 @@
 """`oig rate`."""
 
-import re
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
@@ -18,20 +17,18 @@ from oig.cli.options import (
     TASK,
     TIME_LIMIT,
     TaskOptions,
+    read_sizes,
     read_task,
 )
 from oig.cli.text import Row, columns, describe, show
 from oig.exact import number
-from oig.graphs.rates import MAX_SIZES, Rate, Rates, SampleComplexity
+from oig.graphs.rates import Rate, Rates, SampleComplexity
 from oig.learners.choices import ALL
 from oig.learners.rates import find_rates, rate_finder
 from oig.learners.restricted import Games
 from oig_solvers.support.deadline import Deadline, within
-from oig_solvers.support.errors import InputError
-from oig_solvers.support.limits import require
 
 _DEFAULT_SIZES = "1..6"
-_SIZE_OR_RANGE = re.compile(r"\s*(?P<first>[0-9]{1,18})(?:(?:\.\.|-)(?P<last>[0-9]{1,18}))?\s*")
 _SLOTS_LISTED = 10_000  # of a worst sample, in JSON
 _ERROR_WIDTH = 24  # of a column whose later cells are not known; a longer one widens it from there
 
@@ -69,7 +66,7 @@ def rate_command(
       oig rate cantor:6 --n 1..4 --among proper --certificate proof.json
     """
     target = None if epsilon is None else number(epsilon, "--epsilon")
-    wanted = _sizes(sizes or _DEFAULT_SIZES)
+    wanted = read_sizes(sizes or _DEFAULT_SIZES, "--n", least=1)
     games = Games(read_task(**options), among, deterministic)
     table = _Table(games)
     least = None
@@ -127,20 +124,6 @@ class _Table:
         (record,) = Rates(task, [rate]).records()
         self.records.append(record | _worst_sample(rate))
         interim().say(lines + aligned)
-
-
-def _sizes(text: str) -> list[int]:
-    ranges = []
-    for item in text.split(","):
-        match = _SIZE_OR_RANGE.fullmatch(item)
-        sizes = range(0)
-        if match:
-            sizes = range(int(match["first"]), int(match["last"] or match["first"]) + 1)
-        if not sizes or 0 in sizes:
-            raise InputError(f"--n takes sizes from 1, as in 5, 1..8 or 2,4,8, not {text!r}")
-        ranges.append(sizes)
-    require(sum(map(len, ranges)), MAX_SIZES, "sample sizes")
-    return [n for sizes in ranges for n in sizes]
 
 
 def _worst_sample(rate: Rate) -> dict[str, object]:

@@ -45,6 +45,16 @@ def rounded(value: Fraction, digits: int) -> str:
     return f"{context.normalize(context.divide(value.numerator, value.denominator)):g}"
 
 
+def outwards(lower: Fraction, upper: Fraction, digits: int = 6) -> tuple[str, str]:
+    """Two bounds as decimals, each rounded away from the other, so that they are still bounds."""
+    down = decimal.Context(prec=digits, rounding=decimal.ROUND_FLOOR)
+    up = decimal.Context(prec=digits, rounding=decimal.ROUND_CEILING)
+    return (
+        f"{down.divide(*lower.as_integer_ratio()):g}",
+        f"{up.divide(*upper.as_integer_ratio()):g}",
+    )
+
+
 def html_table(records: Sequence[Mapping[str, object]], caption: str, most: int = HTML_ROWS) -> str:
     """The first `most` records under their keys, with every cell as text."""
     rows = [_html_row("th", records[0])] if records else []
