@@ -176,7 +176,7 @@ class Rounds:
         return cover(board.arena, board.output(shares), worth_halving, deadline)
 
     def _add(self, corners: Integers, gains: Floats, value: float) -> bool:
-        """Add the corners that gain most and are well apart. Says whether there was room."""
+        """Add the corners that gain most and are well apart. Says whether it could."""
         arena = self._board.arena
         corners = corners[gains > 0]
         places = hellinger(corners, arena.examples)
@@ -192,7 +192,7 @@ class Rounds:
             left = left[distances > spacings[left[0]]]
 
         count = len(self._distributions) + len(chosen)
-        if count > MAX_DISTRIBUTIONS or count * len(self._is_open) > MAX_MATRIX:
+        if not chosen or count > MAX_DISTRIBUTIONS or count * len(self._is_open) > MAX_MATRIX:
             return False
         new = corners[np.array(chosen, np.int64)]
         more = self._matrix(new)
