@@ -68,7 +68,8 @@ STEPS_PER_BYTE = 500  # ordinary files take under a tenth of this
 VISIT = 40  # the steps of handling one member of an edge, or one example of a sample
 PRODUCT = 12  # the steps of one product of short numbers, among many in a list
 LAYER_BYTES = 2**29  # that one layer of states, or the numbers of a game, may take
-ADDED_BITS = 1024  # of two long numbers, that one step adds
+SUMS_PER_STEP = 5  # in a game, which rightly asks for many: a cell takes a few bytes to write
+ADDED_BITS = 1024  # of two long numbers, that count as one sum
 FACTOR_BITS = 32  # of a factor, for which a product takes as long as one more sum
 NUMBER_BYTES = 64  # of a number that is kept, apart from its digits
 
@@ -98,10 +99,10 @@ class Budget:
         other_words = other_bits // 64
         self.spend(products * (PRODUCT + 2 * (words + other_words) + words * other_words // 16))
 
-    def add(self, sums: int, bits: int, factor_bits: int = 0, free: int = 0) -> None:
-        """Pay for sums of multiples, which are not stored, but for some steps that are free."""
+    def add(self, sums: int, bits: int, factor_bits: int = 0) -> None:
+        """Pay for sums of multiples, which are not stored."""
         each = (1 + bits // ADDED_BITS) * (1 + factor_bits // FACTOR_BITS)
-        self.spend(max(sums * each - free, 0))
+        self.spend(1 + sums * each // SUMS_PER_STEP)
 
     def keep(self, numbers: int, bits: int) -> None:
         """Find room for so many numbers of this length at once."""
@@ -1740,9 +1741,8 @@ def least_mean_failure(
     for _, distribution in prior:
         total = size_of(distribution)
         budget.spend(1, total.bit_length() + rules.task.loss.scale.bit_length() + length(epsilon))
-        most = tolerated(
-            min(rules.hypotheses.losses(distribution)), total, rules.task.loss, epsilon
-        )
+        best = min(rules.hypotheses.losses(distribution))
+        most = tolerated(best, total, rules.task.loss, epsilon)
         good = frozenset(f for f, loss in enumerate(functions.losses(distribution)) if loss <= most)
         budget.spend(VISIT * len(good))
         tests.append({good: total})
@@ -1777,10 +1777,6 @@ def least_mean_failure(
 # d corners, when these are drawn independently by p. So it is at most its largest coefficient.
 # Halving an edge cuts a cell into two, and the leaves of a tree of halvings cover its root.
 
-# A cell takes only a few bytes to write, so it brings some steps of its own.
-HALVING_STEPS = 60_000
-CELL_STEPS = 10_000
-
 Polynomial = list[int]  # its coefficients, as whole numbers over a denominator that is kept apart
 Halving = tuple[int, int]  # the places of the two corners of an edge
 Tree = list[Halving | None]  # in preorder, with None for a leaf
@@ -1814,8 +1810,12 @@ class Simplex:
         return self.places[tuple(changed)]
 
     def along(self, corner: int) -> tuple[list[int], list[list[tuple[int, int]]]]:
-        """Where a multiset of lower degree goes when it gains this corner. And for each s, the
-        places of the multisets with s copies of the corner, each with its place without them."""
+        """The two tables that halving an edge needs for each of its corners.
+
+        The first has the place of each multiset of a lower degree, once it gains this corner. The
+        second has, for each s, the places of the multisets with s copies of the corner, each with
+        its place once it loses them.
+        """
         if corner not in self.known:
             self.budget.spend(self.size * (3 * VISIT + 2 * self.corners))
             gained = [self.moved(each, 1, 0, corner) for each in self.multisets if each[0]]
@@ -1851,7 +1851,7 @@ class Simplex:
     def pay_for_halving(self, polynomials: int, bits: int) -> None:
         sums = self.size * self.degree // self.corners
         each = sums + 4 * self.size + VISIT * self.degree
-        self.budget.add(polynomials * each, bits, free=HALVING_STEPS)
+        self.budget.add(polynomials * each, bits)
 
 
 def read_tree(value: object, corners: int) -> Tree:
@@ -1937,8 +1937,8 @@ def bound_on_leaves(
         cell, inherited, shift = todo.pop()
         waiting -= len(inherited)
         bits = root_bits + shift
-        budget.add(len(inherited) * (VISIT + simplex.size), bits, free=CELL_STEPS)
-        budget.add(4, bits, bits + length(claim), free=CELL_STEPS)
+        budget.add(len(inherited) * (VISIT + simplex.size), bits)
+        budget.add(4, bits, bits + length(claim))
         parts = needed(cell, inherited)
         top = max(sum_of(list(parts.values()))) if parts else 0
         bound = Fraction(top, one << shift)
@@ -2037,7 +2037,7 @@ def failing_on_leaves(
     root_bits = loss.bits + loss.scale.bit_length() + length(epsilon)
 
     def judged(corner: Corner) -> tuple[Corner, int]:
-        budget.spend(width // 4)  # the bytes of the bits, which are kept
+        budget.spend(VISIT + width // 4)  # the bytes of the bits, which are kept
         budget.add(VISIT + 8 * width, root_bits + corner.depth + width, root_bits)
         most = tolerated(min(corner.hypotheses), 1 << corner.depth, loss, epsilon)
         return corner, sum([1 << f for f, paid in enumerate(corner.functions) if paid > most])

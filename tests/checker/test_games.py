@@ -183,6 +183,12 @@ def test_other_learners_have_only_what_each_size_shows(run, rules):
     assert not any("complexity" in line for line in shown(run, document))
 
 
+def test_a_bound_at_delta_is_not_above_it(run):
+    (result,) = checked(majority(3)).results
+    assert checked(majority(3, delta=result.lower)).sample_complexity == (0, None)
+    assert checked(majority(3, delta=result.upper)).sample_complexity == (0, 3)
+
+
 def test_the_printed_bounds_are_rounded_outward(run):
     document = majority(65, 67)
     lines = shown(run, document)
@@ -210,6 +216,8 @@ def test_a_claimed_bound_is_not_proved(run):
     assert "beats the claimed" in verdict(document)["reason"]
     result["claimed"] = result["lower"]
     assert "not above" in verdict(document)["reason"]
+    result["lower"] = "-1"
+    assert checked(document).results[0].unproved is None
 
 
 def closure(objective="risk", among="erm", epsilon=None):
@@ -327,6 +335,11 @@ def test_a_changed_game_is_rejected(changes, reason):
 )
 def test_a_changed_failure_is_rejected(changes, reason):
     assert reason in verdict(changed(majority(3, 5), changes))["reason"]
+
+
+@pytest.mark.parametrize("asked", [{"objective": "failure", "epsilon": "1/2"}, {"among": "proper"}])
+def test_a_law_for_each_point_is_not_a_function(asked):
+    assert "must have functions" in verdict(closure(among="all") | asked)["reason"]
 
 
 def test_nothing_may_be_left_over():
