@@ -36,6 +36,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
 from functools import cache, reduce
 from itertools import compress, count, groupby, product, repeat
@@ -2096,6 +2097,7 @@ def read_cells(
 
 GAME_KEYS = {"objective", "among", "deterministic", "epsilon", "delta", "results"}
 RESULT_KEYS = {"examples", "lower", "upper", "claimed", "learner", "prior", "cells"}
+ROUGH_DIGITS = 12
 
 
 class Question(NamedTuple):
@@ -2113,6 +2115,14 @@ def read_optional(value: object, what: str, budget: Budget) -> Fraction | None:
 
 def text_of(value: Fraction | None) -> str | None:
     return None if value is None else str(value)
+
+
+def roughly(value: Fraction) -> str:
+    """A bound for a reason. Its fraction may be far too long to quote."""
+    if max(abs(value.numerator), value.denominator) < 10**ROUGH_DIGITS:
+        return str(value)
+    context = Context(ROUGH_DIGITS, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    return f"about {context.divide(value.numerator, value.denominator):g}"
 
 
 def read_question(file: Mapping[str, object], budget: Budget) -> Question:
@@ -2194,14 +2204,14 @@ def check_result(fields: Mapping[str, object], m: int, question: Question, budge
 
     lower = bayes_value(question, learner, prior, m, budget)
     if lower < stated_lower:
-        raise Invalid(f"the prior gives {quote(lower)}, not {quote(stated_lower)}")
+        raise Invalid(f"the prior gives {roughly(lower)}, less than {roughly(stated_lower)}")
     upper = worst_case(question, learner, fields["cells"], m, stated_upper, budget)
     if upper > stated_upper:
-        raise Invalid(f"the learner gives {quote(upper)}, not {quote(stated_upper)}")
+        raise Invalid(f"the learner gives {roughly(upper)}, more than {roughly(stated_upper)}")
     if claimed is not None:
         need(rules.deterministic, "only a deterministic optimum may have a claimed bound")
         need(claimed > stated_lower, "the claimed bound is not above the lower one")
-        need(claimed <= upper, f"the learner beats the claimed bound {quote(claimed)}")
+        need(claimed <= upper, "the learner beats the claimed bound")
 
     suffices = None
     if question.delta is not None and not lower <= question.delta < upper:

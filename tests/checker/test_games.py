@@ -183,6 +183,12 @@ def test_other_learners_have_only_what_each_size_shows(run, rules):
     assert not any("complexity" in line for line in shown(run, document))
 
 
+def test_a_reason_gives_the_size_and_a_readable_value():
+    reason = verdict(changed(majority(3, 67), {"results.1.lower": "1/20"}))["reason"]
+    assert reason.startswith("at m = 67, the prior gives about 0.048")
+    assert reason.endswith(", less than 1/20")
+
+
 def test_a_bound_at_delta_is_not_above_it(run):
     (result,) = checked(majority(3)).results
     assert checked(majority(3, delta=result.lower)).sample_complexity == (0, None)
@@ -450,7 +456,7 @@ def deep_failure(depth):
 def test_work_that_outgrows_the_file_is_given_up(monkeypatch, make, small, large):
     monkeypatch.setattr(checker, "FREE_STEPS", checker.FREE_STEPS // 100)
     result = verdict(make(small))
-    assert result["valid"] or "the learner gives 1, not -1" in result["reason"]
+    assert result["valid"] or "the learner gives 1, more than -1" in result["reason"]
     with pytest.raises(checker.TooCostly, match="--no-limit"):
         verdict(make(large))
 
