@@ -1,32 +1,30 @@
 """The optimal error at each sample size, in the worst case over all multisets of points."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache
 from typing import Self, overload
 
-from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.losses import LossLike
 from oig.classes.task import Sample, Task, write_sample
-from oig.exact import Rational, number
 from oig.graphs.crossing import Crossing
 from oig.graphs.worstcase import SampleSearch
 from oig.markup import Tabular
 from oig_solvers.model.solution import Status
-from oig_solvers.support.deadline import Deadline, within
-from oig_solvers.support.errors import InputError, option
+from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
 from oig_solvers.support.progress import track
 from oig_solvers.support.text import brief
 
 MAX_SIZES = 10_000
+ALL = "all"  # learners, as against the proper ones or the ERMs
 
 
 @dataclass(frozen=True, repr=False)
 class Rate:
-    """The optimal error on n slots, and a sample on which no learner does better.
+    """The optimal error on n slots, and a worst sample.
 
     Attributes
     ----------
@@ -35,7 +33,9 @@ class Rate:
     value : Fraction
         The error.
     sample : list of str
-        The point in each slot of a worst sample.
+        The point in each slot of a sample on which no learner does better. A restricted learner
+        can do better on any one sample, at a cost on others. There it is a sample on which the
+        optimal learner has this error.
     status : {"certified", "formula", "claimed"}
         As for a `Solution`.
 
@@ -73,6 +73,10 @@ class Rates(Tabular, Sequence[Rate]):
     ----------
     task : Task
         The class, the setting and the loss.
+    among : {"all", "proper", "erm"}
+        The learners of which these are the best one's errors.
+    deterministic : bool
+        Whether those use no randomness.
 
     Examples
     --------
@@ -84,6 +88,8 @@ class Rates(Tabular, Sequence[Rate]):
 
     task: Task
     rates: list[Rate]
+    among: str = ALL
+    deterministic: bool = False
 
     def __len__(self) -> int:
         return len(self.rates)
@@ -94,7 +100,7 @@ class Rates(Tabular, Sequence[Rate]):
     def __getitem__(self, index: slice) -> "Rates": ...
     def __getitem__(self, index: int | slice) -> "Rate | Rates":
         if isinstance(index, slice):
-            return Rates(self.task, self.rates[index])
+            return replace(self, rates=self.rates[index])
         return self.rates[index]
 
     def records(self) -> list[dict[str, object]]:
@@ -110,7 +116,8 @@ class Rates(Tabular, Sequence[Rate]):
         ]
 
     def __repr__(self) -> str:
-        return f"<Rates: {self.task}, {len(self.rates)} sizes>"
+        restriction = "" if self.among == ALL else f", among {self.among}"
+        return f"<Rates: {self.task}{restriction}, {len(self.rates)} sizes>"
 
 
 class SampleComplexity(int):
@@ -140,13 +147,71 @@ class SampleComplexity(int):
         return f"{int(self)} (claimed)" if self.status == "claimed" else str(int(self))
 
 
-class RateSearch:
-    """The rates of one task, with the work shared between sizes."""
+def listed_sizes(sizes: Iterable[int]) -> Sequence[int]:
+    """The sizes, unless they are too many."""
+    wanted = sizes if isinstance(sizes, range) else list(sizes)
+    require(len(wanted), MAX_SIZES, "sample sizes")
+    return wanted
+
+
+class RateFinder(ABC):
+    """The rates of one task and kind of learner, each found once."""
+
+    def __init__(self, task: Task, among: str, deterministic: bool) -> None:
+        self._task = task
+        self._among = among
+        self._deterministic = deterministic
+        self.at = cache(self._find)
+
+    @abstractmethod
+    def require(self, n: int) -> None:
+        """Refuse a size that is known to be past a limit, at far less than the cost of its rate."""
+
+    @abstractmethod
+    def _find(self, n: int) -> Rate: ...
+
+    @abstractmethod
+    def complexity(self, epsilon: Fraction) -> SampleComplexity:
+        """The least n from which on the error is at most ε."""
+
+    def over(self, sizes: Iterable[int], on_rate: Callable[[Rate], object] | None = None) -> Rates:
+        """The rates in the order of their sizes. `on_rate` gets each as soon as it is known."""
+        wanted = listed_sizes(sizes)
+        # The largest goes first: it is the likeliest to be refused, and its tables serve the rest.
+        for n in sorted(set(wanted), reverse=True):
+            self.require(n)
+        rates = []
+        for n in track(wanted, "sizes", len(wanted)):
+            rates.append(self.at(n))
+            if on_rate is not None:
+                on_rate(rates[-1])
+        return Rates(self._task, rates, self._among, self._deterministic)
+
+    def first_within(self, epsilon: Fraction, too_few: int = 0) -> int:
+        """The least n after `too_few` with error at most ε. After `too_few` no error may rise."""
+        if epsilon <= 0:
+            raise InputError("ε must be positive")
+        power = 2 if self._task.agnostic else 1
+        return Crossing(lambda n: self.at(n).value, self.require, power).first(epsilon, too_few)
+
+    def least_enough(self, epsilon: Fraction, enough: int) -> SampleComplexity:
+        """The sample complexity, given a size from which on the error is at most ε."""
+        while enough > 1 and self.at(enough - 1).value <= epsilon:
+            enough -= 1
+        if enough == 1:
+            return SampleComplexity(enough)
+        return SampleComplexity(enough, self.at(enough - 1).status)
+
+
+class RateSearch(RateFinder):
+    """The rates of unrestricted learners, with the work shared between sizes."""
 
     def __init__(self, task: Task, deterministic: bool = False) -> None:
-        self._task = task
+        super().__init__(task, ALL, deterministic)
         self._samples = SampleSearch(task, deterministic)
-        self.at = cache(self._find)
+
+    def require(self, n: int) -> None:
+        self._samples.require(n)
 
     def _find(self, n: int) -> Rate:
         (value, is_proved), sample = self._samples.worst(n)
@@ -154,213 +219,9 @@ class RateSearch:
         status: Status = "formula" if self._task.is_cube else "certified"
         return Rate(self._task.hypotheses, n, value / n, sample, status if is_proved else "claimed")
 
-    def over(self, sizes: Iterable[int], on_rate: Callable[[Rate], object] | None = None) -> Rates:
-        """The rates in the order of their sizes. `on_rate` gets each as soon as it is known."""
-        wanted = sizes if isinstance(sizes, range) else list(sizes)
-        require(len(wanted), MAX_SIZES, "sample sizes")
-        # The largest goes first: it is the likeliest to be refused, and its tables serve the rest.
-        for n in sorted(set(wanted), reverse=True):
-            self._samples.require(n)
-        rates = []
-        for n in track(wanted, "sizes", len(wanted)):
-            rates.append(self.at(n))
-            if on_rate is not None:
-                on_rate(rates[-1])
-        return Rates(self._task, rates)
-
     def complexity(self, epsilon: Fraction) -> SampleComplexity:
-        """The least n from which on the error is at most ε."""
-        if epsilon <= 0:
-            raise InputError("ε must be positive")
-
         # Randomized rates never rise. Deterministic ones can, until every point has been seen.
-        may_rise = self._samples.deterministic
-        power = 2 if self._task.agnostic else 1
-        crossing = Crossing(lambda n: self.at(n).value, self._samples.require, power)
-        enough = crossing.first(epsilon, too_few=self._samples.points + 1 if may_rise else 0)
-        while may_rise and enough > 1 and self.at(enough - 1).value <= epsilon:
-            enough -= 1
-        if may_rise and enough > 1:
-            return SampleComplexity(enough, self.at(enough - 1).status)
-        return SampleComplexity(enough, "formula" if self._task.is_cube else "certified")
-
-
-@door
-def error_rate(
-    hypotheses: HypothesisClass,
-    n: int,
-    agnostic: bool = False,
-    *,
-    deterministic: bool = False,
-    loss: LossLike = "zero-one",
-    list_size: int = 1,
-    time_limit: float | None = None,
-) -> Rate:
-    """The best learner's leave-one-out error on the worst multiset of n points.
-
-    Parameters
-    ----------
-    hypotheses : HypothesisClass
-        The class.
-    n : int
-        The sample size, which counts the test point.
-    agnostic : bool, default False
-        Whether any labelling may occur. The error is then the excess over the best hypothesis.
-    deterministic : bool, default False
-        Whether the learner may use no randomness. Realizable only.
-    loss : str, path, matrix or function, default "zero-one"
-        As for `Loss.over`.
-    list_size : int, default 1
-        The labels in one prediction.
-    time_limit : float, optional
-        In seconds.
-
-    Returns
-    -------
-    Rate
-        The exact `value`, and a worst `sample`.
-
-    Raises
-    ------
-    InputError
-        If a deterministic agnostic learner is asked for, or n is 0.
-    LimitError
-        If there are too many samples to search.
-    Unfinished
-        If the time limit runs out.
-
-    Examples
-    --------
-    The worst sample may repeat a point, and need not be the whole domain:
-
-    >>> import oig
-    >>> oig.error_rate(oig.HypothesisClass(["000", "001"]), 3, agnostic=True)
-    <Rate: ε(3) = 1/4, on x3:3>
-    """
-    with within(Deadline.after(time_limit)):
-        return RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic).at(n)
-
-
-@door
-def error_rates(
-    hypotheses: HypothesisClass,
-    sizes: Iterable[int],
-    agnostic: bool = False,
-    *,
-    deterministic: bool = False,
-    loss: LossLike = "zero-one",
-    list_size: int = 1,
-    time_limit: float | None = None,
-    on_rate: Callable[[Rate], object] | None = None,
-) -> Rates:
-    """`error_rate` at several sizes, with the work shared.
-
-    Parameters
-    ----------
-    hypotheses : HypothesisClass
-        The class.
-    sizes : iterable of int
-        The sample sizes, each counting the test point.
-    agnostic : bool, default False
-        Whether any labelling may occur. The error is then the excess over the best hypothesis.
-    deterministic : bool, default False
-        Whether the learner may use no randomness. Realizable only.
-    loss : str, path, matrix or function, default "zero-one"
-        As for `Loss.over`.
-    list_size : int, default 1
-        The labels in one prediction.
-    time_limit : float, optional
-        In seconds.
-    on_rate : callable, optional
-        It gets each `Rate` as soon as that is known, so that a time limit or Ctrl-C loses none.
-
-    Returns
-    -------
-    Rates
-        One `Rate` a size, in the order given. `plot_rates` draws them.
-
-    Raises
-    ------
-    InputError
-        If a deterministic agnostic learner is asked for, or a size is 0.
-    LimitError
-        If there are too many samples to search.
-    Unfinished
-        If the time limit runs out.
-
-    Examples
-    --------
-    Randomized rates never rise, but deterministic ones can:
-
-    >>> import oig
-    >>> rates = oig.error_rates(oig.load("warmuth"), [1, 2, 3], deterministic=True)
-    >>> print(*(rate.value for rate in rates))
-    1 1/2 2/3
-
-    A list of your own keeps the sizes that are finished, however the call ends:
-
-    >>> finished = []
-    >>> _ = oig.error_rates(oig.load("warmuth"), [1, 2], time_limit=60, on_rate=finished.append)
-    >>> [rate.n for rate in finished]
-    [1, 2]
-    """
-    if on_rate is not None and not callable(on_rate):
-        raise InputError(f"{option('on_rate')} takes a function of one rate")
-    with within(Deadline.after(time_limit)):
-        search = RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic)
-        return search.over(sizes, on_rate)
-
-
-@door
-def sample_complexity(
-    hypotheses: HypothesisClass,
-    epsilon: Rational,
-    agnostic: bool = False,
-    *,
-    deterministic: bool = False,
-    loss: LossLike = "zero-one",
-    list_size: int = 1,
-    time_limit: float | None = None,
-) -> SampleComplexity:
-    """The least n from which on the optimal leave-one-out error is at most ε.
-
-    Parameters
-    ----------
-    hypotheses : HypothesisClass
-        The class.
-    epsilon : number
-        The error to reach.
-    agnostic : bool, default False
-        Whether any labelling may occur. The error is then the excess over the best hypothesis.
-    deterministic : bool, default False
-        Whether the learner may use no randomness. Realizable only.
-    loss : str, path, matrix or function, default "zero-one"
-        As for `Loss.over`.
-    list_size : int, default 1
-        The labels in one prediction.
-    time_limit : float, optional
-        In seconds.
-
-    Returns
-    -------
-    int
-        It counts the test point, and has a `status` as a `Rate` does.
-
-    Raises
-    ------
-    InputError
-        If a deterministic agnostic learner is asked for, or ε is not positive.
-    LimitError
-        If there are too many samples to search.
-    Unfinished
-        If the time limit runs out.
-
-    Examples
-    --------
-    >>> import oig
-    >>> oig.sample_complexity(oig.load("warmuth"), 1 / 100)
-    100
-    """
-    with within(Deadline.after(time_limit)):
-        search = RateSearch(Task(hypotheses, agnostic, loss, list_size), deterministic)
-        return search.complexity(number(epsilon, "ε"))
+        if self._deterministic:
+            return self.least_enough(epsilon, self.first_within(epsilon, self._samples.points + 1))
+        status: Status = "formula" if self._task.is_cube else "certified"
+        return SampleComplexity(self.first_within(epsilon), status)

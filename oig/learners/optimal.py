@@ -19,8 +19,11 @@ from oig.graphs.oneinclusion import realizable
 from oig.graphs.worstcase import optimum, require_deterministic
 from oig.learners.base import Learner, examples_of
 from oig.learners.canonical import Canonical
-from oig.learners.laws import Law, certain, draw
+from oig.learners.centres import centred
+from oig.learners.choices import ALL
+from oig.learners.laws import UNREALIZABLE, Law, certain, draw
 from oig.learners.memory import Memory, Restriction
+from oig.learners.restricted import Games, Restricted
 from oig.learners.view import ClassView
 from oig_solvers.model.evidence import Listed, Orientation
 from oig_solvers.model.hypergraph import Hypergraph
@@ -28,8 +31,6 @@ from oig_solvers.model.solution import Solution
 from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.rows import bitsets, distinct, members_of, sorted_rows
-
-_UNREALIZABLE = "no hypothesis fits the training examples; an agnostic learner takes any labels"
 
 # What a solved graph is counted as in a learner's memory.
 _NUMBERS_A_GRAPH = 200
@@ -42,6 +43,7 @@ def optimal_learner(
     hypotheses: HypothesisClass,
     agnostic: bool = False,
     *,
+    among: str = ALL,
     deterministic: bool = False,
     loss: LossLike = "zero-one",
     list_size: int = 1,
@@ -58,8 +60,12 @@ def optimal_learner(
     agnostic : bool, default False
         Whether it takes any labels, and is optimal in its excess over the best hypothesis.
         Otherwise it refuses examples that no hypothesis fits.
+    among : {"all", "proper", "erm"}, default "all"
+        Whether it may predict anything, or has to output a hypothesis, or one of least loss on its
+        examples. A restricted learner is optimal in its worst case over all samples of a size, and
+        not on each. It solves a whole size when that is first needed, so it suits only small ones.
     deterministic : bool, default False
-        Whether it is the best learner that uses no randomness. Realizable only.
+        Whether it is the best learner that uses no randomness. Realizable only, unless restricted.
     loss : str, matrix, function or Loss, default "zero-one"
         The loss under which it is optimal.
     list_size : int, default 1
@@ -73,7 +79,8 @@ def optimal_learner(
     Raises
     ------
     InputError
-        If it is to be both agnostic and deterministic, or the loss does not suit the task.
+        If it is to be unrestricted, agnostic and deterministic, or restricted with lists, or the
+        loss does not suit the task.
 
     Examples
     --------
@@ -81,8 +88,17 @@ def optimal_learner(
     >>> learner = oig.optimal_learner(oig.load("thresholds:3"))
     >>> learner.predict_proba([("x1", 0), ("x3", 1)], "x2")
     {0: Fraction(1, 2), 1: Fraction(1, 2)}
+
+    A proper learner's predictor is a hypothesis:
+
+    >>> proper = oig.optimal_learner(oig.load("singletons:3"), among="proper")
+    >>> proper.predictor([("x1", 0), ("x3", 0)])
+    <Predictor: 010>
     """
-    return optimal(Task(hypotheses, agnostic, loss, list_size), deterministic)
+    task = Task(hypotheses, agnostic, loss, list_size)
+    if among != ALL:
+        return Restricted(Games(task, among, deterministic))
+    return optimal(task, deterministic)
 
 
 def optimal(task: Task, deterministic: bool = False) -> Learner:
@@ -122,6 +138,8 @@ class Realizable(Learner, built_in=True):
     example a graph of its own. Sets of rows are integers, with one bit a row.
     """
 
+    enough_copies = 2
+
     def __init__(self, task: Task, deterministic: bool) -> None:
         super().__init__(task)
         self.name = "optimal deterministic" if deterministic else "optimal"
@@ -141,7 +159,7 @@ class Realizable(Learner, built_in=True):
             fitting &= agreeing
             kept &= agreeing if copies > 1 else self._defined[x]
         if not fitting:
-            raise InputError(_UNREALIZABLE)
+            raise InputError(UNREALIZABLE)
 
         possible = [y for y, rows in enumerate(self._giving[test]) if rows & fitting]
         if len(possible) > 1:
@@ -176,12 +194,13 @@ class Realizable(Learner, built_in=True):
         solution = optimum(problem, self._fractional)
         if solution.status == "claimed":
             self.is_claimed = True
-        return _Solved(rows, columns[graph.edge_of], graph, _orientation(solution))
+        orientation = _orientation(solution)
+        if not self._fractional and self.task.loss is None:
+            orientation = centred(graph, orientation)
+        return _Solved(rows, columns[graph.edge_of], graph, orientation)
 
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
-        fitting = self._zero_one.losses(counts) == 0
-        if not fitting.any(axis=1).all():
-            raise InputError(_UNREALIZABLE)
+        fitting = version_spaces(self._zero_one, counts)
         picks = self._view.votes(fitting, points)
         possible = picks.sum(axis=2)
         picks[:, :, 0] |= possible == 0  # where no fitting row is defined, the first label
@@ -214,6 +233,14 @@ class Agnostic(Learner, built_in=True):
         )
         shares = orientation.shares.reshape(-1, self.task.k)[graph.edge(train, test)]
         return tuple(Fraction(share, orientation.denominator) for share in shares.tolist())
+
+
+def version_spaces(zero_one: ClassView, counts: Integers) -> Flags:
+    """(batch, hypotheses): those that fit each training set, as some must."""
+    fitting: Flags = zero_one.losses(counts) == 0
+    if not fitting.any(axis=1).all():
+        raise InputError(UNREALIZABLE)
+    return fitting
 
 
 def _orientation(solution: Solution) -> Orientation[Listed]:

@@ -1,21 +1,16 @@
-"""A learner as a lookup table over every training multiset and test point, and its JSON form."""
+"""A learner as a lookup table over every training multiset and test point."""
 
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator
 from copy import copy
 from fractions import Fraction
-from functools import cache
 from itertools import islice
-from typing import TypedDict
 
-from oig.arguments import door, whole
+from oig.arguments import door
 from oig.classes.task import Task
-from oig.exact import number
 from oig.graphs.multisets import Examples, count_multisets, labelled, samples
-from oig.io.output import write_json
-from oig.io.text import Source, name_of, parse_json, read_text, require_format
 from oig.learners.base import Learner, law_headings, pairs_of, size_of
-from oig.learners.laws import Law, read_law
+from oig.learners.laws import Law
 from oig.learners.scoring import count_labelled, require_test_point, worst_case
 from oig.markup import Tabular
 from oig_solvers.support.deadline import Deadline, within
@@ -24,22 +19,17 @@ from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.progress import track
 from oig_solvers.support.text import HTML_ROWS, html_table
 
-FORMAT = "oig-table"
-VERSION = 1
 MAX_TABLE_ENTRIES = 10_000_000
 MAX_TABLE_EXAMPLES = 200_000_000  # written out over all entries
 
 _BYTES_AN_ENTRY = 100
 _BYTES_A_PROBABILITY = 110
 
+Pairs = list[tuple[str, str]]
+"""Examples, as the names of a point and of a label."""
+
 Laws = dict[Examples, list[Law]]
 """For each training multiset, the law at each test point."""
-
-
-class _JsonEntry(TypedDict):
-    train: list[tuple[str, str]]
-    test: str
-    predict: dict[str, str]
 
 
 class LookupTable(Learner, Tabular, built_in=True):
@@ -89,7 +79,7 @@ class LookupTable(Learner, Tabular, built_in=True):
     def __len__(self) -> int:
         return len(self.laws) * len(self.task.hypotheses.points)
 
-    def entries(self) -> Iterator[tuple[list[tuple[str, str]], str, Law]]:
+    def entries(self) -> Iterator[tuple[Pairs, str, Law]]:
         """Every entry, always in the same order.
 
         Yields
@@ -108,7 +98,7 @@ class LookupTable(Learner, Tabular, built_in=True):
         ([('x1', '0')], 'x1', (Fraction(1, 1), Fraction(0, 1)))
         """
         for train, laws in track(self.laws.items(), "writing", len(self.laws)):
-            pairs = [(point, str(label)) for point, label in pairs_of(self.task, train)]
+            pairs = named_pairs(self.task, train)
             for point, law in zip(self.task.hypotheses.points, laws, strict=True):
                 yield pairs, point, law
 
@@ -128,6 +118,19 @@ class LookupTable(Learner, Tabular, built_in=True):
     def _repr_html_(self) -> str:
         shown = list(islice(self._records(), HTML_ROWS + 1))  # one more tells that there are more
         return html_table(shown, repr(self).strip("<>"))
+
+
+def named_pairs(task: Task, train: Examples) -> Pairs:
+    """With repeats written out."""
+    return [(point, str(label)) for point, label in pairs_of(task, train)]
+
+
+class Tabulating(Learner, built_in=True):
+    """A learner that makes its own table, which holds more than its laws at the single points."""
+
+    @abstractmethod
+    def table_over(self, task: Task, n: int, trains: Iterable[Examples]) -> LookupTable:
+        """Its table on these training multisets of n - 1, scored on the task."""
 
 
 def table_size(task: Task, n: int) -> int:
@@ -162,7 +165,8 @@ def lookup_table(
     Returns
     -------
     LookupTable
-        Itself a learner, with its `error`. `export` writes it.
+        Itself a learner, with its `error`. `export` writes it. That of an optimal proper learner
+        or ERM keeps the chance of each hypothesis, so its predictors are hypotheses too.
 
     Raises
     ------
@@ -192,103 +196,17 @@ def lookup_table(
 def tabulate(task: Task, learner: Learner, n: int) -> LookupTable:
     """A learner's laws on every training multiset of n - 1 that the task's setting allows."""
     table_size(task, n)
-    points = len(task.hypotheses.points)
-    laws: Laws = {}
-    for sample in track(samples(points, n - 1), "tabulating", count_multisets(points, n - 1)):
-        for train, _ in labelled(task, sample):
-            laws[train] = [learner.law(train, x) for x in range(points)]
+    trains = training_sets(task, n)
+    if isinstance(learner, Tabulating):
+        return learner.table_over(task, n, trains)
+    points = range(len(task.hypotheses.points))
+    laws = {train: [learner.law(train, x) for x in points] for train in trains}
     return LookupTable(task, n, laws, learner.title)
 
 
-def write_table(table: LookupTable, path: Source) -> None:
-    """Write the JSON that `load_table` and `oig check` read."""
-    labels = [str(label) for label in table.task.hypotheses.labels]
-    entries = (
-        _JsonEntry(train=pairs, test=point, predict=dict(zip(labels, map(str, law), strict=True)))
-        for pairs, point, law in table.entries()
-    )
-    chances = (chance for laws in table.laws.values() for law in laws for chance in law)
-    document = {
-        "format": FORMAT,
-        "version": VERSION,
-        "n": table.n,
-        **table.task.to_json(),
-        "learner": table.name,
-        "deterministic": all(chance.denominator == 1 for chance in chances),
-        "error": str(table.error),
-        "entries": entries,
-    }
-    write_json(path, document)
-
-
-@door
-def load_table(source: Source) -> LookupTable:
-    """Read a JSON table back as a learner.
-
-    Each law is checked, but the error is taken as the file claims it. `oig check` confirms that.
-
-    Parameters
-    ----------
-    source : str or path
-        A .json file that `export` wrote.
-
-    Returns
-    -------
-    LookupTable
-
-    Raises
-    ------
-    InputError
-        If the file cannot be read, or is not a whole table.
-
-    Examples
-    --------
-    >>> import oig
-    >>> oig.export(oig.lookup_table(oig.optimal_learner(oig.load("thresholds:3")), 2), "table.json")
-    >>> oig.load_table("table.json")
-    <LookupTable: optimal, realizable, n = 2, 18 entries>
-    """
-    name = name_of(source)
-    document = parse_json(read_text(source), name)
-    require_format(document, FORMAT, VERSION, name)
-    try:
-        task = Task.from_json(document)
-        laws = _read_laws(task, document["entries"], name)
-        claimed = number(document["error"], "the error")
-        n = whole(document["n"], "n")
-        return LookupTable(task, n, laws, str(document["learner"]), claimed)
-    except InputError:
-        raise
-    except (AttributeError, LookupError, TypeError, ValueError) as error:
-        raise InputError(f"{name} is not a whole table ({type(error).__name__}: {error})") from None
-
-
-def _read_laws(task: Task, entries: Iterable[_JsonEntry], name: str) -> Laws:
-    """The laws of a file's entries. A test point that a training multiset lacks is a KeyError."""
-    hypotheses = task.hypotheses
-
-    # A table repeats a few examples and a few laws very many times.
-    @cache
-    def read_example(point: str, label: str) -> tuple[int, int]:
-        return hypotheses.point(point), hypotheses.label(label)
-
-    @cache
-    def read_chances(*chances: tuple[str, str]) -> Law:
-        return read_law(task, chances, name)
-
-    found: dict[Examples, dict[int, Law]] = {}
-    laws: dict[int, Law] = {}
-    previous = None
-    for entry in entries:
-        if entry["train"] != previous:  # the entries of one multiset usually come together
-            previous = entry["train"]
-            copies = Counter(read_example(*pair) for pair in previous)
-            laws = found.setdefault(_as_examples(copies), {})
-        laws[hypotheses.point(entry["test"])] = read_chances(*entry["predict"].items())
-
-    points = range(len(hypotheses.points))
-    return {train: [by_point[x] for x in points] for train, by_point in found.items()}
-
-
-def _as_examples(copies: Mapping[tuple[int, int], int]) -> Examples:
-    return tuple(sorted((x, y, count) for (x, y), count in copies.items()))
+def training_sets(task: Task, n: int) -> Iterator[Examples]:
+    """Every labelled multiset of n - 1 that the task's setting allows."""
+    points = len(task.hypotheses.points)
+    for sample in track(samples(points, n - 1), "tabulating", count_multisets(points, n - 1)):
+        for train, _ in labelled(task, sample):
+            yield train

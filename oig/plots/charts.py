@@ -11,8 +11,9 @@ import numpy as np
 from oig.arguments import door
 from oig.bench.runs import Benchmark, Run
 from oig.classes.task import Task
-from oig.graphs.rates import Rate, Rates
+from oig.graphs.rates import ALL, Rate, Rates, RateSearch
 from oig.io.text import Source
+from oig.learners.choices import kind_of
 from oig.pac.experiment import Experiment
 from oig.pac.guarantees import proven_rate
 from oig.plots.canvas import (
@@ -43,9 +44,10 @@ _PANEL = (3.2, 2.7)
 
 # Rates
 _CURVE_POINTS = 200
-_MOST_WRITTEN = 12  # rates, for their exact values to be written under them
+_MOST_WRITTEN = 12  # rates, for their exact values to be written beside them
 _LONGEST_WRITTEN = 9  # characters
-_VALUE_OFFSET = (0, -12)  # points
+_UNDER = (0, -12)  # points from a marker to its value
+_OVER = (0, 5)
 _VALUE_SIZE = 7  # points
 _ROOM_ABOVE = 1.5  # times the highest error
 _ROOM_ABOVE_LOSS = 1.05  # times the largest loss
@@ -71,6 +73,9 @@ _SHARES = (-0.03, 1.03)  # so that lines at 0 and at 1 show
 @door
 def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
     """The optimal error against n, under its proven bound and the error of random guessing.
+
+    That bound does not hold for a proper learner or an ERM. Their rates stand over the unrestricted
+    optimum instead, which is computed for the picture.
 
     Parameters
     ----------
@@ -98,14 +103,20 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
     shown = sorted(rates, key=lambda rate: rate.n)
     sizes = [rate.n for rate in shown]
     errors = [float(rate.value) for rate in shown]
+    unrestricted = errors
+    if rates.among != ALL:
+        unrestricted = [float(rate.value) for rate in RateSearch(task).over(sizes)]
     largest_loss = float(int(task.costs.max()) * task.unit)
     guessing = 1 - min(task.list_size, task.k) / task.k
     is_claimed = any(rate.status == "claimed" for rate in shown)
-    label = f"optimal {task.error}, {'claimed by CP-SAT' if is_claimed else 'exact'}"
+    subject = f"optimal {task.error}"
+    if rates.among != ALL:
+        subject = f"best {kind_of(rates.among, rates.deterministic)}"
+    label = f"{subject}, {'claimed by CP-SAT' if is_claimed else 'exact'}"
 
     highest = max(*errors, guessing * largest_loss, _LEAST_HEIGHT)
     top = min(_ROOM_ABOVE * highest, _ROOM_ABOVE_LOSS * largest_loss)
-    bottom = min(0, _ROOM_BELOW * min(errors))
+    bottom = min(0, _ROOM_BELOW * min(unrestricted))
 
     with picture(path, *_CHART) as drawn:
         axes = drawn.figure.subplots()
@@ -118,11 +129,21 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
             label=label,
             zorder=_ABOVE_THE_LINES,
         )
-        _draw_bound(axes, task, sizes, largest_loss)
+        if rates.among == ALL:
+            _draw_bound(axes, task, sizes, largest_loss)
+        else:
+            axes.plot(
+                sizes,
+                unrestricted,
+                "s--",
+                color=ORANGE,
+                markersize=_MARKER_SIZE,
+                label="best learner of any kind",
+            )
         if task.loss is None:
             axes.axhline(guessing, color=GREY, linestyle=":", label="random guessing")
         if len(shown) <= _MOST_WRITTEN:
-            _write_values(axes, shown)
+            _write_values(axes, shown, _UNDER if rates.among == ALL else _OVER)
         axes.set(
             xlabel="sample size n",
             ylabel=f"worst-case leave-one-out {task.error}",
@@ -144,13 +165,13 @@ def _draw_bound(axes: "Axes", task: Task, sizes: list[int], largest_loss: float)
     axes.plot(fine, largest_loss * bound(fine), "--", color=ORANGE, label=f"bound {formula}")
 
 
-def _write_values(axes: "Axes", rates: list[Rate]) -> None:
+def _write_values(axes: "Axes", rates: list[Rate], offset: tuple[int, int]) -> None:
     for rate in rates:
         text = str(rate.value)
         axes.annotate(
             text if len(text) <= _LONGEST_WRITTEN else "",
             (rate.n, float(rate.value)),
-            _VALUE_OFFSET,
+            offset,
             textcoords="offset points",
             ha="center",
             size=_VALUE_SIZE,
