@@ -183,6 +183,18 @@ def test_other_learners_have_only_what_each_size_shows(run, rules):
     assert not any("complexity" in line for line in shown(run, document))
 
 
+def test_a_reason_gives_the_size_and_a_readable_value():
+    reason = verdict(changed(majority(3, 67), {"results.1.lower": "1/20"}))["reason"]
+    assert reason.startswith("at m = 67, the prior gives about 0.048")
+    assert reason.endswith(", less than 1/20")
+
+
+def test_a_bound_at_delta_is_not_above_it(run):
+    (result,) = checked(majority(3)).results
+    assert checked(majority(3, delta=result.lower)).sample_complexity == (0, None)
+    assert checked(majority(3, delta=result.upper)).sample_complexity == (0, 3)
+
+
 def test_the_printed_bounds_are_rounded_outward(run):
     document = majority(65, 67)
     lines = shown(run, document)
@@ -210,6 +222,8 @@ def test_a_claimed_bound_is_not_proved(run):
     assert "beats the claimed" in verdict(document)["reason"]
     result["claimed"] = result["lower"]
     assert "not above" in verdict(document)["reason"]
+    result["lower"] = "-1"
+    assert checked(document).results[0].unproved is None
 
 
 def closure(objective="risk", among="erm", epsilon=None):
@@ -329,6 +343,11 @@ def test_a_changed_failure_is_rejected(changes, reason):
     assert reason in verdict(changed(majority(3, 5), changes))["reason"]
 
 
+@pytest.mark.parametrize("asked", [{"objective": "failure", "epsilon": "1/2"}, {"among": "proper"}])
+def test_a_law_for_each_point_is_not_a_function(asked):
+    assert "must have functions" in verdict(closure(among="all") | asked)["reason"]
+
+
 def test_nothing_may_be_left_over():
     document = closure()
     document["results"][0]["cells"].append({"hypothesis": "10", "tree": [None]})
@@ -437,7 +456,7 @@ def deep_failure(depth):
 def test_work_that_outgrows_the_file_is_given_up(monkeypatch, make, small, large):
     monkeypatch.setattr(checker, "FREE_STEPS", checker.FREE_STEPS // 100)
     result = verdict(make(small))
-    assert result["valid"] or "the learner gives 1, not -1" in result["reason"]
+    assert result["valid"] or "the learner gives 1, more than -1" in result["reason"]
     with pytest.raises(checker.TooCostly, match="--no-limit"):
         verdict(make(large))
 
