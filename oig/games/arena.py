@@ -19,7 +19,7 @@ from oig_solvers.support.arrays import Flags, Floats, Integers, number_columns, 
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
 
-TOTAL = 1 << 30
+TOTAL = 1 << 40
 ONE = 10**9 << 10  # the share that stands for probability 1, and for a payoff of one unit
 MAX_MINIMAX_EXAMPLES = 1999  # so that a table's n can be scored
 MAX_COEFFICIENTS = 200_000  # over all roots
@@ -50,6 +50,7 @@ class Arena:
         self.question = question
         self.task = task = question.task
         self.examples = examples
+        self.degree = examples if question.objective == FAILURE else examples + 1  # of the payoff
         self.atoms = len(task.hypotheses.points) * task.k
         self.unit = unit_of(question)
         self.largest_cost = max(1, int(task.costs.max()))
@@ -95,11 +96,15 @@ class Arena:
     def best_risks(self, distributions: Integers) -> Integers:
         return np.asarray(self.risks(distributions, self.hypothesis_costs).min(axis=-1))
 
+    def excesses(self, distributions: Integers, costs: Integers) -> Integers:
+        """[..., function], in the same units as the risks."""
+        return self.risks(distributions, costs) - self.best_risks(distributions)[..., None]
+
     def fails(self, distributions: Integers, costs: Integers) -> Flags:
         """[..., function]: whether its excess risk is above ε."""
         assert self.question.epsilon is not None
         allowed = math.floor(self.question.epsilon / self.task.unit * total_of(distributions))
-        excess = self.risks(distributions, costs) - self.best_risks(distributions)[..., None]
+        excess = self.excesses(distributions, costs)
         return np.asarray(excess > min(allowed, TOTAL * self.largest_cost), bool)
 
     def payoffs(self, distributions: Integers, costs: Integers) -> tuple[Integers, Integers, int]:

@@ -9,9 +9,7 @@ import numpy as np
 
 from oig.games.arena import ONE, Arena, Output, total_of
 from oig.games.board import Board
-from oig.games.cells import Cover, cover
-from oig.games.deterministic import near_sure_optimum
-from oig.games.interior import near_optimum
+from oig.games.cover import Cover
 from oig.games.rounds import Aim, Rounds, Solver
 from oig.graphs.multisets import Examples
 from oig.learners.base import Learner, examples_of
@@ -19,7 +17,7 @@ from oig.learners.choices import ALL, MAX_FUNCTIONS
 from oig.learners.mixtures import Mixture, MixtureTable
 from oig.learners.proofs import FAILURE, Proof, Question
 from oig.learners.tables import LookupTable
-from oig_solvers.support.arrays import Flags, Integers, Objects
+from oig_solvers.support.arrays import Integers, Objects
 from oig_solvers.support.deadline import NEVER, Deadline
 from oig_solvers.support.limits import require
 from oig_solvers.support.progress import track
@@ -28,17 +26,21 @@ SURE_SECONDS = 60.0  # for a deterministic learner, unless a time limit is given
 _CLAIM_DIGITS = 10**9
 
 
-def optimum(question: Question, examples: int, aim: Aim, solve: Solver = near_optimum) -> Proof:
+def optimum(question: Question, examples: int, aim: Aim, solve: Solver | None = None) -> Proof:
     """The best learner of the kind in question, and the least favourable prior."""
+    from oig.games.interior import near_optimum  # late, as it imports SciPy
+
     arena = Arena(question, examples)
     board = Board(arena)
     rounds = Rounds(board, aim)
-    attained, bound = rounds.run(solve, aim.deadline)
+    attained, bound = rounds.run(solve or near_optimum, aim.deadline)
     prior = rounds.prior()
     lower = board.game(prior.distributions).lower_bound(prior.weights)
 
     claimed = None
     if question.deterministic:  # the randomized search has left it a good list of distributions
+        from oig.games.deterministic import near_sure_optimum  # late, as above
+
         deadline = Deadline.after(SURE_SECONDS) if aim.deadline == NEVER else aim.deadline
         attained, sure_bound = rounds.run(near_sure_optimum, deadline, bound)
         if sure_bound > bound:
@@ -57,13 +59,9 @@ def worst_case(question: Question, examples: int, aim: Aim, learner: Learner) ->
     arena = Arena(question, examples)
     tabulate = _mixtures if question.objective == FAILURE else _laws
     table, costs, masses = tabulate(arena, learner)
-
-    def worth_halving(bounds: Integers, values: Integers, best: int) -> Flags:
-        return bounds > ONE * aim.goal(best / ONE)
-
-    rounded_up = -(masses * -ONE // 1)
-    found = cover(arena, Output(costs, rounded_up), worth_halving, aim.deadline)
-    worst = found.best_corners()[0][:1]
+    output = Output(costs, -(masses * -ONE // 1))  # rounded up
+    found = Cover(arena, output, lambda highest: ONE * aim.goal(highest / ONE), aim.deadline)
+    worst = found.worst_corners()[0][:1]
     worst //= np.gcd.reduce(worst, axis=None)
     payoffs, besides, one = arena.payoffs(worst, costs)
     possible, likelihoods = arena.likelihoods(worst[0])

@@ -1,4 +1,4 @@
-"""A learner's worst case over all distributions, by halving simplices until their bounds are close.
+"""Simplices of distributions, each with a learner's polynomials on it, and how to halve them.
 
 All is in whole numbers over `ONE`, rounded up, so every bound is proved.
 
@@ -8,27 +8,21 @@ convex, so it fails somewhere in a cell only if it fails at a corner.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from oig.games.arena import ONE, TOTAL, Arena, Output, Root
-from oig.games.bernstein import Lattice, lattice
-from oig.learners.proofs import FAILURE, Tree
+from oig.games.bernstein import lattice
+from oig.learners.proofs import FAILURE
 from oig_solvers.support.arrays import Flags, Floats, Integers, widen
-from oig_solvers.support.deadline import Deadline
 
-MAX_CELL_NUMBERS = 60_000_000  # coefficients that are held at once
-MAX_LEAVES = 2_000_000
-_IN_CACHE = 1 << 17  # coefficients that are halved together
-
-Rule = Callable[[Integers, Integers, int], Flags]
-"""Which cells to halve: from their bounds, their best corners' values, and the best of all."""
+_LENGTH_WEIGHT = 0.05  # of an edge's length beside its promise, so that no cell grows too thin
 
 
-class _Cells(NamedTuple):
+class Cells(NamedTuple):
     """Cells with equally many corners."""
 
     nodes: Integers  # their numbers in the trees
@@ -37,95 +31,37 @@ class _Cells(NamedTuple):
 
     @property
     def width(self) -> int:
-        """The coefficients of one cell."""
-        return self.coefficients[:, 0].size
+        """The numbers in one cell."""
+        return int(self.coefficients[:, 0].size + self.corners[0].size)
 
-    def take(self, chosen: Integers) -> "_Cells":
-        return _Cells(self.nodes[chosen], self.corners[chosen], self.coefficients.take(chosen, 1))
+    def take(self, chosen: Integers) -> "Cells":
+        return Cells(self.nodes[chosen], self.corners[chosen], self.coefficients.take(chosen, 1))
+
+    def halves(self, degree: int, kept: int, moved: int, firsts: Integers) -> list["Cells"]:
+        """Along one edge. The first half has its midpoint in place of the moved corner."""
+        midpoints = (self.corners[:, kept] + self.corners[:, moved]) >> 1
+        polynomials = lattice(self.corners.shape[1], degree).halve(self.coefficients, kept, moved)
+        halves = []
+        for second, replaced in enumerate((moved, kept)):
+            corners = self.corners.copy()
+            corners[:, replaced] = midpoints
+            halves.append(Cells(firsts + second, corners, polynomials[second]))
+        return halves
 
 
-@dataclass
-class Cover:
-    """The leaves of some halvings, which together bound the learner on every distribution."""
-
-    roots: int  # which are the first nodes
-    upper: int = -ONE
-    is_cut_short: bool = False  # by the deadline or by a limit
-    _values: list[Integers] = field(default_factory=list)
-    _corners: list[Integers] = field(default_factory=list)
-    _halved: list[tuple[Integers, int, int]] = field(default_factory=list)
-    _halvings: int = 0
-
-    def add_leaves(self, bounds: Integers, values: Integers, corners: Integers) -> None:
-        self.upper = int(bounds.max(initial=self.upper))
-        self._values.append(values)
-        self._corners.append(corners)
-
-    def add_halvings(self, nodes: Integers, kept: int, moved: int) -> Integers:
-        """The numbers of their first children. Each second child has the next."""
-        firsts = self.roots + 2 * (self._halvings + np.arange(len(nodes)))
-        self._halved.append((nodes, kept, moved))
-        self._halvings += len(nodes)
-        return firsts
-
-    @property
-    def leaves(self) -> int:
-        return self.roots + self._halvings
-
-    def best_corners(self) -> tuple[Integers, Integers]:
-        """Each leaf's worst corner for the learner, with about its value; the worst first."""
-        values = np.concatenate(self._values)
-        order = np.argsort(-values, kind="stable")
-        return np.concatenate(self._corners)[order], values[order]
-
-    def trees(self) -> list[Tree]:
-        """One for each root."""
-        halvings = (
-            (node, (kept, moved)) for nodes, kept, moved in self._halved for node in nodes.tolist()
+def together(parts: Iterable[Cells]) -> list[Cells]:
+    """One batch for each number of corners."""
+    by_corners = defaultdict(list)
+    for part in parts:
+        by_corners[part.corners.shape[1]].append(part)
+    return [
+        Cells(
+            np.concatenate([part.nodes for part in alike]),
+            np.concatenate([part.corners for part in alike]),
+            np.concatenate([part.coefficients for part in alike], axis=1),
         )
-        inner = {node: (edge, self.roots + 2 * i) for i, (node, edge) in enumerate(halvings)}
-        trees = []
-        for root in range(self.roots):
-            tree: Tree = []
-            todo = [root]
-            while todo:
-                edge, first = inner.get(todo.pop(), (None, 0))
-                tree.append(edge)
-                if edge is not None:
-                    todo += [first + 1, first]
-            trees.append(tree)
-        return trees
-
-
-def cover(arena: Arena, output: Output, rule: Rule, deadline: Deadline) -> Cover:
-    """Halve, level by level, until the rule is content."""
-    is_failure = arena.question.objective == FAILURE
-    degree = arena.examples if is_failure else arena.examples + 1
-    is_used = (output.masses > 0).any(axis=0)
-    costs = output.costs[is_used]
-    level = _roots(arena, costs, output.masses[:, is_used])
-    found = Cover(len(arena.roots))
-    best = -ONE
-    while level:
-        judged = [_judge(arena, costs, cells, degree) for cells in level]
-        best = max(best, *(int(each.values.max()) for each in judged))
-        wanted = [rule(each.bounds, each.values, best) for each in judged]
-        held = sum(
-            int(flags.sum()) * cells.width for flags, cells in zip(wanted, level, strict=True)
-        )
-        may_go_on = (
-            2 * held <= MAX_CELL_NUMBERS and found.leaves <= MAX_LEAVES and deadline.left > 0
-        )
-
-        children: list[_Cells] = []
-        for cells, each, flags in zip(level, judged, wanted, strict=True):
-            # An edge can be halved for as long as its corners are even.
-            halving = flags & may_go_on & ~(cells.corners & 1).any(axis=(1, 2))
-            found.is_cut_short |= bool((flags & ~halving).any())
-            found.add_leaves(each.bounds[~halving], each.values[~halving], each.corners[~halving])
-            children += _children(cells, np.flatnonzero(halving), degree, found)
-        level = _together(children)
-    return found
+        for alike in by_corners.values()
+    ]
 
 
 def hellinger(distributions: Integers, examples: int) -> Floats:
@@ -133,7 +69,9 @@ def hellinger(distributions: Integers, examples: int) -> Floats:
     return np.asarray(np.sqrt(distributions * ((examples + 1) / TOTAL) + 1 / 2))
 
 
-def _roots(arena: Arena, costs: Integers, masses: Integers) -> list[_Cells]:
+def roots(arena: Arena, output: Output) -> list[Cells]:
+    """The arena's roots, numbered from 0."""
+    costs, masses = output
     polynomials: list[Integers]
     if arena.question.objective == FAILURE:
         polynomials = [masses[root.trains].astype(np.int64) for root in arena.roots]
@@ -142,11 +80,9 @@ def _roots(arena: Arena, costs: Integers, masses: Integers) -> list[_Cells]:
         paid = _up(widen(masses, bound) @ widen(costs, bound), arena.largest_cost)
         polynomials = [_excess(arena, root, paid)[:, None] for root in arena.roots]
     certain = TOTAL * np.eye(arena.atoms, dtype=np.int64)
-    return _together(
-        [
-            _Cells(np.array([node]), certain[None, root.atoms], polynomial[:, None])
-            for node, (root, polynomial) in enumerate(zip(arena.roots, polynomials, strict=True))
-        ]
+    return together(
+        Cells(np.array([node]), certain[None, root.atoms], polynomial[:, None])
+        for node, (root, polynomial) in enumerate(zip(arena.roots, polynomials, strict=True))
     )
 
 
@@ -172,65 +108,79 @@ def _up(numerators: Integers, denominator: int) -> Integers:
     return (-(-numerators // denominator)).astype(np.int64)
 
 
-class _Judged(NamedTuple):
-    bounds: Integers
-    values: Integers  # at the best corner
-    corners: Integers  # [cell, atom]: that corner
+class Judged:
+    """What some cells' polynomials say of the learner.
+
+    Attributes
+    ----------
+    bounds : (cells,)
+        It does no worse anywhere in each.
+    values, worst_corners : (cells,), (cells, atoms)
+        It does about this badly at that corner of each.
+    """
+
+    def __init__(self, arena: Arena, costs: Integers, cells: Cells) -> None:
+        self._arena = arena
+        self._costs = costs
+        self._cells = cells
+        self._lattice = lattice(cells.corners.shape[1], arena.degree)
+        at_corners = cells.coefficients[self._lattice.at_corners].swapaxes(0, 1)
+        if arena.question.objective == FAILURE:
+            somewhere = self._fails.any(axis=1).astype(np.int64)
+            self._bounding = np.einsum("lcf,cf->lc", cells.coefficients, somewhere)
+            values = (at_corners * self._fails).sum(axis=2)
+        else:
+            self._bounding = cells.coefficients[:, :, 0]
+            values = at_corners[:, :, 0]
+        self.bounds: Integers = self._bounding.max(axis=0)
+        worst = np.arange(len(values)), values.argmax(axis=1)
+        self.values: Integers = values[worst]
+        self.worst_corners: Integers = cells.corners[worst]
+
+    @cached_property
+    def _fails(self) -> Flags:
+        """[cell, corner, function]."""
+        return self._arena.fails(self._cells.corners, self._costs)
+
+    def edges(self, chosen: Integers) -> Integers:
+        """[chosen cell, end]: the edge whose halving promises to lower the bound most.
+
+        This takes far fewer cells than the longest edge, as a good learner's risk is nearly flat
+        along some directions.
+        """
+        ends = np.column_stack(np.triu_indices(self._cells.corners.shape[1], 1))
+        peaks = self._bounding[:, chosen].argmax(axis=0)
+        promise = np.column_stack([self._bulge(chosen, peaks, *edge) for edge in ends.tolist()])
+        if self._arena.question.objective == FAILURE:
+            promise += self._doubt(chosen, peaks, ends)
+        places = hellinger(self._cells.corners[chosen], self._arena.degree)
+        lengths = np.square(places[:, ends[:, 0]] - places[:, ends[:, 1]]).sum(axis=2)
+        scores = _over_the_largest(promise) + _LENGTH_WEIGHT * _over_the_largest(lengths)
+        return np.asarray(ends[scores.argmax(axis=1)])
+
+    def _bulge(self, chosen: Integers, peaks: Integers, first: int, second: int) -> Floats:
+        """About how far one edge's curvature lifts the largest coefficient over the polynomial."""
+        draws = self._lattice.draws[peaks]
+        spread = draws[:, first] * draws[:, second]
+        shift = np.zeros_like(draws)
+        shift[spread > 0, first] = 1
+        shift[spread > 0, second] = -1
+        before = self._bounding[self._lattice.rank(draws - shift), chosen]
+        after = self._bounding[self._lattice.rank(draws + shift), chosen]
+        concavity = 2 * self._bounding[peaks, chosen] - before - after
+        return np.asarray(concavity * (spread / (2 * self._arena.degree + 1)))
+
+    def _doubt(self, chosen: Integers, peaks: Integers, ends: Integers) -> Floats:
+        """[chosen cell, edge]: about what it adds to count functions that fail only in part."""
+        fails = self._fails[chosen]
+        in_doubt = fails.any(axis=1) & ~fails.all(axis=1)
+        chances = self._cells.coefficients[peaks, chosen] * in_doubt
+        excesses = self._arena.excesses(self._cells.corners[chosen], self._costs)
+        shares = (excesses / (TOTAL * self._arena.largest_cost)).astype(float)
+        widths = np.abs(shares[:, ends[:, 0]] - shares[:, ends[:, 1]])  # [cell, edge, function]
+        slope = 2 * np.sqrt(self._arena.degree + 1)  # of a typical polynomial, relative to itself
+        return np.asarray(slope * (widths * chances[:, None]).sum(axis=2))
 
 
-def _judge(arena: Arena, costs: Integers, cells: _Cells, degree: int) -> _Judged:
-    at_corners = cells.coefficients[lattice(cells.corners.shape[1], degree).at_corners]
-    if arena.question.objective == FAILURE:
-        fails = arena.fails(cells.corners, costs)  # [cell, corner, function]
-        somewhere = fails.any(axis=1).astype(np.int64)
-        bounds = np.einsum("lcf,cf->lc", cells.coefficients, somewhere).max(axis=0)
-        values = (at_corners.swapaxes(0, 1) * fails).sum(axis=2)
-    else:
-        bounds = cells.coefficients.max(axis=0)[:, 0]
-        values = at_corners[:, :, 0].T
-    best = np.arange(len(values)), values.argmax(axis=1)
-    return _Judged(bounds, values[best], cells.corners[best])
-
-
-def _children(cells: _Cells, chosen: Integers, degree: int, found: Cover) -> Iterator[_Cells]:
-    """The halves of the chosen cells, each along its longest edge."""
-    corners = cells.corners.shape[1]
-    if not len(chosen):
-        return
-    firsts, seconds = np.triu_indices(corners, 1)
-    places = hellinger(cells.corners[chosen], degree)
-    longest = np.square(places[:, firsts] - places[:, seconds]).sum(axis=2).argmax(axis=1)
-    at_once = max(1, _IN_CACHE // cells.width)
-    for edge in np.unique(longest).tolist():
-        alike = chosen[longest == edge]
-        for start in range(0, len(alike), at_once):
-            parents = cells.take(alike[start : start + at_once])
-            ends = int(firsts[edge]), int(seconds[edge])
-            yield from _halves(parents, lattice(corners, degree), *ends, found)
-
-
-def _halves(cells: _Cells, grid: Lattice, kept: int, moved: int, found: Cover) -> Iterator[_Cells]:
-    firsts = found.add_halvings(cells.nodes, kept, moved)
-    midpoints = (cells.corners[:, kept] + cells.corners[:, moved]) >> 1
-    halves = grid.halve(cells.coefficients, kept, moved)
-    for nodes, replaced, coefficients in zip(
-        (firsts, firsts + 1), (moved, kept), halves, strict=True
-    ):
-        corners = cells.corners.copy()
-        corners[:, replaced] = midpoints
-        yield _Cells(nodes, corners, coefficients)
-
-
-def _together(parts: list[_Cells]) -> list[_Cells]:
-    """One batch for each number of corners."""
-    by_corners = defaultdict(list)
-    for part in parts:
-        by_corners[part.corners.shape[1]].append(part)
-    return [
-        _Cells(
-            np.concatenate([part.nodes for part in alike]),
-            np.concatenate([part.corners for part in alike]),
-            np.concatenate([part.coefficients for part in alike], axis=1),
-        )
-        for alike in by_corners.values()
-    ]
+def _over_the_largest(scores: Floats) -> Floats:
+    return np.asarray(scores / (scores.max(axis=1, keepdims=True) + np.finfo(float).tiny))

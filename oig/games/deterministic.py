@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
+from scipy import optimize, sparse
 
-from oig.games.interior import Matrix, Play
+from oig.games.matrix import Matrix, Play
 from oig_solvers.support.deadline import Deadline
 
 _SCALE = 1000  # of the loads, so that HiGHS' absolute tolerances are well below our gaps
@@ -12,8 +13,6 @@ _SCALE = 1000  # of the loads, so that HiGHS' absolute tolerances are well below
 
 def near_sure_optimum(game: Matrix, gap: float, deadline: Deadline) -> Play:
     """Its bound is only the solver's word. If time runs out, any learner will do."""
-    from scipy import optimize, sparse
-
     options, vertices = game.costs.shape
     starts = game.option_starts
     # The variables are the options, and then the bound on the loads.

@@ -8,36 +8,15 @@ a learner also does well on distributions that the game lacks, so few rounds are
 from typing import NamedTuple
 
 import numpy as np
+from scipy import linalg, sparse
 
-from oig_solvers.support.arrays import Floats, Integers
+from oig.games.matrix import Matrix, Play
+from oig_solvers.support.arrays import Floats
 from oig_solvers.support.deadline import Deadline
 
 _MOST_STEPS = 80
 _TO_THE_BOUNDARY = 0.99
-
-
-class Matrix(NamedTuple):
-    """A game in floats."""
-
-    costs: Floats  # [option, vertex]
-    base: Floats
-    option_starts: Integers
-
-    def loads(self, chances: Floats) -> Floats:
-        return np.asarray(chances @ self.costs + self.base)
-
-    def bayes(self, weights: Floats) -> float:
-        """The lower bound of weights that add up to 1."""
-        cheapest = np.minimum.reduceat(self.costs @ weights, self.option_starts[:-1])
-        return float(cheapest.sum() + self.base @ weights)
-
-
-class Play(NamedTuple):
-    """Both sides' strategies."""
-
-    chances: Floats  # of the options
-    weights: Floats | None  # of the vertices, if they prove the bound
-    bound: float  # no learner does better
+_REGULARISER = 1e-11  # on a diagonal of ones; well above what rounding takes from it
 
 
 class _Point(NamedTuple):
@@ -117,7 +96,10 @@ class _Newton:
         normal = spread.T @ spread
         normal[np.diag_indices_from(normal)] += point.slacks / point.weights
         self._scale = 1 / np.sqrt(normal.diagonal())
-        self._normal = normal * self._scale * self._scale[:, None]
+        normal *= self._scale
+        normal *= self._scale[:, None]
+        normal[np.diag_indices_from(normal)] += _REGULARISER
+        self._factor = linalg.cho_factor(normal.T, overwrite_a=True, check_finite=False)
 
     def _spread(self) -> Floats:
         """A root of the costs' covariance within the edges, with each option weighted by its ease.
@@ -125,15 +107,13 @@ class _Newton:
         Centring would give one row an option. A reflection that sends the mean's direction to each
         edge's first option leaves one row fewer an edge, which with two labels is half of them.
         """
-        from scipy.sparse import csr_array
-
         costs, _, starts = self._game
         firsts = starts[:-1]
         first_roots = np.sqrt(self._shares[firsts])
         weights = self._shares.copy()
         weights[firsts] += first_roots
         weights /= np.repeat(1 + first_roots, self._counts)
-        centres = csr_array((weights, np.arange(len(weights)), starts)) @ costs
+        centres = sparse.csr_array((weights, np.arange(len(weights)), starts)) @ costs
 
         others = np.delete(np.arange(len(weights)), firsts)
         spread: Floats = costs[others]
@@ -148,7 +128,8 @@ class _Newton:
         pull = on_options / point.chances
         right = (self._ease * self._centred(pull)) @ costs + on_vertices / point.weights
         sides = np.column_stack([right * self._scale, self._scale])
-        free, per_bound = (np.linalg.solve(self._normal, sides) * self._scale[:, None]).T
+        solved = linalg.cho_solve(self._factor, sides, check_finite=False)
+        free, per_bound = solved.T * self._scale
         bound = free.sum() / per_bound.sum()  # so that the weights keep their sum
         weights = free - bound * per_bound
 

@@ -14,12 +14,13 @@ import numpy as np
 from oig.games.arena import ONE, TOTAL, Arena
 from oig.games.bernstein import lattice
 from oig.games.board import Board
-from oig.games.cells import Cover, cover, hellinger
-from oig.games.interior import Matrix, Play
+from oig.games.cells import hellinger
+from oig.games.cover import Cover
+from oig.games.matrix import Matrix, Play
 from oig.graphs.multisets import count_multisets
 from oig.learners.proofs import FAILURE
 from oig_solvers.support import progress
-from oig_solvers.support.arrays import Flags, Floats, Integers, offsets
+from oig_solvers.support.arrays import Floats, Integers, offsets
 from oig_solvers.support.deadline import Deadline
 
 MAX_DISTRIBUTIONS = 4000
@@ -31,6 +32,7 @@ _FIRST_DISTRIBUTIONS = 100  # at most, on a grid
 _NEW_DISTRIBUTIONS = 150  # at most, in one round
 _FIRST_GAP = 0.003
 _FINEST_DIGITS = 9  # of the learner's probabilities; `ONE` is a multiple of this power of 10
+_ROUND_NUMBERS = 0.1
 _WEIGHT_SCALE = 10**9
 
 # These are shares of the gap that is left, or at the end of the tolerance. Together they leave room
@@ -110,12 +112,11 @@ class Rounds:
                 shares = self._rounded(play.chances, _ROUNDING * gap)
                 value = float(self._game.loads(shares[self._is_open] / ONE).max())
                 found = self._cover(shares, lower, value, deadline)
-                if best is None or found.upper < best.cover.upper:
-                    best = Attained(shares, found)
+                best = _better(best, Attained(shares, found))
                 if aim.is_met(lower, best.cover.upper / ONE) or deadline.left == 0:
                     break
 
-                corners, values = found.best_corners()
+                corners, values = found.worst_corners()
                 shortfall = values[0] / ONE - lower
                 is_stuck = found.is_cut_short and shortfall < aim.width(lower)
                 if is_stuck or not self._add(corners, values / ONE - value, value):
@@ -123,6 +124,11 @@ class Rounds:
                 gap = max(shortfall if stage.done == 0 else min(gap, shortfall), aim.width(lower))
                 stage.done += 1
         assert best is not None
+
+        # Where the optimum is in round numbers, as for a single hypothesis, this meets it exactly.
+        shares = self._rounded(play.chances, _ROUND_NUMBERS)
+        if self._game.loads(shares[self._is_open] / ONE).max() < best.cover.upper / ONE:
+            best = _better(best, Attained(shares, self._cover(shares, lower, value, deadline)))
         return best, lower
 
     def prior(self) -> Prior:
@@ -168,12 +174,10 @@ class Rounds:
         goal = ONE * self._aim.goal(lower)
         least_gain = ONE * self._aim.width(lower) / 2
 
-        def worth_halving(bounds: Integers, values: Integers, best: int) -> Flags:
-            accuracy = _COVER_ACCURACY * max(best - ONE * value, least_gain)
-            return (bounds > goal) & (bounds > values + accuracy)
+        def enough(highest: int) -> float:
+            return max(goal, highest + _COVER_ACCURACY * max(highest - ONE * value, least_gain))
 
-        board = self._board
-        return cover(board.arena, board.output(shares), worth_halving, deadline)
+        return Cover(self._board.arena, self._board.output(shares), enough, deadline)
 
     def _add(self, corners: Integers, gains: Floats, value: float) -> bool:
         """Add the corners that gain most and are well apart. Says whether it could."""
@@ -202,6 +206,10 @@ class Rounds:
             base=np.concatenate([self._game.base, more.base]),
         )
         return True
+
+
+def _better(best: Attained | None, rival: Attained) -> Attained:
+    return rival if best is None or rival.cover.upper < best.cover.upper else best
 
 
 def _grid(arena: Arena) -> Integers:
