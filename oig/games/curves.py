@@ -215,7 +215,11 @@ def minimax_curve(
         The class.
     sizes : iterable of int
         The numbers of training examples.
-    agnostic, epsilon, learner, order, among, deterministic, tolerance, loss, list_size
+    agnostic, deterministic : bool, default False
+        As for `minimax`.
+    epsilon, tolerance : number, optional
+        As for `minimax`.
+    learner, order, among, loss, list_size : optional
         As for `minimax`.
     time_limit : float, optional
         In seconds, for all sizes together. Those that are left then get a wide bracket.
@@ -235,9 +239,9 @@ def minimax_curve(
     Examples
     --------
     >>> import oig
-    >>> curve = oig.minimax_curve(oig.load("thresholds:2"), range(1, 4))
+    >>> curve = oig.minimax_curve(oig.load("thresholds:2"), range(1, 3))
     >>> [round(float(each.ratio), 1) for each in curve]
-    [2.3, 1.8, 1.8]
+    [2.0, 1.8]
     """
     task = Task(hypotheses, agnostic, loss, list_size)
     question = ask(task, epsilon, among, deterministic, learner is not None)

@@ -118,10 +118,12 @@ class Rounds:
 
                 corners, values = found.worst_corners()
                 shortfall = values[0] / ONE - lower
+                narrower = max(min(gap, shortfall), aim.width(lower))
                 is_stuck = found.is_cut_short and shortfall < aim.width(lower)
-                if is_stuck or not self._add(corners, values / ONE - value, value):
+                has_grown = not is_stuck and self._add(corners, values / ONE - value, value)
+                if is_stuck or not (has_grown or narrower < gap):
                     break
-                gap = max(shortfall if stage.done == 0 else min(gap, shortfall), aim.width(lower))
+                gap = narrower if stage.done else max(shortfall, aim.width(lower))
                 stage.done += 1
         assert best is not None
 

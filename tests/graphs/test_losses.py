@@ -115,3 +115,10 @@ def test_ctrl_c_stops_cpsat_and_python_lives_on():
     with pytest.raises(KeyboardInterrupt):
         oig.orient(graph)
     assert oig.orient(oig.realizable_graph(oig.load("cube:3")), engine="cpsat").value == 2
+
+
+@pytest.mark.parametrize("other", [0, "1/3"])
+def test_a_loss_of_many_digits_on_a_graph_with_no_edge(other):
+    loss = [[0, other], ["1.23456789012345678901", 0]]
+    graph = oig.realizable_graph(oig.load("constants:1"), "x1:2", loss=loss)
+    assert oig.orient(graph, fractional=True).value == 0

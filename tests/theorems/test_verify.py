@@ -9,11 +9,12 @@ import pytest
 
 import oig
 from oig.census.sources import Orbits
+from oig.graphs.rates import RateSearch
 from oig.measures.declaration import MEASURES
 from oig.pac.finite_classes import Risks
 from oig.pac.process import Process
 from oig.reals import exp, log, log2, sqrt
-from oig.theorems import reductions, transductive
+from oig.theorems import equivalence, reductions, transductive
 from oig.theorems.statements import STATEMENTS
 from tests import brute
 
@@ -176,6 +177,15 @@ def always(*_):
     return lambda vectors: np.ones(len(vectors), bool)
 
 
+def scaled_rates(factor):
+    class Scaled(RateSearch):
+        def _find(self, n):
+            rate = super()._find(n)
+            return replace(rate, value=rate.value * factor)
+
+    return Scaled
+
+
 # These hold for every learner, so they are fed a wrong term or event instead.
 SABOTAGE = {
     "claim13": (Process, "_terms", shifted(0)),
@@ -184,6 +194,8 @@ SABOTAGE = {
     "forward-identity": (oig.Distribution, "risk", lambda *_: F(0)),
     "backward-identity": (reductions, "leave_one_out", lambda *_: F(0)),
     "lemma22": (transductive, "Subsampled", lambda learner, _: Contrary(learner.task)),
+    "expected-below-transductive": (equivalence, "RateSearch", scaled_rates(F(1, 10))),
+    "transductive-below-pac": (equivalence, "RateSearch", scaled_rates(10)),
     **dict.fromkeys(
         ["lemma21", "erm-realizable", "erm-agnostic", "representative"],
         (Risks, "erm_fails", always),

@@ -202,7 +202,8 @@ class Hypergraph:
         k = len(loss)
         # Every integral load is a multiple of this, so a larger unit rounds lower bounds further.
         step = math.gcd(*loss.ravel().tolist(), *np.unique(self.credits).tolist()) or 1
-        against = widen(loss // step, magnitude(loss) * magnitude(self.payments)).T[labels]
+        most = magnitude(loss) * max(1, magnitude(self.payments))  # there may be no edge
+        against = widen(loss // step, most).T[labels]
         listed = against != 0  # [place, predicted]
         listed[:, 0] |= ~listed.any(axis=1)  # a member that never pays is still a member
         place, predicted = np.nonzero(listed)
@@ -213,7 +214,7 @@ class Hypergraph:
         )
         return Game(
             option_starts=np.arange(self.edges + 1) * k,
-            base=-(self.credits // step),
+            base=-(widen(self.credits, max(step, magnitude(self.credits))) // step),
             costs=costs,
             unit=unit * step,
             names=self.names,
