@@ -54,7 +54,7 @@ def _job(name, agnostic, examples, epsilon):
     question = ask(oig.Task(oig.load(name), agnostic), epsilon)
     tolerance = float(TOLERANCES[question.objective])
     ours, proof = timed(lambda: brackets.optimum(question, examples, Aim(tolerance, NEVER)), 3, 9)
-    assert is_narrow(question, proof, tolerance)
+    assert is_narrow(proof, tolerance)
     plain, other = timed(
         lambda: brackets.optimum(
             question, examples, Aim(tolerance, Deadline.after(PLAIN_SECONDS)), afresh
@@ -62,7 +62,7 @@ def _job(name, agnostic, examples, epsilon):
         3,
     )
     assert other.lower <= proof.upper and proof.lower <= other.upper
-    stopped = "" if is_narrow(question, other, tolerance) else "> "
+    stopped = "" if is_narrow(other, tolerance) else "> "
 
     words = [name, *["--agnostic"] * agnostic, "--examples", str(examples)]
     if epsilon:

@@ -105,9 +105,12 @@ def minimax_command(
         with interim().kept_on_signals():
             chosen = in_order(learner, order)
             found = curve = find_curve(question, wanted, chosen, tolerance, deadline, table.add)
-        is_done = all(each.is_narrow for each in curve)
-        data = {"results": table.records, "complete": True}
-        report = Report(data, _remarks(curve), status.DONE if is_done else status.STOPPED)
+        is_complete = len(curve) == len(wanted)
+        is_done = is_complete and all(each.is_narrow for each in curve)
+        data = {"results": table.records, "complete": is_complete}
+        report = Report(
+            data, _remarks(curve, is_complete), status.DONE if is_done else status.STOPPED
+        )
 
     with tidily():
         report.lines = [*report.lines, *_write(found, curve, certificate, output, plot)]
@@ -178,7 +181,7 @@ def _row(found: Minimax) -> Row:
     if found.ratio is not None:
         remarks.append(f"≥ {outwards(found.ratio, found.ratio, 3)[0]}")
     if found.claimed is not None:
-        remarks.append(f"claimed from {outwards(found.claimed, found.upper)[0]}")
+        remarks.append(f"lower bound claimed: {outwards(found.claimed, found.upper)[0]}")
     if not found.is_narrow:
         remarks.append("wider than asked")
     return found.examples, *outwards(found.lower, found.upper), transductive, "; ".join(remarks)
@@ -197,7 +200,7 @@ def _as_text(record: dict[str, object]) -> dict[str, str]:
     return {key: str(value) for key, value in record.items()}
 
 
-def _remarks(curve: MinimaxCurve) -> Iterator[str]:
+def _remarks(curve: MinimaxCurve, is_complete: bool) -> Iterator[str]:
     is_given = curve.question.among == GIVEN
     yield ""
     if len(curve) == 1:
@@ -206,10 +209,16 @@ def _remarks(curve: MinimaxCurve) -> Iterator[str]:
     yield "Both bounds are proved. They are rounded outwards here, and exact in --json."
     whose = "its own" if is_given else "the best"
     yield f"transductive: {whose} worst leave-one-out error, on the examples and one test point."
+    if curve.question.epsilon is not None:
+        yield "That is an error rate, and so not to be compared with these chances."
     if any(each.claimed is not None for each in curve):
         yield "claimed: that no deterministic learner does better is only HiGHS' word."
     if not all(each.is_narrow for each in curve):
-        yield "wider than asked: the time, or the room for cells or distributions, ran out."
+        yield "wider than asked: the time, the room for cells, or the precision (1e-8) ran out."
+        if curve.question.epsilon is not None:
+            yield "Or boundaries of failure meet at this ε; a slightly different one avoids that."
+    if not is_complete:
+        yield "The time ran out before the other sizes."
 
 
 def _prior(found: Minimax, is_given: bool) -> Iterator[str]:
@@ -217,7 +226,7 @@ def _prior(found: Minimax, is_given: bool) -> Iterator[str]:
     if is_given:
         yield f"It reaches the lower bound on: {_spelt(prior[0].distribution)}"
         return
-    yield f"The least favourable prior has {counted(len(prior), 'distribution')}:"
+    yield f"The prior that proves the lower bound has {counted(len(prior), 'distribution')}:"
     rows: list[Row] = [("  weight", "(point, label): chance")]
     for distribution, weight in prior[:_DISTRIBUTIONS_SHOWN]:
         rows.append((f"  {rounded(weight, 3)}", _spelt(distribution)))

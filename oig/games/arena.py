@@ -52,8 +52,9 @@ class Arena:
         self.examples = examples
         self.degree = examples if question.objective == FAILURE else examples + 1  # of the payoff
         self.atoms = len(task.hypotheses.points) * task.k
-        self.unit = unit_of(question)
         self.largest_cost = max(1, int(task.costs.max()))
+        # The payoff that floats call 1.
+        self.unit = Fraction(1) if question.objective == FAILURE else self.largest_cost * task.unit
         self.hypothesis_costs = task.costs[task.hypotheses.table].reshape(-1, self.atoms)
 
         simplices = _simplices(question)
@@ -149,13 +150,6 @@ class Arena:
 def total_of(distributions: Integers) -> int:
     """What each of them adds up to."""
     return int(distributions.reshape(-1, distributions.shape[-1])[0].sum())
-
-
-def unit_of(question: Question) -> Fraction:
-    """The payoff that floats call 1."""
-    if question.objective == FAILURE:
-        return Fraction(1)
-    return max(1, int(question.task.costs.max())) * question.task.unit
 
 
 def require_size(question: Question, examples: int) -> None:

@@ -21,6 +21,7 @@ from oig_solvers.support.deadline import Deadline
 from oig_solvers.support.errors import InputError, LimitError
 
 _TOLERANCE = Fraction(1, 500)  # of a bracket that still holds δ; any other stops far sooner
+_LEAST_DELTA = Fraction(1, 10**6)
 _GROWTH = 4  # the size grows by this share, as its cost rises steeply
 
 
@@ -51,7 +52,7 @@ class _Search:
             try:
                 self.proofs[examples] = brackets.optimum(self._question, examples, self._aim)
             except LimitError as refusal:
-                self.obstacle = f"at {examples:,} examples, {str(refusal).partition('; ')[0]}"
+                self.obstacle = str(refusal).partition("; ")[0]  # its cure would be fewer examples
                 return None
         return self.proofs[examples]
 
@@ -77,6 +78,8 @@ def find_complexity(
 ) -> PacComplexity:
     """The sample complexity, or its range where a bracket straddles δ or a limit comes first."""
     chance = probability(delta, "δ")
+    if chance < _LEAST_DELTA:
+        raise LimitError(f"δ must be at least {float(_LEAST_DELTA)}, since floats guide the search")
     question = ask(task, epsilon)._replace(delta=chance)
     require_size(question, 0)
     aim = Aim(read_tolerance(tolerance, _TOLERANCE), deadline, float(chance))
@@ -86,9 +89,7 @@ def find_complexity(
     too_few = [size for size, proof in search.proofs.items() if proof.lower > chance]
     enough = [size for size, proof in search.proofs.items() if proof.upper <= chance]
     deciding = [search.proofs[size] for size in sorted(too_few)[-1:] + sorted(enough)[:1]]
-    results = [
-        Minimax(question, each, is_narrow(question, each, aim.tolerance), None) for each in deciding
-    ]
+    results = [Minimax(question, each, is_narrow(each, aim.tolerance), None) for each in deciding]
     lower = max(too_few, default=-1) + 1
     upper = min(enough, default=None)
     reason = "" if lower == upper else search.obstacle or "the brackets between them hold δ"

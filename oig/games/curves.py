@@ -10,9 +10,10 @@ from oig.classes.losses import LossLike
 from oig.classes.task import Task
 from oig.exact import Rational, number
 from oig.games import brackets
-from oig.games.arena import require_size, unit_of
+from oig.games.arena import Arena, require_size
+from oig.games.board import Board
 from oig.games.results import Minimax, MinimaxCurve
-from oig.games.rounds import NEGLIGIBLE, Aim
+from oig.games.rounds import Aim
 from oig.graphs.rates import listed_sizes
 from oig.learners.choices import ALL, require_among
 from oig.learners.named import LearnerLike, as_learner, in_order
@@ -56,10 +57,10 @@ def read_tolerance(tolerance: Rational | None, default: Fraction) -> float:
     return float(wanted)
 
 
-def is_narrow(question: Question, proof: Proof, tolerance: float) -> bool:
+def is_narrow(proof: Proof, tolerance: float) -> bool:
     """Whether the bounds are within the tolerance, if need be on a solver's word."""
     lower = proof.lower if proof.claimed is None else proof.claimed
-    return proof.upper - lower <= max(tolerance * abs(lower), NEGLIGIBLE * unit_of(question))
+    return proof.upper - lower <= tolerance * abs(lower)
 
 
 def find_curve(
@@ -70,24 +71,33 @@ def find_curve(
     deadline: Deadline,
     on_result: Callable[[Minimax], object] | None = None,
 ) -> MinimaxCurve:
-    """Past the deadline, each size that is left gets one round."""
+    """At the deadline the size at hand gets the bracket so far, and later ones are left out."""
     aim = Aim(read_tolerance(tolerance, TOLERANCES[question.objective]), deadline)
     wanted = listed_sizes(sizes)
     require_size(question, max(wanted, default=0))
+    if learner is None and len(wanted) > 1:
+        Board(Arena(question, max(wanted)))  # which refuses too many options
     given = None if learner is None else as_learner(question.task, learner)
     beside = None if given is not None else _transductive_optima(question, deadline)
 
-    results = []
+    results: list[Minimax] = []
     for examples in wanted:
+        if results and deadline.left == 0:
+            break
         if given is None:
             assert beside is not None
             transductive = beside(examples + 1)
             proof = brackets.optimum(question, examples, aim)
         else:
-            with within(deadline):
-                proof = brackets.worst_case(question, examples, aim, given)
+            try:
+                with within(deadline):
+                    proof = brackets.worst_case(question, examples, aim, given)
+            except Unfinished:
+                if not results:
+                    raise
+                break
             transductive = proof.learner.error
-        narrow = is_narrow(question, proof, aim.tolerance)
+        narrow = is_narrow(proof, aim.tolerance)
         results.append(Minimax(question, proof, narrow, transductive))
         if on_result is not None:
             on_result(results[-1])
@@ -222,7 +232,7 @@ def minimax_curve(
     learner, order, among, loss, list_size : optional
         As for `minimax`.
     time_limit : float, optional
-        In seconds, for all sizes together. Those that are left then get a wide bracket.
+        In seconds, for all sizes together. The curve then ends with the size at hand.
 
     Returns
     -------

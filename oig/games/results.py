@@ -77,7 +77,7 @@ class Minimax(_Certifiable):
         The best leave-one-out error on `examples + 1` slots, or your learner's own. None if that is
         past a limit.
     ratio : Fraction or None
-        `transductive / upper`, for the expected excess risk.
+        `transductive / upper`, and at least 1, for the expected excess risk.
 
     Examples
     --------
@@ -133,7 +133,7 @@ class Minimax(_Certifiable):
         """The transductive error is at least this many times the expected excess risk."""
         if self.transductive is None or self.question.objective == FAILURE or self.upper <= 0:
             return None
-        return self.transductive / self.upper
+        return max(self.transductive / self.upper, Fraction(1))  # a wide bracket may hide that
 
     @property
     def _proofs(self) -> list[Proof]:

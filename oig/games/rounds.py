@@ -25,7 +25,7 @@ from oig_solvers.support.deadline import Deadline
 
 MAX_DISTRIBUTIONS = 4000
 MAX_MATRIX = 40_000_000  # options times distributions
-NEGLIGIBLE = 1e-8  # a gap that counts as closed, whatever the value
+NEGLIGIBLE = 1e-8  # the narrowest gap that floats and the rounding can reach
 
 _MOST_ROUNDS = 300
 _FIRST_DISTRIBUTIONS = 100  # at most, on a grid
@@ -53,6 +53,7 @@ class Aim(NamedTuple):
     tolerance: float
     deadline: Deadline
     threshold: float | None = None  # it is enough to know on which side of this the value lies
+    most_rounds: int = _MOST_ROUNDS
 
     def width(self, lower: float) -> float:
         return max(self.tolerance * abs(lower), NEGLIGIBLE)
@@ -103,7 +104,7 @@ class Rounds:
         best: Attained | None = None
         gap = _FIRST_GAP
         with progress.stage(f"rounds at {self._board.arena.examples} examples") as stage:
-            while stage.done < _MOST_ROUNDS:
+            while stage.done < aim.most_rounds:
                 play = solve(self._game, _GAME_GAP * gap, deadline)
                 if play.bound > lower:
                     lower = play.bound

@@ -18,7 +18,15 @@ from oig.learners.tables import training_sets
 from oig.learners.view import ClassView
 from oig_solvers.engines.lp import MAX_OPTIONS
 from oig_solvers.model.game import Costs, Game
-from oig_solvers.support.arrays import Flags, Integers, holding, number_columns, offsets, widen
+from oig_solvers.support.arrays import (
+    Flags,
+    Integers,
+    holding,
+    magnitude,
+    number_columns,
+    offsets,
+    widen,
+)
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require, require_memory
 
@@ -104,7 +112,8 @@ def leave_one_out_game(task: Task, n: int, among: str) -> LeaveOneOut:
 
     # Each label on a list is charged if it is wrong, and all but one are wrong in any case.
     refund = n * (min(task.list_size, task.k) - 1)
-    base = -(_credits(task, samples) // step) - refund
+    credits = _credits(task, samples)
+    base = -(widen(credits, max(step, magnitude(credits))) // step) - refund
     game = Game(starts, base, costs, task.unit * step / n, task.list_size)
     return LeaveOneOut(game, samples, trains, functions, function_of)
 

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from oig.arguments import door
 from oig.games.results import Minimax, MinimaxCurve
 from oig.io.text import Source
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 
 _PANEL = (3.9, 3.3)  # inches
 _MARKER_SIZE = 4  # points
-_SHADE = 0.25  # opacity
+_CAP_SIZE = 2  # points
 _ROOM_ABOVE = 1.15  # times the largest ratio
 
 
@@ -33,7 +35,7 @@ def plot_minimax(curve: MinimaxCurve, path: Source | None = None) -> Picture:
     Returns
     -------
     Picture
-        A bracket that is wide enough to see is shaded.
+        Each dot is an upper bound, with a bar down to the lower one.
 
     Raises
     ------
@@ -65,7 +67,7 @@ def plot_minimax(curve: MinimaxCurve, path: Source | None = None) -> Picture:
             _draw_ratios(every[1], with_ratio)
         for axes in every:
             axes.set_xlabel("training examples m")
-            axes.locator_params(axis="x", integer=True)
+            axes.locator_params(axis="x", integer=True, min_n_ticks=1)
         title = f"{question.task.hypotheses}\n{question.task}; {who}"
         drawn.figure.suptitle(title, size=FONT_SIZE)
     return drawn
@@ -76,23 +78,30 @@ def _draw_values(axes: "Axes", shown: list[Minimax]) -> None:
     sizes = [each.examples for each in shown]
     lower = [float(each.lower) for each in shown]
     upper = [float(each.upper) for each in shown]
-    axes.fill_between(sizes, lower, upper, color=BLUE, alpha=_SHADE, linewidth=0)
-    axes.plot(sizes, upper, "o-", color=BLUE, markersize=_MARKER_SIZE, label="PAC: expected risk")
-    if epsilon is not None:
-        axes.set_ylabel(f"worst-case P(excess risk > {epsilon})")
-    else:
-        known = [each for each in shown if each.transductive is not None]
-        errors = [float(each.transductive or 0) for each in known]
+    widths = [float(each.upper - each.lower) for each in shown]
+    axes.errorbar(
+        sizes,
+        upper,
+        yerr=np.array([widths, np.zeros(len(shown))]),
+        fmt="o-",
+        color=BLUE,
+        markersize=_MARKER_SIZE,
+        capsize=_CAP_SIZE,
+        label="PAC: upper bound, bar to the lower",
+    )
+    known = [each for each in shown if each.ratio is not None]
+    if known:
         axes.plot(
             [each.examples for each in known],
-            errors,
+            [float(each.transductive or 0) for each in known],
             "s--",
             color=ORANGE,
             markersize=_MARKER_SIZE,
             label="transductive, n = m + 1",
         )
-        axes.set_ylabel(f"worst-case {shown[0].question.task.error}")
-        axes.legend()
+    what = shown[0].question.task.error if epsilon is None else f"P(excess risk > {epsilon})"
+    axes.set_ylabel(f"worst-case {what}")
+    axes.legend()
     axes.set_ylim(bottom=min(0, *lower))
 
 

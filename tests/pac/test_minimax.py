@@ -236,6 +236,18 @@ def test_past_the_time_limit_the_bracket_is_wide_and_true(run):
     assert run("check c.json --json")["valid"]
     found = run("minimax thresholds:2 --epsilon 0.1 --delta 0.05 --time-limit 0 --json", status=3)
     assert found["sample_complexity"] == {"lower": 0, "upper": None}
+    found = run("minimax thresholds:2 --examples 1..500 --time-limit 0 --json", status=3)
+    assert (len(found["results"]), found["complete"]) == (1, False)
+
+
+def test_a_bracket_is_narrow_only_relative_to_its_value():
+    assert not oig.minimax(oig.load("thresholds:2"), 1, loss=[[0, 1], [10**9, 0]]).is_narrow
+
+
+def test_a_restricted_game_under_a_loss_of_many_digits():
+    large = F("1.23456789012345678901")
+    found = oig.minimax(oig.load("constants:1"), 0, among="erm", loss=[[0, large], [large, 0]])
+    assert found.transductive == found.upper == large / 2
 
 
 @pytest.mark.parametrize("options", ["", "--epsilon 0.2", "--among proper"])
@@ -285,6 +297,8 @@ def test_the_stored_game_opens():
         ("thresholds:2 --epsilon 0.1 --delta 0.1 --examples 3", "--examples does not apply"),
         ("thresholds:2 --epsilon 0.1 --delta 0.1 --learner erm", "--learner does not apply"),
         ("thresholds:2 --learner erm --among proper", "--among does not apply"),
+        ("thresholds:2 --epsilon 0.1 --delta 1e-9", "at least 1e-06"),
+        ("thresholds:3 --examples 1..300", "options"),
         ("thresholds:2 --epsilon 0", "positive"),
         ("thresholds:2 --tolerance 0", "--tolerance"),
         ("thresholds:2 --examples 1..2 -o t.csv", "one number of examples"),
