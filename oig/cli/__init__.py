@@ -16,9 +16,9 @@ from oig.version import __version__
 _COMMANDS = {
     "solve": "solve",
     "check": "check",
-    "info": "theorems",
-    "verify": "theorems",
-    "search": "theorems",
+    "info": "info",
+    "verify": "verify",
+    "search": "search",
     "rate": "rate",
     "score": "learn",
     "export": "learn",

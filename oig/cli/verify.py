@@ -1,22 +1,17 @@
-"""`oig info`, `oig verify` and `oig search`."""
+"""`oig verify`."""
 
 import textwrap
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
-from oig.census.results import Search
-from oig.census.search import search
 from oig.classes.families import load
-from oig.cli.common import Report, command, tidily, together
-from oig.cli.options import CLASS, LONG_RUN, ORDER, READING, SAMPLE, SEED, read_class, refuse
+from oig.cli.census import CENSUS, attributes, resumable
+from oig.cli.common import Report, command
+from oig.cli.options import ORDER, READING, SAMPLE, refuse
 from oig.cli.status import DONE, FAILED
-from oig.cli.text import columns, describe, show
-from oig.measures.arithmetic import FUNCTIONS
-from oig.measures.info import Entry, info
-from oig.measures.registry import numeric_measures
+from oig.cli.text import columns
 from oig.pac.distributions import Distribution
 from oig.theorems.results import Result, Verification
 from oig.theorems.statements import statements
@@ -24,17 +19,6 @@ from oig.theorems.verify import verify
 
 Row = tuple[str, str]
 
-CENSUS = together(
-    click.option(
-        "--samples", type=click.IntRange(1), help="Random classes, where there are too many (200)."
-    ),
-    SEED,
-    LONG_RUN,
-)
-_VOCABULARY = (
-    f"Quantities: {', '.join(numeric_measures())}. "
-    f"Functions: {', '.join(FUNCTIONS)}. All are exact."
-)
 _LINE_WIDTH = 100
 _READING = ("header", "row_names", "transpose", "format", "columns", "merge_similar")
 _SUMMARY_WIDTH = 74  # what the statements' names leave of a line
@@ -44,58 +28,6 @@ _CHECK_KEYS = (
     *("claim", "holds", "fails", "vacuous", "left", "right", "slack"),
     *("reading", "note", "rows", "arguments"),
 )
-_SEARCH_KEYS = (
-    *("classes", "labelled", "verdict", "failures", "best", "reading"),
-    *("example", "arguments", "quantities", "coverage", "exhaustive"),
-)
-
-
-def _attributes(result: object, keys: Iterable[str]) -> dict[str, object]:
-    return {key: getattr(result, key) for key in keys}
-
-
-def _resumable(checkpoint: str | None) -> AbstractContextManager[None]:
-    if checkpoint:
-        return tidily("; the same command resumes")
-    return tidily("; --checkpoint FILE would let it resume")
-
-
-@command("info", CLASS, SAMPLE)
-def info_command(sample: str | None, **reading: Any) -> Report:
-    """Dimensions with their witnesses, and Rademacher complexity.
-
-    \b
-    Examples:
-      oig info intervals:8
-      oig info hexagon --json
-    """
-    hypotheses = read_class(**reading)
-    found = info(hypotheses, sample)
-    data = {
-        "hypotheses": len(hypotheses),
-        "points": len(hypotheses.points),
-        "labels": [str(label) for label in hypotheses.labels],
-        "dimensions": found.dimensions,
-        "witnesses": found.witnesses,
-        **found.facts,
-        "missing": found.missing,
-    }
-    rows = [(entry.title, _entry_text(entry)) for entry in found.entries]
-    return Report(data, columns([*describe(hypotheses), ("",), *rows]))
-
-
-def _entry_text(entry: Entry) -> str:
-    if entry.value is None:
-        return f"not given: {entry.reason}"
-    if isinstance(entry.value, bool):
-        return "yes" if entry.value else "no"
-    text = show(entry.value)
-    if entry.witness is None or entry.value == 0:
-        return text
-    text += f", {entry.witness.summary}"
-    if entry.witness.is_abridged:
-        text += " (whole in --json)"
-    return text
 
 
 @command(
@@ -138,7 +70,7 @@ def verify_command(
     reading = {key: options.pop(key) for key in _READING}
     if source is None:
         refuse("it goes with --class", "data", *reading)
-        with _resumable(options["checkpoint"]):
+        with resumable(options["checkpoint"]):
             found = verify(names, **options)
         return _verification_report(found, notes=[])
     hypotheses = load(source, options.pop("labels"), **reading)
@@ -162,7 +94,7 @@ def _verification_report(found: Verification, notes: list[str]) -> Report:
     pairs = zip(found.records(), found, strict=True)
     data = {
         "results": [record | _result_details(result) for record, result in pairs],
-        **_attributes(found, ("skipped", "coverage", "classes", "labelled")),
+        **attributes(found, ("skipped", "coverage", "classes", "labelled")),
     }
     return Report(data, _verification_lines(found, notes), DONE if found else FAILED)
 
@@ -170,7 +102,7 @@ def _verification_report(found: Verification, notes: list[str]) -> Report:
 def _result_details(result: Result) -> dict[str, object]:
     return {
         "failures": result.failures,
-        "checks": [_attributes(check, _CHECK_KEYS) for check in result.checks],
+        "checks": [attributes(check, _CHECK_KEYS) for check in result.checks],
         "ratio": result.ratio,
         "counterexample": result.counterexample,
         "tightest": result.tightest.rows,
@@ -224,68 +156,3 @@ def _skipped_lines(skipped: dict[str, str]) -> Iterator[str]:
     for reason, names in by_reason.items():
         text = f"Skipped ({reason}): {', '.join(names)}"
         yield textwrap.fill(text, _LINE_WIDTH, subsequent_indent="  ", break_on_hyphens=False)
-
-
-@command(
-    "search",
-    click.option(
-        "--points", type=int, required=True, metavar="N", help="Visit the classes on N points."
-    ),
-    click.option("--where", metavar="EXPR", help="Keep only the classes for which this is true."),
-    click.option("--claim", metavar="EXPR", help="Find its smallest counterexample."),
-    click.option("--maximize", metavar="EXPR", help="Find the class where this is largest."),
-    click.option("--labels", metavar="A,B,…", help="The label set (0,1)."),
-    CENSUS,
-    epilog=_VOCABULARY,
-)
-def search_command(
-    points: int, where: str | None, claim: str | None, maximize: str | None, **options: Any
-) -> Report:
-    """Hunt for a counterexample or an extreme class among all small classes.
-
-    \b
-    Examples:
-      oig search --points 4 --claim "density <= vc / 2"
-      oig search --points 4 --where "vc == 2" --maximize agnostic
-      oig search --points 4 --where ample
-    """
-    with _resumable(options["checkpoint"]):
-        found = search(points, where=where, claim=claim, maximize=maximize, **options)
-    lines = [found.coverage, "", *columns(_search_rows(found, where, claim, maximize))]
-    return Report(_attributes(found, _SEARCH_KEYS), lines, DONE if found else FAILED)
-
-
-def _search_rows(
-    found: Search, where: str | None, claim: str | None, maximize: str | None
-) -> Iterator[Row]:
-    if where is not None:
-        yield "where", where
-    yield "classes", _passed(found)
-    example_title = "smallest"
-    if claim is not None:
-        yield "claim", f"{claim}: {_outcome(found)}"
-        example_title = "smallest counterexample"
-    if found.reading is not None:
-        caveat = "" if found.exhaustive else ", among those sampled"
-        yield f"largest {maximize}", found.reading + caveat
-        example_title = "attained by"
-    if found.example:
-        yield example_title, f"oig solve {found.arguments}"
-        if found.quantities:
-            yield "", ", ".join(f"{name} = {value}" for name, value in found.quantities.items())
-
-
-def _passed(found: Search) -> str:
-    if found.classes:
-        return f"{found.classes:,}, standing for {found.labelled:,} labelled"
-    if found.exhaustive:
-        return "none passes the filter"
-    return "none that was sampled passes the filter"
-
-
-def _outcome(found: Search) -> str:
-    if found.verdict == "fails":
-        return f"FAILS on {found.failures:,}"
-    if found.verdict == "unrefuted":
-        return "unrefuted (a sample proves nothing)"
-    return "holds" if found.classes else "holds, but vacuously"
