@@ -1,11 +1,11 @@
 """From a user's options to the census that answers them."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from oig.census.sources import Census, Labelled, Orbits, Samples
 from oig.labels import Label, declared
-from oig_solvers.support.errors import InputError, inapplicable
+from oig_solvers.support.errors import InputError, LimitError, inapplicable
 from oig_solvers.support.limits import require
 
 MAX_ORBIT_POINTS = 5
@@ -19,13 +19,14 @@ _HUGE_POINTS = 64  # are past the limit already, so a larger power is not comput
 
 @dataclass(frozen=True)
 class Request:
-    """The options, with their defaults filled in. A checkpoint stores these fields."""
+    """The options, with their defaults filled in."""
 
     points: int
     labels: tuple[Label, ...]
     up_to_symmetry: bool  # whether every question is invariant
     samples: int
     seed: int
+    within: str | None = None
 
     @staticmethod
     def of(
@@ -34,6 +35,7 @@ class Request:
         up_to_symmetry: bool,
         samples: int | None,
         seed: int | None,
+        within: str | None = None,
     ) -> "Request":
         """From a user's options, where None is the default."""
         request = Request(
@@ -42,10 +44,23 @@ class Request:
             up_to_symmetry,
             DEFAULT_SAMPLES if samples is None else samples,
             seed or 0,
+            within,
         )
         if samples is not None and request.census().is_exhaustive:
             raise inapplicable("samples", "every class is visited")
         return request
+
+    @property
+    def has_census(self) -> bool:
+        """Whether some census visits every class that is asked for. No limit is raised."""
+        try:
+            return self.census().is_exhaustive
+        except LimitError:
+            return False
+
+    def job(self) -> dict[str, object]:
+        """What a checkpoint stores, so that it resumes no other census."""
+        return {name: value for name, value in asdict(self).items() if value is not None}
 
     def census(self) -> Census:
         """The cheapest source that misses no class, or else a sample."""
