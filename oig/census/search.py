@@ -1,7 +1,7 @@
 """Conjecture search: a claim's smallest counterexample, or the class that maximises a value."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -46,6 +46,7 @@ def search(
     maximize: QuestionLike | None = None,
     invariant: bool = False,
     labels: Iterable[object] | None = None,
+    within: str | None = None,
     samples: int | None = None,
     seed: int | None = None,
     checkpoint: Source | None = None,
@@ -73,6 +74,9 @@ def search(
         Whether the functions given here respect permuting and flipping points.
     labels : iterable, optional
         The label set. By default 0 and 1.
+    within : str, optional
+        Visit only one family of binary classes, on up to six points: `"ample"`, `"vc1"` for VC
+        dimension at most 1, or `"size:S"` for at most S rows, where S is at most 8.
     samples : int, optional
         The number of random classes, where not all are visited. By default 200.
     seed : int, optional
@@ -114,13 +118,13 @@ def search(
             question.require_resumable()
 
     is_invariant = all(question.is_invariant for question in given)
-    request = Request.of(points, labels, is_invariant, samples, seed)
+    request = Request.of(points, labels, is_invariant, samples, seed, within)
     census = request.census()
     if seed is not None and census.is_exhaustive:
         raise inapplicable("seed", "every class is visited")
 
     hunt = _Hunt(*questions)
-    job = ["search", asked, asdict(request)]
+    job = ["search", asked, request.job()]
     parts = visit(census, hunt.examine, SearchPart, job, checkpoint, scheduler)
     return hunt.merge(parts, census)
 

@@ -10,6 +10,11 @@ from oig.cli.options import LONG_RUN, SEED
 
 CENSUS = together(
     click.option(
+        "--within",
+        metavar="FAMILY",
+        help="Only ample, vc1 or size:S (at most S rows), on up to 6 binary points.",
+    ),
+    click.option(
         "--samples", type=click.IntRange(1), help="Random classes, where there are too many (200)."
     ),
     SEED,

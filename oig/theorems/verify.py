@@ -1,7 +1,6 @@
 """`verify`: the front door to the statements, on one class or on a census."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any
 
 from oig.arguments import door
@@ -31,6 +30,7 @@ def verify(
     all_classes: int | None = None,
     sample: SampleLike = None,
     labels: Iterable[object] | None = None,
+    within: str | None = None,
     samples: int | None = None,
     seed: int | None = None,
     checkpoint: Source | None = None,
@@ -63,6 +63,9 @@ def verify(
         For one class. By default, every point once.
     labels : iterable, optional
         The label set. By default the class's own, or 0 and 1 in a census.
+    within : str, optional
+        Visit only one family of binary classes, on up to six points: `"ample"`, `"vc1"` for VC
+        dimension at most 1, or `"size:S"` for at most S rows, where S is at most 8.
     samples : int, optional
         The number of random classes, where a census cannot visit all. By default 200.
     seed : int, optional
@@ -127,7 +130,11 @@ def verify(
 
     if hypotheses is not None and all_classes is None:
         refuse_given(
-            "it goes with a census", samples=samples, checkpoint=checkpoint, scheduler=scheduler
+            "it goes with a census",
+            within=within,
+            samples=samples,
+            checkpoint=checkpoint,
+            scheduler=scheduler,
         )
         _require_read(given, judges)
         if labels is not None:
@@ -142,7 +149,7 @@ def verify(
     # Without names, the panel skips what is not invariant.
     needs_labelled = by_name and not all(judge.is_invariant for judge in judges)
     up_to_symmetry = not (needs_labelled or needs_every_labelling(learner))
-    request = Request.of(all_classes, labels, up_to_symmetry, samples, seed)
+    request = Request.of(all_classes, labels, up_to_symmetry, samples, seed, within)
     census = request.census()
     read_by_census = set() if census.is_exhaustive else {"seed"}
     _require_read(given.keys() - read_by_census, judges)
@@ -152,7 +159,7 @@ def verify(
             raise InputError("a checkpoint cannot tell whether your statement has changed")
 
     panel = Panel(judges, by_name, settings, census)
-    job = ["verify", names, asdict(request), vars(settings)]
+    job = ["verify", names, request.job(), vars(settings)]
     parts = visit(census, panel.examine, VerifyPart, job, checkpoint, scheduler)
     return panel.merge(parts, census.coverage(Tally.total(part.visited for part in parts)))
 
