@@ -40,21 +40,23 @@ def run_shards(
     job: object = None,
     checkpoint: Source | None = None,
     scheduler: str | None = None,
+    first: int = 0,
 ) -> list[T]:
-    """`shard(0)`, `shard(1)`, … in order. A shard may run twice. A checkpoint needs plain JSON.
+    """`count` shards from `first`, in order. A shard may run twice. A checkpoint needs plain JSON.
 
     `job` describes the run, so that its checkpoint resumes no other. `what` names the shards in
     the progress. Raises `Unfinished` if the cluster at `scheduler` fails on the way.
     """
+    numbers = range(first, first + count)
     with open_checkpoint(checkpoint, job) as done, stage(what, count) as progress:
-        todo = [number for number in range(count) if str(number) not in done.shards]
+        todo = [number for number in numbers if str(number) not in done.shards]
         progress.done = count - len(todo)
         finished = _on_cores(shard, todo) if scheduler is None else _on_dask(shard, todo, scheduler)
         with closing(finished):
             for number, result in finished:
                 done.add(number, result)
                 progress.done += 1
-    return [cast(T, done.shards[str(number)]) for number in range(count)]
+    return [cast(T, done.shards[str(number)]) for number in numbers]
 
 
 def _on_cores(shard: Callable[[int], T], todo: list[int]) -> Finished[T]:

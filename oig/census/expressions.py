@@ -41,7 +41,8 @@ class Expression:
         self._known = numeric_measures() if known is None else known
         self._python = text.strip().translate(_SPELLINGS)
         try:
-            self._evaluate = self._compile(ast.parse(self._python, mode="eval").body, 0)
+            self.tree = ast.parse(self._python, mode="eval").body
+            self._evaluate = self.part(self.tree)
             if not self.measures:
                 self._evaluate({})  # so that a bad constant is refused before any search
         except (RecursionError, MemoryError):
@@ -57,6 +58,10 @@ class Expression:
     def __reduce__(self) -> tuple[object, ...]:
         """A worker compiles it again, with the measures that its own registry may lack."""
         return Expression, (self.text, self.measures)
+
+    def part(self, node: ast.expr) -> Evaluate:
+        """What evaluates one node of its `tree`."""
+        return self._compile(node, 0)
 
     def _compile(self, node: ast.expr, depth: int) -> Evaluate:
         require(depth, MAX_EXPRESSION_DEPTH, "levels in an expression")

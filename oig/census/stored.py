@@ -1,8 +1,8 @@
 """The records that shards return, as the JSON of a checkpoint, and back.
 
 A record is a dataclass or a named tuple, and is stored as an object with its fields' names. So
-renaming a field changes the format. A number other than an `int` is stored as text: `3/4`,
-`-sqrt(2)`, or `[low, high]` with both ends in full.
+renaming a field changes the format, but adding one with a default does not. A number other than an
+`int` is stored as text: `3/4`, `-sqrt(2)`, or `[low, high]` with both ends in full.
 """
 
 import inspect
@@ -63,7 +63,8 @@ def _read(kind: Any, data: Any) -> object:
     if origin is dict:
         _, item_kind = get_args(kind)
         return {key: _read(item_kind, item) for key, item in data.items()}
-    return kind(**{name: _read(each, data[name]) for name, each in _field_types(kind).items()})
+    types = _field_types(kind)
+    return kind(**{name: _read(types[name], data[name]) for name in types if name in data})
 
 
 @cache

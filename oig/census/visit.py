@@ -27,10 +27,23 @@ def visit(
     `job` describes the run, so that its checkpoint resumes no other.
     """
     shard = partial(_examine_shard, census, examine)
+    return run_parts(shard, range(census.shards), "census", kind, job, checkpoint, scheduler)
+
+
+def run_parts(
+    shard: Callable[[int], Part],
+    numbers: range,
+    what: str,
+    kind: type[Part],
+    job: object,
+    checkpoint: Source | None,
+    scheduler: str | None,
+) -> list[Part]:
+    """As `run_shards`, for shards that return records of this `kind`."""
     if checkpoint is None:
-        return run_shards(shard, census.shards, "census", scheduler=scheduler)
+        return run_shards(shard, len(numbers), what, scheduler=scheduler, first=numbers.start)
     as_json = partial(_stored_shard, shard)
-    stored = run_shards(as_json, census.shards, "census", job, checkpoint, scheduler)
+    stored = run_shards(as_json, len(numbers), what, job, checkpoint, scheduler, numbers.start)
     try:
         return [from_stored(kind, data) for data in stored]
     except ValueError:
