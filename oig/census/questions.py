@@ -7,12 +7,14 @@ from typing import NamedTuple, cast
 import numpy as np
 
 from oig.census.expressions import Expression, explain
+from oig.census.slack import UNGRADED, distance_to
 from oig.classes.hypotheses import HypothesisClass
 from oig.measures.batch import Batch, Inapplicable
+from oig.measures.custom import MeasureFailed
 from oig.measures.instances import instance
-from oig.reals import Number, as_real
+from oig.reals import Number, Undefined, as_real
 from oig_solvers.support.arrays import Flags, Integers
-from oig_solvers.support.errors import InputError
+from oig_solvers.support.errors import InputError, LimitError
 
 QuestionLike = str | Callable[[HypothesisClass], object]
 
@@ -22,8 +24,13 @@ class Answer(NamedTuple):
 
     value: Number
     measures: dict[str, Number]  # that it read
-    classes: int
-    smallest: int  # the first of them with the fewest rows
+
+
+def is_no_value(error: BaseException | None) -> bool:
+    """Whether a question's error only says that it is undefined, or past a limit, on some class."""
+    if isinstance(error, MeasureFailed):
+        return is_no_value(error.__cause__)
+    return isinstance(error, Undefined | LimitError | ArithmeticError)
 
 
 class Question(ABC):
@@ -37,6 +44,10 @@ class Question(ABC):
     @abstractmethod
     def require_resumable(self) -> None:
         """Refuse a checkpoint, unless the question's text fixes its meaning."""
+
+    def distance_to(self, wanted: bool) -> Callable[[Answer], float]:
+        """How far an answer is from that truth value."""
+        return lambda answer: 0.0 if (answer.value != 0) == wanted else UNGRADED
 
     def is_true(self, batch: Batch) -> Flags:
         """For each class, whether its answer is other than 0."""
@@ -66,6 +77,10 @@ class _Written(Question):
                     "leave it out"
                 )
 
+    def distance_to(self, wanted: bool) -> Callable[[Answer], float]:
+        distance = distance_to(wanted, self._expression)
+        return lambda answer: distance(answer.measures)
+
     def answers(self, batch: Batch) -> tuple[Integers, list[Answer]]:
         expression = self._expression
         try:
@@ -80,11 +95,11 @@ class _Written(Question):
                 value = +expression(**measures)  # which makes a number of a truth value
             except (ArithmeticError, TypeError, ValueError) as error:
                 where = instance(batch, case.smallest).arguments
-                raise InputError(
+                raise Undefined(
                     f"{expression.text} on {where}: {explain(error)}; "
                     "a filter can leave such classes out"
                 ) from None
-            answers.append(Answer(value, measures, case.classes, case.smallest))
+            answers.append(Answer(value, measures))
         return case_of, answers
 
 
@@ -98,4 +113,4 @@ class _Function(Question):
 
     def answers(self, batch: Batch) -> tuple[Integers, list[Answer]]:
         column = batch.each(lambda found: as_real(self._function(found), "the function's value"))
-        return column.codes, [Answer(value, {}, 1, i) for i, value in enumerate(column.values)]
+        return column.codes, [Answer(value, {}) for value in column.values]

@@ -2,10 +2,21 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import NamedTuple
 
 from oig.census.verdicts import Verdict
 from oig.markup import Tabular
 from oig.reals import Number
+
+
+class Example(NamedTuple):
+    """One of the best few classes. `value` and `reading` are None unless something is maximised."""
+
+    rows: list[str]
+    arguments: str
+    quantities: dict[str, str]
+    value: Fraction | str | None = None
+    reading: str | None = None
 
 
 @dataclass(frozen=True, repr=False)
@@ -15,13 +26,13 @@ class Search(Tabular):
     Attributes
     ----------
     classes : int
-        The classes that passed the filter.
+        The classes that passed the filter. Annealing counts those that it measured, with repeats.
     labelled : int
         The labelled classes that those stand for.
     verdict : {"holds", "fails", "unrefuted"} or None
-        On the claim, if there was one. A sample that finds nothing leaves it unrefuted.
+        On the claim, if there was one. Only an exhaustive census says that it holds.
     failures : int
-        The classes on which the claim fails.
+        The classes on which the claim fails. Annealing counts its different counterexamples.
     best : Fraction, str or None
         The largest value: a fraction, or else the text `sqrt(…)` or `[low, high]`.
     best_value : int, Fraction, Real or None
@@ -40,6 +51,11 @@ class Search(Tabular):
         What was visited.
     exhaustive : bool
         Whether that was every class. If not, `best` is only the best that was found.
+    method : str
+        The method that ran.
+    top : list
+        The best few examples, from `example` on. Each has `rows`, `arguments` and `quantities`,
+        and a `value` and a `reading` like `best` and `reading`.
 
     Examples
     --------
@@ -60,6 +76,8 @@ class Search(Tabular):
     example: list[str] | None = None
     arguments: str | None = None
     quantities: dict[str, str] = field(default_factory=dict)
+    method: str = "census"
+    top: list[Example] = field(default_factory=list)
     # Results are compared by their text, since two enclosures cannot be shown to be equal.
     best_value: Number | None = field(default=None, compare=False)
     values: dict[str, Number] = field(default_factory=dict, compare=False)

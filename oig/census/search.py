@@ -1,40 +1,25 @@
 """Conjecture search: a claim's smallest counterexample, or the class that maximises a value."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from fractions import Fraction
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
 
 from oig.arguments import door
-from oig.census.questions import Answer, Question, QuestionLike, as_question
+from oig.census.annealing import by_annealing
+from oig.census.exhaustion import by_census
+from oig.census.hunt import Hunt, Run
+from oig.census.questions import QuestionLike, as_question
 from oig.census.request import Request
 from oig.census.results import Search
-from oig.census.sources import Census, Tally
-from oig.census.verdicts import verdict_of
-from oig.census.visit import visit
 from oig.io.text import Source
-from oig.measures.batch import Batch
-from oig.measures.instances import Instance, instance
-from oig.reals import Number, Real, enclose, readable
-from oig_solvers.support.errors import InputError, inapplicable
+from oig_solvers.support.deadline import Deadline
+from oig_solvers.support.errors import InputError, option, refuse_given, unknown
+from oig_solvers.support.limits import require
 
+MAX_TOP = 1000
 
-class Find(NamedTuple):
-    """The best example of one shard."""
-
-    value: Number  # 0, unless something is maximised
-    size: int
-    instance: Instance
-    measures: dict[str, Number]
-
-
-class SearchPart(NamedTuple):
-    """What one shard found. Checkpoints store it."""
-
-    visited: Tally
-    passed: Tally
-    failures: int
-    find: Find | None
+METHODS: dict[str, Callable[[Hunt, Request, Run], Search]] = {
+    "census": by_census,
+    "anneal": by_annealing,
+}
 
 
 @door
@@ -47,6 +32,9 @@ def search(
     invariant: bool = False,
     labels: Iterable[object] | None = None,
     within: str | None = None,
+    method: str | None = None,
+    top: int | None = None,
+    time_limit: float | None = None,
     samples: int | None = None,
     seed: int | None = None,
     checkpoint: Source | None = None,
@@ -54,10 +42,10 @@ def search(
 ) -> Search:
     """Visit the classes on that many points that satisfy `where`; test `claim`, or `maximize`.
 
-    With two labels every non-empty class on up to five points is visited, once up to permuting
-    and flipping points. A function or a measure of your own may tell such classes apart, so it
-    runs on every labelled class, on up to four points, unless it is declared invariant. With more
-    labels every class is visited if there are at most nine possible rows, and else a sample.
+    A census visits every non-empty class, once up to permuting points and each point's labels. A
+    function or a measure of your own may tell such classes apart, so it runs on every labelled
+    class, unless it is declared invariant. Where there are too many classes, annealing walks among
+    them, on up to 12 points. It can refute a claim, but never proves one.
 
     Parameters
     ----------
@@ -77,10 +65,19 @@ def search(
     within : str, optional
         Visit only one family of binary classes, on up to six points: `"ample"`, `"vc1"` for VC
         dimension at most 1, or `"size:S"` for at most S rows, where S is at most 8.
+    method : {"census", "anneal"}, optional
+        By default a census if one visits every class, or if `samples` or `within` is given, and
+        else annealing. Annealing skips a class on which a question is undefined or past a limit.
+    top : int, optional
+        How many of the best examples the result lists, at most. By default 1.
+    time_limit : float, optional
+        Seconds. Annealing goes on until then; without it, it does a fixed amount of work, and its
+        answer depends only on the seed. A census that has not ended by then is given up.
     samples : int, optional
-        The number of random classes, where not all are visited. By default 200.
+        With more than two labels and too many classes, visit that many random ones. By default
+        200, if the method is `"census"`.
     seed : int, optional
-        For those classes. By default 0.
+        For annealing, or for those classes. By default 0.
     checkpoint : path, optional
         A file to save progress in, and to resume from.
     scheduler : str, optional
@@ -94,11 +91,13 @@ def search(
     Raises
     ------
     InputError
-        If a question cannot be read, or has no value on some class; if both `claim` and
-        `maximize` are given; if an option has no effect; or if `checkpoint` comes with a function
-        or a measure of your own.
+        If a question cannot be read, or has no value on some class of a census; if both `claim`
+        and `maximize` are given; if an option has no effect; or if `checkpoint` comes with a
+        function or a measure of your own.
     LimitError
         If there are too many points.
+    Unfinished
+        If the time runs out during a census.
 
     Examples
     --------
@@ -107,9 +106,15 @@ def search(
     Fraction(3, 4)
     >>> oig.search(4, claim="density <= vc / 2").example
     ['0000', '0001', '0010']
+    >>> oig.search(6, labels=[0, 1, 2], where="natarajan == 2", claim="density <= 1").verdict
+    'fails'
     """
     if claim is not None and maximize is not None:
         raise InputError("give a claim or something to maximise, not both")
+    if top == 0:
+        raise InputError(f"{option('top')} must be at least 1")
+    require(top or 1, MAX_TOP, "examples to list")
+    deadline = Deadline.after(time_limit)
     asked = [where, claim, maximize]
     questions = [None if each is None else as_question(each, invariant) for each in asked]
     given = [each for each in questions if each is not None]
@@ -119,79 +124,24 @@ def search(
 
     is_invariant = all(question.is_invariant for question in given)
     request = Request.of(points, labels, is_invariant, samples, seed, within)
-    census = request.census()
-    if seed is not None and census.is_exhaustive:
-        raise inapplicable("seed", "every class is visited")
-
-    hunt = _Hunt(*questions)
-    job = ["search", asked, request.job()]
-    parts = visit(census, hunt.examine, SearchPart, job, checkpoint, scheduler)
-    return hunt.merge(parts, census)
-
-
-@dataclass(frozen=True)
-class _Hunt:
-    where: Question | None
-    claim: Question | None
-    maximize: Question | None
-
-    def examine(self, batch: Batch) -> SearchPart:
-        visited = Tally.of(batch)
-        if self.where is not None and len(batch):
-            batch = batch.select(self.where.is_true(batch))
-        candidates = self._candidates(batch) if len(batch) else []
-        failures = 0 if self.claim is None else sum(each.classes for each in candidates)
-        return SearchPart(visited, Tally.of(batch), failures, _best(batch, candidates))
-
-    def _candidates(self, batch: Batch) -> list[Answer]:
-        """The answers whose classes could serve as the example."""
-        if self.maximize is not None:
-            _, answers = self.maximize.answers(batch)
-            return answers
-        if self.claim is not None:
-            _, answers = self.claim.answers(batch)
-            return [answer for answer in answers if answer.value == 0]
-        return [Answer(0, {}, len(batch), smallest=int(batch.sizes.argmin()))]
-
-    def merge(self, parts: list[SearchPart], census: Census) -> Search:
-        passed = Tally.total(part.passed for part in parts)
-        failures = sum(part.failures for part in parts)
-        outcome = Search(
-            classes=passed.classes,
-            labelled=passed.labelled,
-            verdict=None if self.claim is None else verdict_of(failures, census.is_exhaustive),
-            failures=failures,
-            coverage=census.coverage(Tally.total(part.visited for part in parts)),
-            exhaustive=census.is_exhaustive,
-        )
-        finds = [part.find for part in parts if part.find is not None]
-        if not finds:
-            return outcome
-        find = min(finds, key=lambda each: _rank(each.value, each.size))
-        outcome = replace(
-            outcome,
-            example=find.instance.rows,
-            arguments=find.instance.arguments,
-            quantities={name: str(value) for name, value in find.measures.items()},
-            values=find.measures,
-        )
-        if self.maximize is None:
-            return outcome
-        best = str(find.value) if isinstance(find.value, Real) else Fraction(find.value)
-        return replace(outcome, best=best, best_value=find.value, reading=readable(find.value))
+    chosen = _choose(method, request, samples, seed)
+    job: list[object] = ["search", asked, request.job()]
+    if top is not None:
+        job.append(top)
+    to_pass, to_refute, to_maximize = questions
+    hunt = Hunt(to_pass, to_refute, to_maximize, top or 1)
+    return METHODS[chosen](hunt, request, Run(job, checkpoint, scheduler, deadline))
 
 
-def _rank(value: Number, size: int) -> tuple[Fraction, int]:
-    """Least for the largest value, and then for the fewest rows."""
-    return -enclose(value).low, size
-
-
-def _best(batch: Batch, candidates: list[Answer]) -> Find | None:
-    if not candidates:
-        return None
-
-    def size(answer: Answer) -> int:
-        return int(batch.sizes[answer.smallest])
-
-    best = min(candidates, key=lambda each: (_rank(each.value, size(each)), each.smallest))
-    return Find(best.value, size(best), instance(batch, best.smallest), best.measures)
+def _choose(method: str | None, request: Request, samples: int | None, seed: int | None) -> str:
+    """The method's name. Options that it has no use for are refused."""
+    if method is None:
+        asks_for_census = samples is not None or request.within is not None
+        method = "census" if asks_for_census or request.has_census else "anneal"
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    if method != "census":
+        refuse_given("it is for a census", samples=samples, within=request.within)
+    elif request.has_census:
+        refuse_given("every class is visited", seed=seed)
+    return method

@@ -5,10 +5,11 @@ from typing import Any
 
 import click
 
-from oig.census.results import Search
-from oig.census.search import search
+from oig.census.results import Example, Search
+from oig.census.search import METHODS, search
 from oig.cli.census import CENSUS, attributes, resumable
 from oig.cli.common import Report, command
+from oig.cli.options import SECONDS
 from oig.cli.status import DONE, FAILED
 from oig.cli.text import columns
 from oig.measures.arithmetic import FUNCTIONS
@@ -23,7 +24,7 @@ _VOCABULARY = (
 # The attributes that --json shows.
 _SEARCH_KEYS = (
     *("classes", "labelled", "verdict", "failures", "best", "reading"),
-    *("example", "arguments", "quantities", "coverage", "exhaustive"),
+    *("example", "arguments", "quantities", "coverage", "exhaustive", "method"),
 )
 
 
@@ -36,24 +37,36 @@ _SEARCH_KEYS = (
     click.option("--claim", metavar="EXPR", help="Find its smallest counterexample."),
     click.option("--maximize", metavar="EXPR", help="Find the class where this is largest."),
     click.option("--labels", metavar="A,B,…", help="The label set (0,1)."),
+    click.option(
+        "--method",
+        type=click.Choice(list(METHODS)),
+        help="By default a census where one visits every class, and else annealing.",
+    ),
+    click.option("--top", type=click.IntRange(1), metavar="K", help="List the best K examples."),
+    click.option(
+        "--time-limit", type=SECONDS, metavar="S", help="Anneal for this long, or give up a census."
+    ),
     CENSUS,
     epilog=_VOCABULARY,
 )
 def search_command(
     points: int, where: str | None, claim: str | None, maximize: str | None, **options: Any
 ) -> Report:
-    """Hunt for a counterexample or an extreme class among all small classes.
+    """Hunt for a counterexample or an extreme class, by a census or by annealing.
 
     \b
     Examples:
       oig search --points 4 --claim "density <= vc / 2"
       oig search --points 4 --where "vc == 2" --maximize agnostic
-      oig search --points 4 --where ample
+      oig search --points 4 --where ample --top 3
+      oig search --points 8 --where "vc == 2" --maximize density
     """
     with resumable(options["checkpoint"]):
         found = search(points, where=where, claim=claim, maximize=maximize, **options)
     lines = [found.coverage, "", *columns(_search_rows(found, where, claim, maximize))]
-    return Report(attributes(found, _SEARCH_KEYS), lines, DONE if found else FAILED)
+    document = attributes(found, _SEARCH_KEYS)
+    document["top"] = [example._asdict() for example in found.top]
+    return Report(document, lines, DONE if found else FAILED)
 
 
 def _search_rows(
@@ -67,26 +80,44 @@ def _search_rows(
         yield "claim", f"{claim}: {_outcome(found)}"
         example_title = "smallest counterexample"
     if found.reading is not None:
-        caveat = "" if found.exhaustive else ", among those sampled"
+        caveat = "" if found.exhaustive else f", among those {_visited(found)}"
         yield f"largest {maximize}", found.reading + caveat
         example_title = "attained by"
-    if found.example:
-        yield example_title, f"oig solve {found.arguments}"
-        if found.quantities:
-            yield "", ", ".join(f"{name} = {value}" for name, value in found.quantities.items())
+    elif found.method == "anneal":
+        example_title += " found"
+    for place, example in enumerate(found.top, 1):
+        if place == 1:
+            yield from _example_rows(example_title, example)
+        elif example.reading is None:
+            yield from _example_rows(f"number {place}", example)
+        else:
+            yield f"number {place}", example.reading
+            yield from _example_rows("", example)
+
+
+def _example_rows(title: str, example: Example) -> Iterator[Row]:
+    yield title, f"oig solve {example.arguments}"
+    if example.quantities:
+        yield "", ", ".join(f"{name} = {value}" for name, value in example.quantities.items())
+
+
+def _visited(found: Search) -> str:
+    return "tried" if found.method == "anneal" else "sampled"
 
 
 def _passed(found: Search) -> str:
-    if found.classes:
-        return f"{found.classes:,}, standing for {found.labelled:,} labelled"
-    if found.exhaustive:
-        return "none passes the filter"
-    return "none that was sampled passes the filter"
+    if not found.classes:
+        among = "" if found.exhaustive else f" that was {_visited(found)}"
+        return f"none{among} passes the filter"
+    if found.method == "anneal":
+        return f"{found.classes:,} measured, with repeats"
+    return f"{found.classes:,}, standing for {found.labelled:,} labelled"
 
 
 def _outcome(found: Search) -> str:
     if found.verdict == "fails":
         return f"FAILS on {found.failures:,}"
     if found.verdict == "unrefuted":
-        return "unrefuted (a sample proves nothing)"
+        what = "annealing" if found.method == "anneal" else "a sample"
+        return f"unrefuted ({what} proves nothing)"
     return "holds" if found.classes else "holds, but vacuously"
