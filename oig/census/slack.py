@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable
+from fractions import Fraction
 from itertools import pairwise
 
 from oig.census.expressions import Evaluate, Expression, Values
@@ -12,7 +13,7 @@ Distance = Callable[[Values], float]
 
 UNGRADED = 1.0  # the distance of a condition that can only say yes or no
 _TIE = 1e-6  # what equal sides lack, where they should differ
-_HUGE = 10**100  # so that sums of estimates stay finite
+_HUGE = Fraction(10**100)  # so that sums of estimates stay finite
 
 
 def estimate(value: Number) -> float:
