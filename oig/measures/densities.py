@@ -9,6 +9,7 @@ from oig.classes.task import Sample, Task
 from oig.graphs.credits import MAX_COPIES, binomial_sum, count_credits
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import orient
+from oig.measures import small_cuts
 from oig.measures.batch import Batch
 from oig.measures.columns import Column, integers, listed, ratios
 from oig.measures.declaration import Role, built_in
@@ -32,6 +33,9 @@ from oig_solvers.support.text import brief
 
 _EXHAUSTIVE_VERTICES = 512  # past which even planning the search is not worth its time
 _EXHAUSTIVE_CELLS = 1 << 27  # enough for the 6-cube
+# The vertices up to which all subsets are quick in a census: with pairs, and with hyperedges.
+_QUICK_CUBE = 32
+_QUICK_GRID = 9
 
 
 @built_in(Role.NUMBER, invariant=True)
@@ -95,12 +99,22 @@ def _certified_optimum(sample: Sample, hypotheses: HypothesisClass) -> Fraction:
 def _largest_densities(problems: Problems) -> Column[Fraction]:
     """With no closed form: over all subsets if that fits, and else by min cut."""
     graph, credits, present = problems
+    if _suits_small_cuts(problems):
+        return ratios(*small_cuts.largest_densities(problems), "min cut")
     if _can_be_exhausted(graph):
         subsets, totals = exhaustive.densest(graph, credits, present)
         return ratios(totals, subsets.sum(axis=0), "exhaustive")
     options = Options(Objective.FRACTIONAL)
     solutions = (solve(side_by_side(graph, each[:, None]), options) for each in credits.T)
     return listed([solution.lower for solution in solutions], "min cut")
+
+
+def _suits_small_cuts(problems: Problems) -> bool:
+    """Whether they are parts of a graph, or many credits on it, and all subsets would be slow."""
+    graph, credits, present = problems
+    if graph.vertices <= (_QUICK_CUBE if graph.starts is None else _QUICK_GRID):
+        return False
+    return credits.shape[1] > 1 or (present is not None and not present.all())
 
 
 def _can_be_exhausted(graph: Hypergraph) -> bool:
