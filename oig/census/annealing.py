@@ -20,7 +20,7 @@ MAX_ANNEALED_POINTS = 12
 
 # Checkpoints number the chains, so these are part of their format.
 _CHAINS = 8  # without a time limit, and in the first round with one
-_WORK = 400_000  # of each of those
+_WORK = 800_000  # of each of those
 _LONGEST = 16  # times as much, for later chains
 _WIDEST_ROUND = 256  # chains
 

@@ -5,6 +5,7 @@ that pass the filter, and among them a large value or a claim with little slack.
 """
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
@@ -27,6 +28,7 @@ _MEASURED = 16  # of those that pass, since a filter tends to be the cheaper que
 _HOT = 0.5  # temperatures, as shares of the usual difference between neighbours
 _COLD = 0.02
 _MEMORY = 0.9  # how much of that usual difference carries over from step to step
+_GROWTH = 4  # how much likelier a step is if it adds a row, and the power of its gain in size
 _STRAY = 0.3  # the chance of leaving the filter, where no change passes it
 _PATIENCE = 60  # classes without a value, after which a chain that met no other gives up
 _GRACE = 1.0  # seconds past the time limit, for shrinking
@@ -99,6 +101,7 @@ class Judge:
         try:
             answer_of, answers = question.answers(self._space.batch(classes))
         except Exception as error:
+            deadline.current().check()  # a user's measure may have wrapped that error
             if not is_no_value(error):
                 raise
             if len(classes) > 1:
@@ -174,9 +177,11 @@ class Chain:
         usual = _MEMORY * self._usual_difference[passes] + (1 - _MEMORY) * difference
         self._usual_difference[passes] = usual
         temperature = usual * _HOT * (_COLD / _HOT) ** min(1, self._judge.work / self._work)
-        if temperature == 0:
-            return self._random.choice(trials)
-        weights = [math.exp((trial.score - best) / temperature) for trial in trials]
+        temperature = max(temperature, sys.float_info.min)
+        weights = [
+            math.exp((trial.score - best) / temperature) * _growth(here.rows, trial.rows)
+            for trial in trials
+        ]
         return self._random.choices(trials, weights)[0]
 
     def _shrink(self, value: Fraction) -> None:
@@ -206,3 +211,10 @@ class Chain:
         if len(rows) > 1:
             for row in self._random.sample(sorted(rows), len(rows)):
                 yield rows - {row}
+
+
+def _growth(before: Rows, after: Rows) -> float:
+    """Most measures rise only once several rows are added, so a plateau is crossed upwards."""
+    if len(after) <= len(before):
+        return 1.0
+    return _GROWTH * (len(after) / len(before)) ** _GROWTH

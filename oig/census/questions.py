@@ -14,7 +14,7 @@ from oig.measures.custom import MeasureFailed
 from oig.measures.instances import instance
 from oig.reals import Number, Undefined, as_real
 from oig_solvers.support.arrays import Flags, Integers
-from oig_solvers.support.errors import InputError, LimitError
+from oig_solvers.support.errors import InputError, LimitError, Unfinished
 
 QuestionLike = str | Callable[[HypothesisClass], object]
 
@@ -30,7 +30,7 @@ def is_no_value(error: BaseException | None) -> bool:
     """Whether a question's error only says that it is undefined, or past a limit, on some class."""
     if isinstance(error, MeasureFailed):
         return is_no_value(error.__cause__)
-    return isinstance(error, Undefined | LimitError | ArithmeticError)
+    return isinstance(error, Undefined | LimitError | Unfinished | ArithmeticError)
 
 
 class Question(ABC):
