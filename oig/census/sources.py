@@ -82,8 +82,9 @@ class Census(ABC):
     def _batch_of_words(self, words: Integers, weights: Integers) -> Batch:
         """Bit r of a word says whether its class has row r. The empty class is left out."""
         is_class = words > 0
-        row_bits = 1 << np.arange(self.rows, dtype=np.uint32)
-        member = (words[is_class].astype(np.uint32) & row_bits[:, None]) > 0
+        kind = np.min_scalar_type((1 << self.rows) - 1)
+        row_bits = 1 << np.arange(self.rows, dtype=kind)
+        member = (words[is_class].astype(kind) & row_bits[:, None]) > 0
         return self._batch_of(member, weights[is_class])
 
     def _exhausted(self, visited: Tally) -> str:
