@@ -163,7 +163,7 @@ def _large_halves(cells: Words, d: int, sides: Words, split: int, needed: int) -
         half = last - passed
         missing = needed
         for w in range(cells.shape[1]):
-            missing -= _ones(cells[half >> 1, w] & sides[split, half & 1, w])
+            missing -= ones(cells[half >> 1, w] & sides[split, half & 1, w])
             if missing <= 0:
                 break
         if missing > 0:
@@ -172,7 +172,7 @@ def _large_halves(cells: Words, d: int, sides: Words, split: int, needed: int) -
 
 
 @inline
-def _ones(word: np.uint64) -> int:
+def ones(word: np.uint64) -> int:
     """The number of ones. The loop compiles to one instruction."""
     count = 0
     while word:
