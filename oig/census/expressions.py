@@ -6,9 +6,12 @@ An expression means what Python means by it over fractions, except that `^` is a
 import ast
 from collections.abc import Callable, Mapping, Sequence
 
+from oig.classes.losses import Loss
+from oig.classes.task import MAX_SAMPLE_SLOTS
 from oig.exact import number
 from oig.measures.arithmetic import FUNCTIONS, MAX_VALUE_BITS, OPERATORS
 from oig.measures.declaration import Measure
+from oig.measures.rates import RATES, rate_measure
 from oig.measures.registry import numeric_measures
 from oig.reals import Number, Undefined, bits
 from oig_solvers.support.errors import InputError, LimitError, unknown
@@ -27,6 +30,7 @@ class Expression:
     """Numbers, measures, `FUNCTIONS`, arithmetic, comparisons, `and`, `or`, `not` and `if`.
 
     Its names are looked up in `known`, by default the registry. Those it uses are its `measures`.
+    So is each call of one of `RATES`, under a name such as `rate(5)`. Those alone use the `loss`.
 
     >>> Expression("0.1 + 1/5 == 0.3 and sqrt(2 * n) <= 4")(n=8)
     True
@@ -34,9 +38,12 @@ class Expression:
     Fraction(3, 2)
     """
 
-    def __init__(self, text: str, known: Mapping[str, Measure] | None = None) -> None:
+    def __init__(
+        self, text: str, known: Mapping[str, Measure] | None = None, loss: Loss | None = None
+    ) -> None:
         require(len(text), MAX_EXPRESSION_LENGTH, "characters in an expression")
         self.text = text
+        self.loss = loss
         self.measures: dict[str, Measure] = {}
         self._known = numeric_measures() if known is None else known
         self._python = text.strip().translate(_SPELLINGS)
@@ -56,7 +63,7 @@ class Expression:
 
     def __reduce__(self) -> tuple[object, ...]:
         """A worker compiles it again, with the measures that its own registry may lack."""
-        return Expression, (self.text, self.measures)
+        return Expression, (self.text, self.measures, self.loss)
 
     def _compile(self, node: ast.expr, depth: int) -> Evaluate:
         require(depth, MAX_EXPRESSION_DEPTH, "levels in an expression")
@@ -68,6 +75,8 @@ class Expression:
                 return lambda _: decimal
             case ast.Name(name):
                 return self._measure(name)
+            case ast.Call(ast.Name(name)) if name in RATES:
+                return self._rate(name, node)
         return self._operation(node, depth)
 
     def _operation(self, node: ast.expr, depth: int) -> Evaluate:
@@ -81,7 +90,7 @@ class Expression:
                 return _call(OPERATORS[type(op)], parts(left, right))
             case ast.Call(ast.Name(name), arguments, keywords=[]):
                 if name not in FUNCTIONS:
-                    raise unknown("function", name, FUNCTIONS)
+                    raise unknown("function", name, [*FUNCTIONS, *RATES])
                 return _call(FUNCTIONS[name], parts(*arguments))
             case ast.Compare(left, ops, rest) if all(type(op) in OPERATORS for op in ops):
                 return _chain([OPERATORS[type(op)] for op in ops], parts(left, *rest))
@@ -96,10 +105,25 @@ class Expression:
         return ast.get_source_segment(self._python, node) or self._python
 
     def _measure(self, name: str) -> Evaluate:
+        if name in RATES and name not in self._known:
+            raise _needs_a_size(name)
         if name not in self._known:
             raise unknown("quantity", name, self._known)
         self.measures[name] = self._known[name]
         return lambda values: values[name]
+
+    def _rate(self, name: str, call: ast.expr) -> Evaluate:
+        match call:
+            case ast.Call(args=[ast.Constant(value=n)], keywords=[]) if type(n) is int and n > 0:
+                require(n, MAX_SAMPLE_SLOTS, "slots in a sample")
+                measure = rate_measure(name, n, self.loss)
+                self.measures[measure.name] = measure
+                return lambda values: values[measure.name]
+        raise _needs_a_size(name)
+
+
+def _needs_a_size(name: str) -> InputError:
+    return InputError(f"{name} takes one sample size, a whole number from 1 on, as in {name}(5)")
 
 
 def explain(error: Exception) -> str:
