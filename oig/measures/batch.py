@@ -1,6 +1,7 @@
 """Many classes at once, as subsets of shared rows. One class is a batch of one."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import NamedTuple, TypeVar, cast
@@ -13,6 +14,7 @@ from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.labels import Label
 from oig.measures.columns import Column, listed
 from oig.measures.dimensions import Splits
+from oig.measures.patience import Slow
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import INT64, Flags, Integers
 from oig_solvers.support.errors import InputError, LimitError
@@ -95,7 +97,7 @@ class Batch:
     weights: Integers
     settings: object = None  # of `verify`, for the measures that involve a learner
     _known: dict[object, object] = field(default_factory=dict, init=False)
-    _refused: dict[object, str] = field(default_factory=dict, init=False)
+    _refused: dict[object, LimitError | Slow] = field(default_factory=dict, init=False)
 
     @staticmethod
     def of(hypotheses: HypothesisClass, sample: Sample) -> "Batch":
@@ -123,12 +125,12 @@ class Batch:
     def once(self, compute: Callable[["Batch"], T]) -> T:
         """`compute(self)`, remembered. So is a limit, which may take minutes to reach."""
         if compute in self._refused:
-            raise LimitError(self._refused[compute])
+            raise copy(self._refused[compute])
         if compute not in self._known:
             try:
                 self._known[compute] = compute(self)
-            except LimitError as error:
-                self._refused[compute] = str(error)
+            except (LimitError, Slow) as error:
+                self._refused[compute] = copy(error)  # without the frames of its traceback
                 raise
         return cast(T, self._known[compute])
 

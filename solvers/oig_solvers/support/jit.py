@@ -15,6 +15,7 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import Generic, ParamSpec, TypeVar, cast
 
@@ -33,6 +34,24 @@ _OPTIONS = {"error_model": "numpy", "_nrt": False}
 
 _unregistered: list[Callable[..., object]] = []
 _lock = threading.Lock()
+
+
+class _Stopwatch(threading.local):
+    """The processor time that this thread has spent in `running` blocks."""
+
+    seconds = 0.0
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        start = time.thread_time()
+        try:
+            yield
+        finally:
+            self.seconds += time.thread_time() - start
+
+
+compiling = _Stopwatch()
+"""Importing numba, and compiling kernels or loading them from its cache."""
 
 
 def inline(function: F) -> F:
@@ -65,7 +84,7 @@ class kernel(Generic[P, R]):
     @cached_property
     def compiled(self) -> Callable[P, R]:
         """For a caller that knows of much work on small arrays."""
-        with _lock:
+        with _lock, compiling.running():
             import numba.extending
 
             from oig_solvers.support.kernel_cache import cache_on_disk
@@ -74,8 +93,10 @@ class kernel(Generic[P, R]):
             while _unregistered:
                 register(_unregistered.pop())
         self._spent = math.inf
-        dispatcher = numba.njit(self._function, nogil=True, **_OPTIONS)
-        cache_on_disk(dispatcher, self._function)
+        with compiling.running():
+            dispatcher = numba.njit(self._function, nogil=True, **_OPTIONS)
+            cache_on_disk(dispatcher, self._function)
+        dispatcher.compile = compiling.running()(dispatcher.compile)
         return cast(Callable[P, R], dispatcher)
 
 
