@@ -15,12 +15,15 @@ from oig.measures.declaration import TOTAL_BINARY, Role, built_in
 from oig.measures.structured import on_states_or_by_sum
 from oig_solvers.support.arrays import Integers, holding
 from oig_solvers.support.limits import require, require_memory
+from oig_solvers.support.progress import track
 
 MAX_CORRELATIONS = 20_000_000_000
 _BYTES_A_CELL = 16  # the best correlations, and the temporaries beside them
 
 
-@built_in(Role.FACT, invariant=True, title="Rademacher", applies_to=TOTAL_BINARY, place=6)
+@built_in(
+    Role.FACT, invariant=True, title="Rademacher", applies_to=TOTAL_BINARY, place=6, is_basic=True
+)
 def rademacher(batch: Batch) -> Column[Fraction]:
     """The mean over signs σ of max over h of ⟨σ, h⟩ / n."""
     n = batch.universe.n
@@ -48,8 +51,9 @@ def _best_correlations(batch: Batch) -> Integers:
     handicap = np.array(2 * n, kind)  # takes any correlation down to the least possible, -n
     sign_sums = [np.arange(-copies, copies + 1, 2, dtype=kind) for copies in universe.copies]
     best = np.full((cells, len(batch)), -n, kind)
-    for row, has_row in zip(universe.hypotheses.table.tolist(), batch.member, strict=True):
-        correlation = _correlation(row, sign_sums)
+    rows = zip(universe.hypotheses.table, batch.member, strict=True)
+    for row, has_row in track(rows, "correlations", len(batch.member)):
+        correlation = _correlation(row.tolist(), sign_sums)
         np.maximum(best, correlation[:, None] - ~has_row * handicap, out=best)
     return best
 
