@@ -2,34 +2,76 @@
 
 from typing import Any
 
-from oig.cli.common import Report, command
+import click
+
+from oig.classes.hypotheses import HypothesisClass
+from oig.classes.task import read_sample
+from oig.cli.common import Report, command, interim
 from oig.cli.options import CLASS, SAMPLE, read_class
-from oig.cli.text import columns, describe, show
-from oig.measures.info import Entry, info
+from oig.cli.text import BLANK, Row, columns, describe, show
+from oig.measures.batch import Batch
+from oig.measures.info import (
+    Entry,
+    as_they_come,
+    dimensions_of,
+    facts_of,
+    measures_listed,
+    reasons_of,
+    witnesses_of,
+)
 
 
-@command("info", CLASS, SAMPLE)
-def info_command(sample: str | None, **reading: Any) -> Report:
+@command(
+    "info",
+    CLASS,
+    SAMPLE,
+    click.option("--only", metavar="vc,density", help="Just these measures, however slow."),
+)
+def info_command(sample: str | None, only: str | None, **reading: Any) -> Report:
     """Dimensions with their witnesses, and Rademacher complexity.
+
+    Each measure is printed as it comes. A slow one is left out, unless --only names it.
 
     \b
     Examples:
       oig info intervals:8
+      oig info intervals:200 --only vc,maximum
       oig info hexagon --json
     """
     hypotheses = read_class(**reading)
-    found = info(hypotheses, sample)
-    data = {
+    measures = measures_listed(only)
+    batch = Batch.of(hypotheses, read_sample(hypotheses, sample))
+    heading = [*describe(hypotheses), BLANK]
+    widths: list[Row] = [*heading, *((measure.title, "") for measure in measures)]
+    entries: list[Entry] = []
+    interim().data = _data(hypotheses, entries)
+    lines = columns(widths)[: len(heading)]
+    with interim().kept_on_signals():
+        coming = as_they_come(batch, measures, skip_slow=only is None)
+        for _ in measures:
+            interim().say(lines)  # the last measure's is left for the report
+            entry = next(coming)
+            entries.append(entry)
+            interim().data = _data(hypotheses, entries)
+            lines = columns([(entry.title, _entry_text(entry)), *widths])[:1]
+    return Report(_data(hypotheses, entries), lines)
+
+
+def _data(hypotheses: HypothesisClass, entries: list[Entry]) -> dict[str, object]:
+    described = {
         "hypotheses": len(hypotheses),
         "points": len(hypotheses.points),
         "labels": [str(label) for label in hypotheses.labels],
-        "dimensions": found.dimensions,
-        "witnesses": found.witnesses,
-        **found.facts,
-        "missing": found.missing,
     }
-    rows = [(entry.title, _entry_text(entry)) for entry in found.entries]
-    return Report(data, columns([*describe(hypotheses), ("",), *rows]))
+    # The measure `labels` is the length of the list above.
+    facts = {key: value for key, value in facts_of(entries).items() if key not in described}
+    return {
+        **described,
+        "dimensions": dimensions_of(entries),
+        "witnesses": witnesses_of(entries),
+        **facts,
+        "missing": reasons_of(entries),
+    }
 
 
 def _entry_text(entry: Entry) -> str:

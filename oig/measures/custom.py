@@ -5,7 +5,7 @@ import numbers
 import re
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
@@ -27,7 +27,7 @@ Function = TypeVar("Function", bound=Callable[[HypothesisClass], object])
 _WORD = re.compile(r"[^\W\d_]\w*")
 _LONGEST_NAMING = 1000  # characters of a class's rows that a message spells out
 # A measure is an attribute of `Info`, and a key of its JSON beside `points`.
-_TAKEN_BY_INFO = {"points", *dir(Info), *(each.name for each in fields(Info))}
+_TAKEN_BY_INFO = {"points", *dir(Info)}
 
 
 class MeasureFailed(InputError):

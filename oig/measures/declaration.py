@@ -24,7 +24,7 @@ class Role(Enum):
 
     PARAMETER = auto()  # nowhere else, so its values may be of any type
     NUMBER = auto()  # also in expressions, and as an attribute that `info` computes on request
-    FACT = auto()  # the same, but `info` always computes it
+    FACT = auto()  # the same, but `info` lists it unasked
     DIMENSION = auto()  # the same, and `info` lists it among the dimensions
 
 
@@ -79,6 +79,7 @@ class Measure:
     witness: Callable[[Batch], Witness] | None = None  # of a batch of one
     place: int = _LAST_PLACE  # in listings, where ties go by name
     is_built_in: bool = True
+    is_basic: bool = False  # whether the listings of `info` wait for it, though it be slow
 
     def column(self, batch: Batch) -> Column[object]:
         """Its values. Raises `Inapplicable` or `LimitError` where it has none."""
@@ -100,13 +101,23 @@ def built_in(
     applies_to: Domain = ANY,
     witness: Callable[[Batch], Witness] | None = None,
     place: int = _LAST_PLACE,
+    is_basic: bool = False,
 ) -> Callable[[Declared], Declared]:
     """Declare a measure under its function's name, which is by default its title and key too."""
 
     def declare(compute: Declared) -> Declared:
         name = compute.__name__
         MEASURES[name] = Measure(
-            name, compute, title or name, key or name, role, invariant, applies_to, witness, place
+            name,
+            compute,
+            title or name,
+            key or name,
+            role,
+            invariant,
+            applies_to,
+            witness,
+            place,
+            is_basic=is_basic,
         )
         return compute
 

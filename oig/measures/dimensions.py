@@ -2,37 +2,30 @@
 
 A *split* is a point with two disjoint sets of labels. The VC, Natarajan and graph dimensions all
 ask for the most splits, at distinct points, such that some row takes each combination of sides.
-The Littlestone dimension asks for the deepest tree of splits, and the DS dimension for a
-pseudo-cube.
+The Littlestone dimension asks for the deepest tree of splits.
 
 Many classes come as `member`, of shape (rows, classes), which says which rows each has.
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from oig.measures.shatter_search import MAX_SHATTER_STEPS, Candidates, Shattered, search
+from oig.measures.diagram_search import Sets, shattered_sets
+from oig.measures.diagram_search import Split as Split
+from oig.measures.shatter_search import MAX_SHATTER_STEPS, Candidates, Shattered, ShatterSearch
 from oig.measures.tree_search import TreeSearch
 from oig_solvers.support.arrays import Flags, Integers, Words
 from oig_solvers.support.errors import LimitError
 from oig_solvers.support.limits import require_memory
-from oig_solvers.support.rows import bitsets, distinct, flag_words, sorted_rows
+from oig_solvers.support.rows import bitsets, distinct, flag_words
 
-MAX_PEELED_ROWS = 20_000_000  # in the search for a pseudo-cube
-
+_QUICK_STEPS = 100_000_000  # after which a search is long enough to look for structure
 _BYTES_A_SPLIT = 400  # of Python's objects, besides the bits of its sides
-
-
-class Split(NamedTuple):
-    point: int
-    left: int
-    right: int | None  # None for any other label
 
 
 class Tree(NamedTuple):
@@ -43,13 +36,6 @@ class Tree(NamedTuple):
     right: "Tree | None"
 
 
-class PseudoCube(NamedTuple):
-    """Points, and rows on them that each have a neighbour in every direction."""
-
-    points: tuple[int, ...]
-    rows: Integers
-
-
 class Splits:
     """The splits of a table: pairs of labels, or with `against_rest` one label and the others."""
 
@@ -57,9 +43,9 @@ class Splits:
         self.table = table
         self.splits: list[Split] = []
         sides: list[Words] = []
-        for point in _distinct_points(table):
-            column = table[:, point]
-            labels = np.unique(column[column >= 0]).tolist()
+        for point in distinct_points(table):
+            column = np.ascontiguousarray(table[:, point])
+            labels = np.flatnonzero(np.bincount(column[column >= 0])).tolist()
             most = len(sides) + len(labels) ** 2
             require_memory(most * (len(table) // 2 + _BYTES_A_SPLIT), "the splits")
             for split in _splits_at(point, labels, against_rest):
@@ -70,11 +56,23 @@ class Splits:
 
     def largest(self, member: Flags, steps: int = MAX_SHATTER_STEPS) -> Shattered:
         """For each class: the most splits that it shatters, and which."""
-        return search(self._candidates, flag_words(member.T), None, steps)
+        search = ShatterSearch(self._candidates, flag_words(member.T), None)
+        if sets := self._by_structure(search, member, steps):
+            chosen = np.array([sets.largest], np.int64)
+            return Shattered(np.array([len(sets.largest)]), chosen)
+        if not search.ends_within(steps):
+            least = search.best.found.min()
+            raise LimitError(f"{_past_limit(steps)}; the dimension is at least {least}")
+        return search.best
 
     def count(self, member: Flags, enough: Integers) -> Integers:
         """How many sets of splits each class shatters, counted to one past `enough`."""
-        return search(self._candidates, flag_words(member.T), enough, MAX_SHATTER_STEPS).found
+        search = ShatterSearch(self._candidates, flag_words(member.T), enough)
+        if sets := self._by_structure(search, member, MAX_SHATTER_STEPS):
+            return np.array([min(sets.number, enough[0] + 1)])
+        if not search.ends_within(MAX_SHATTER_STEPS):
+            raise LimitError(_past_limit(MAX_SHATTER_STEPS))
+        return search.best.found
 
     def littlestone(self, member: Flags) -> list[int]:
         """For each class, the depth of the deepest complete tree of splits that it shatters."""
@@ -90,6 +88,20 @@ class Splits:
         left, right = (self.tree(rows & side, depth - 1) for side in self._trees.sides[root])
         return Tree(self.splits[root], left, right)
 
+    def _by_structure(self, search: ShatterSearch, member: Flags, steps: int) -> Sets | None:
+        """The diagram's answer, for the one class of all the rows, if its search proves long."""
+        is_whole = member.shape[1] == 1 and member.all()
+        if not is_whole or steps <= _QUICK_STEPS or search.ends_within(_QUICK_STEPS):
+            return None
+        return self._on_diagram
+
+    @cached_property
+    def _on_diagram(self) -> Sets | None:
+        try:
+            return shattered_sets(self.table, self.splits)
+        except LimitError:
+            return None
+
     @cached_property
     def _candidates(self) -> Candidates:
         points = np.array([split.point for split in self.splits], np.int64)
@@ -102,7 +114,11 @@ class Splits:
         return TreeSearch(sides, rows=len(self.table))
 
 
-def _distinct_points(table: Integers) -> list[int]:
+def _past_limit(steps: int) -> str:
+    return f"the search for shattered sets is past its limit of {steps:,} steps"
+
+
+def distinct_points(table: Integers) -> list[int]:
     """The first of each set of equal columns."""
     return sorted(distinct(table.T).first.tolist())
 
@@ -122,43 +138,3 @@ def _sides_of(split: Split, column: Integers) -> Words:
 
 def _bitset(words: Words) -> int:
     return int.from_bytes(words.tobytes(), "little")
-
-
-def pseudo_cube(table: Integers) -> PseudoCube:
-    """A largest DS-shattered set of points, with its rows."""
-    points = _distinct_points(table)
-    best = PseudoCube((), table[:1, :0])
-    cost = 100 + len(table) // 8  # of one try: a fixed part, and sorting, both in rows peeled
-    spent = 0
-
-    def extensions(chosen: tuple[int, ...], start: int) -> Iterator[PseudoCube]:
-        """Add points from `points[start]` on. Only a shattered set can grow into another."""
-        nonlocal spent
-        for i in range(start, len(points)):
-            if 2 << len(best.points) > len(table):  # too few rows to beat the best
-                return
-            spent += cost
-            if spent > MAX_PEELED_ROWS:
-                raise LimitError(f"the DS search is past its limit of {MAX_PEELED_ROWS:,} rows")
-            extended = (*chosen, points[i])
-            rows = _peel(sorted_rows(table[:, list(extended)]))
-            if len(rows):
-                yield PseudoCube(extended, rows)
-                yield from extensions(extended, i + 1)
-
-    for found in extensions((), 0):
-        if len(found.points) > len(best.points):
-            best = found
-    return best
-
-
-def _peel(rows: Integers) -> Integers:
-    """Delete rows that are partial or lack a neighbour in some direction, until none does."""
-    kept = [tuple(row) for row in rows.tolist() if min(row) >= 0]
-    while True:
-        before = len(kept)
-        for i in range(rows.shape[1]):
-            lines = Counter(row[:i] + row[i + 1 :] for row in kept)
-            kept = [row for row in kept if lines[row[:i] + row[i + 1 :]] > 1]
-        if len(kept) == before:
-            return np.array(kept, rows.dtype)

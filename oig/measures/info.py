@@ -1,17 +1,27 @@
 """A class's dimensions with their witnesses, and its other measures."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple, cast
 
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
-from oig.classes.task import Sample, SampleLike, read_sample
+from oig.classes.task import SampleLike, read_sample
 from oig.markup import Tabular
 from oig.measures.batch import Batch
 from oig.measures.declaration import Measure, Role, Witness
+from oig.measures.patience import Allowance
 from oig.measures.registry import inside_custom_measure, numeric_measures
 from oig.reals import Number
-from oig_solvers.support.errors import InputError
+from oig_solvers.support import deadline
+from oig_solvers.support.errors import InputError, Unfinished, option, unknown
+
+Names = str | Iterable[str] | None
+
+# Seconds of work after which a measure is left out as slow.
+_BRIEF_WAIT = 0.25
+_BASIC_WAIT = 1.5
+_BASIC_WAIT_A_CELL = 1e-7  # besides, since a large table takes a while even to read
 
 
 class Entry(NamedTuple):
@@ -24,19 +34,43 @@ class Entry(NamedTuple):
     value: Number | None
     witness: Witness | None = None
     reason: str = ""
+    is_slow: bool = False
 
 
-@dataclass(frozen=True, repr=False)
+def dimensions_of(entries: list[Entry]) -> dict[str, Number | None]:
+    return {entry.key: entry.value for entry in entries if entry.is_dimension}
+
+
+def witnesses_of(entries: list[Entry]) -> dict[str, object]:
+    return {
+        entry.key: None if entry.witness is None else entry.witness.data
+        for entry in entries
+        if entry.is_dimension
+    }
+
+
+def facts_of(entries: list[Entry]) -> dict[str, Number | None]:
+    return {entry.key: entry.value for entry in entries if not entry.is_dimension}
+
+
+def reasons_of(entries: list[Entry]) -> dict[str, str]:
+    return {entry.key: entry.reason for entry in entries if entry.value is None}
+
+
 class Info(Tabular):
     """What `info` found. Each measure that an expression can use is an attribute too.
 
-    Those that are not among the entries, such as `density`, are computed when first asked for.
-    A measure that does not apply, is past a limit or fails is None, with its reason in `missing`.
+    An attribute is computed when it is first read, however long that takes. A measure that does
+    not apply, is past a limit or fails is None, with its reason in `missing`.
+
+    The listings below wait for `vc`, `natarajan`, `ds`, `graph`, `littlestone`, `rademacher`,
+    `maximum`, `ample` and your own measures. Any other is None there if it is slow, until its
+    attribute is read. With `only`, they hold just the measures named.
 
     Attributes
     ----------
     dimensions : dict of str to int or None
-        `vc`, `natarajan`, `ds`, `graph`, `littlestone`, and those of your measures that are counts.
+        The built-in dimensions, and those of your measures that are counts.
     witnesses : dict
         For each dimension, the shattered points with their labels or rows, or a shattered tree.
     facts : dict
@@ -54,35 +88,42 @@ class Info(Tabular):
     (2, True, Fraction(64, 37))
     """
 
-    entries: list[Entry]
-    _hypotheses: HypothesisClass = field(compare=False)
-    _sample: Sample = field(compare=False)
-    _requested: list[Entry] = field(default_factory=list, compare=False)
+    def __init__(self, batch: Batch, listed: list[Measure]) -> None:
+        self._batch = batch
+        self._listed = {each.key: each for each in listed}
+        self._keys = list(self._listed)
+        self._known: dict[str, Entry] = {}
+
+    @property
+    def entries(self) -> list[Entry]:
+        """The listed measures, the dimensions first."""
+        for key in self._keys:
+            if key not in self._known:
+                measure = self._listed[key]
+                wait = None if measure.is_basic else _wait_for(measure, self._batch)
+                self._known[key] = _entry(measure, self._batch, wait)
+        entries = [self._known[key] for key in self._keys]
+        return sorted(entries, key=lambda entry: not entry.is_dimension)
 
     @property
     def dimensions(self) -> dict[str, Number | None]:
         """Each dimension's value."""
-        return {entry.key: entry.value for entry in self.entries if entry.is_dimension}
+        return dimensions_of(self.entries)
 
     @property
     def witnesses(self) -> dict[str, object]:
         """Each dimension's witness, or None."""
-        return {
-            entry.key: None if entry.witness is None else entry.witness.data
-            for entry in self.entries
-            if entry.is_dimension
-        }
+        return witnesses_of(self.entries)
 
     @property
     def facts(self) -> dict[str, Number | None]:
         """The values of the entries that are no dimensions."""
-        return {entry.key: entry.value for entry in self.entries if not entry.is_dimension}
+        return facts_of(self.entries)
 
     @property
     def missing(self) -> dict[str, str]:
         """The reason for each value that is None."""
-        known = self.entries + self._requested
-        return {entry.key: entry.reason for entry in known if entry.value is None}
+        return reasons_of([*self.entries, *self._known.values()])
 
     def records(self) -> list[dict[str, object]]:
         """The dimensions as a table.
@@ -108,13 +149,22 @@ class Info(Tabular):
         measures = _by_attribute()
         if name not in measures:
             raise AttributeError(f"{name!r} is no measure; choose from {', '.join(measures)}")
-        measure = measures[name]
-        for entry in self.entries + self._requested:
-            if entry.key == measure.key:
-                return entry.value
-        entry = _entry(measure, Batch.of(self._hypotheses, self._sample))
-        self._requested.append(entry)
-        return entry.value
+        key = measures[name].key
+        if key not in self._known or self._known[key].is_slow:
+            if any(entry.is_slow for entry in self._known.values()):
+                self._batch = replace(self._batch)  # which forgets what was given up
+            self._known[key] = _entry(self._listed.get(key, measures[name]), self._batch)
+        return self._known[key].value
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Info) and self.entries == other.entries
+
+    def __getstate__(self) -> dict[str, object]:
+        """With the values in place of the measures, since a user's function may not pickle."""
+        known = self._known | {entry.key: entry for entry in self.entries}
+        universe = replace(self._batch.universe)
+        batch = replace(self._batch, universe=universe)
+        return {"_batch": batch, "_listed": {}, "_keys": self._keys, "_known": known}
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *_by_attribute()]
@@ -125,7 +175,7 @@ class Info(Tabular):
 
 
 @door
-def info(hypotheses: HypothesisClass, sample: SampleLike = None) -> Info:
+def info(hypotheses: HypothesisClass, sample: SampleLike = None, *, only: Names = None) -> Info:
     """The VC, Natarajan, DS, graph and Littlestone dimensions of a class on a sample, and more.
 
     Each dimension is exact, and comes with a witness. An undefined label is on neither side of
@@ -138,6 +188,9 @@ def info(hypotheses: HypothesisClass, sample: SampleLike = None) -> Info:
         The class.
     sample : list of points, mapping from points to copies, or str such as "x1,x2:3", optional
         The class is cut down to these points. By default, every point once.
+    only : list of str, or str such as "vc,density", optional
+        Compute just these measures, at once, each to its own limit. By default a measure is
+        computed when it is first read.
 
     Returns
     -------
@@ -147,7 +200,7 @@ def info(hypotheses: HypothesisClass, sample: SampleLike = None) -> Info:
     Raises
     ------
     InputError
-        If the sample is empty, or names a point that the class lacks.
+        If the sample is empty, or names a point that the class lacks; or if a measure is unknown.
 
     Examples
     --------
@@ -159,15 +212,43 @@ def info(hypotheses: HypothesisClass, sample: SampleLike = None) -> Info:
     (1, 2)
     >>> found.missing["vc"]
     'it needs two labels'
+    >>> oig.info(oig.load("intervals:8"), only="vc").dimensions
+    {'vc': 2}
     """
-    copies = read_sample(hypotheses, sample)
-    batch = Batch.of(hypotheses, copies)
+    listed = measures_listed(only)
+    found = Info(Batch.of(hypotheses, read_sample(hypotheses, sample)), listed)
+    if only is not None:
+        for measure in listed:
+            getattr(found, measure.key)
+    return found
+
+
+def measures_listed(only: Names) -> list[Measure]:
+    """Those named; or else the dimensions, the facts and the user's own."""
+    if only is not None:
+        return _named(only)
     measures = [each for each in numeric_measures().values() if each.role is not Role.NUMBER]
     if inside_custom_measure.get():
         measures = [each for each in measures if each.is_built_in]
-    entries = [_entry(each, batch) for each in measures]
-    entries.sort(key=lambda entry: not entry.is_dimension)
-    return Info(entries, hypotheses, copies)
+    return sorted(measures, key=lambda each: each.role is not Role.DIMENSION)
+
+
+def as_they_come(batch: Batch, measures: list[Measure], skip_slow: bool) -> Iterator[Entry]:
+    """Each measure's entry, for a batch of one."""
+    for measure in measures:
+        yield _entry(measure, batch, _wait_for(measure, batch) if skip_slow else None)
+
+
+def _named(only: str | Iterable[str]) -> list[Measure]:
+    given = only.split(",") if isinstance(only, str) else only
+    names = [str(name).strip() for name in (given if isinstance(given, Iterable) else [given])]
+    if not any(names):
+        raise InputError(f"{option('only')} needs the name of a measure, such as vc")
+    known = _by_attribute()
+    for name in names:
+        if name not in known:
+            raise unknown("measure", name, known)
+    return list({known[name].key: known[name] for name in names}.values())
 
 
 def _by_attribute() -> dict[str, Measure]:
@@ -175,14 +256,30 @@ def _by_attribute() -> dict[str, Measure]:
     return by_name | {each.key: each for each in by_name.values()}
 
 
-def _entry(measure: Measure, batch: Batch) -> Entry:
+def _wait_for(measure: Measure, batch: Batch) -> float | None:
+    """The seconds after which it is slow. A user's function is never cut short."""
+    if not measure.is_built_in:
+        return None
+    if measure.is_basic:
+        return _BASIC_WAIT + _BASIC_WAIT_A_CELL * batch.universe.hypotheses.table.size
+    return _BRIEF_WAIT
+
+
+def _entry(measure: Measure, batch: Batch, wait: float | None = None) -> Entry:
     is_dimension = measure.role is Role.DIMENSION
     blank = Entry(measure.key, measure.title, is_dimension, measure.is_built_in, None)
     try:
-        value = cast(Number, measure.column(batch).at(0))
-        witness = None if measure.witness is None else measure.witness(batch)
+        with deadline.within(deadline.NEVER if wait is None else Allowance(wait)):
+            value = cast(Number, measure.column(batch).at(0))
+            witness = None if measure.witness is None else measure.witness(batch)
     except InputError as error:
         return blank._replace(reason=str(error))
+    except Unfinished:
+        if wait is None:
+            raise
+        deadline.current().check()  # the caller's own
+        reason = f"it is slow; ask for it with {option('only', measure.key)}"
+        return blank._replace(reason=reason, is_slow=True)
     if not measure.is_built_in:
         is_dimension = type(value) is int and value >= 0
     return blank._replace(is_dimension=is_dimension, value=value, witness=witness)

@@ -32,7 +32,14 @@ def _shattered_tree(batch: Batch) -> Witness:
     return Witness(root, f"by a tree from {root['point']}", is_abridged=True)
 
 
-@built_in(Role.DIMENSION, invariant=True, title="Littlestone", witness=_shattered_tree, place=5)
+@built_in(
+    Role.DIMENSION,
+    invariant=True,
+    title="Littlestone",
+    witness=_shattered_tree,
+    place=5,
+    is_basic=True,
+)
 def littlestone(batch: Batch) -> Column[int]:
     """The depth of the deepest complete tree of points, each of whose paths some row follows."""
     return integers(batch.universe.splits.littlestone(batch.member))

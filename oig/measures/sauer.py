@@ -16,7 +16,7 @@ def sauer_bound(n: int, dimension: int) -> int:
     return sum(math.comb(n, i) for i in range(dimension + 1))
 
 
-@built_in(Role.FACT, invariant=True, applies_to=TOTAL_BINARY, place=7)
+@built_in(Role.FACT, invariant=True, applies_to=TOTAL_BINARY, place=7, is_basic=True)
 def maximum(batch: Batch) -> Column[int]:
     """Whether the class meets Sauer's bound."""
     try:
@@ -27,7 +27,7 @@ def maximum(batch: Batch) -> Column[int]:
     return integers(np.array(bounds, object)[dimensions.codes] == batch.sizes)
 
 
-@built_in(Role.FACT, invariant=True, applies_to=TOTAL_BINARY, place=8)
+@built_in(Role.FACT, invariant=True, applies_to=TOTAL_BINARY, place=8, is_basic=True)
 def ample(batch: Batch) -> Column[int]:
     """Whether the class shatters as many sets as it has rows."""
     universe = batch.universe

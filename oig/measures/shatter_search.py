@@ -9,19 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oig.measures.slices import Cursor, slices
 from oig_solvers.support.arrays import Integers, Words
-from oig_solvers.support.errors import LimitError
 from oig_solvers.support.jit import inline, kernel
 from oig_solvers.support.limits import require_memory
-from oig_solvers.support.progress import track
 
 MAX_SHATTER_STEPS = 20_000_000_000  # words of rows read in the search for one class
 
-_TRIAL_STEPS = 500_000  # few enough for the interpreter
 _STEPS_A_CELL = 4  # what looking at a cell costs besides reading its words
 _FIRST_CELLS = 32  # enough for four splits
 _GROWTH = 4  # of the cells, each time that they run out
-_OUT_OF_CELLS = -1
 _ONE = np.uint64(1)
 
 
@@ -38,65 +35,40 @@ class Shattered(NamedTuple):
     chosen: Integers  # (classes, most splits): the largest set comes first in its row
 
 
-def search(
-    candidates: Candidates, classes: Words, enough: Integers | None, steps: int
-) -> Shattered:
-    """Each class's largest shattered set; or with `enough`, their number, to one past that.
+class ShatterSearch:
+    """For each class's largest shattered set; or with `enough`, their number, to one past that.
 
-    `classes` has shape (classes, words). They may take `steps` each, on average.
-    """
-    runner = _Runner(candidates, classes, enough)
-    left = steps * len(classes)
-    splits = len(candidates.after)
-    for first in track(range(splits), "shattered sets", splits):
-        left -= runner.search_from(first, left)
-        if left < 0:
-            message = f"the search for shattered sets is past its limit of {steps:,} steps"
-            if enough is None:
-                message += f"; the dimension is at least {runner.best.found.min()}"
-            raise LimitError(message)
-    return runner.best
-
-
-class _Runner:
-    """Starts the kernel small and interpreted, and again with more cells or compiled if need be.
-
-    The arrays' sizes say nothing of how long this search takes, so the kernel cannot tell by them.
+    `classes` has shape (classes, words).
     """
 
     def __init__(self, candidates: Candidates, classes: Words, enough: Integers | None) -> None:
         self._candidates = candidates
         self._classes = classes
         self._enough = enough
-        self._cells = _FIRST_CELLS
-        self._is_long = False
+        self._cells = np.empty((_FIRST_CELLS, classes.shape[1]), np.uint64)
         depth = candidates.rows.bit_length()
-        self._path = np.zeros(depth + 1, np.int64)
+        self._cursor = Cursor.start(depth)
         empty_set = 0 if enough is None else 1  # it has no splits, and counts as one set
         chosen = np.zeros((len(classes), depth), np.int64)
         self.best = Shattered(np.full(len(classes), empty_set), chosen)
 
-    def search_from(self, first: int, steps: int) -> int:
-        """Take the sets that start with the split `first`. Returns the steps spent."""
-        before = self.best.found.copy()
-        while True:
-            spent = self._attempt(first, steps)
-            if spent == _OUT_OF_CELLS:
-                self._cells *= _GROWTH
-            elif spent > _TRIAL_STEPS and not self._is_long:
-                self._is_long = True
-            else:
-                return spent
-            self.best.found[:] = before
+    def ends_within(self, steps: int) -> bool:
+        """Go on until `best` is final, or the classes have taken `steps` each, on average."""
+        classes = len(self._classes)
+        splits = len(self._candidates.after)
+        job = (self._candidates, self._classes, self._enough, self.best, self._cursor)
+        for until, is_long in slices(
+            self._cursor, classes, steps * classes, "shattered sets", splits
+        ):
+            run = _shatter.compiled if is_long else _shatter
+            is_out_of_cells = run(*job, self._cells, until)
+            if is_out_of_cells:
+                self._grow()
+        return bool(self._cursor.at[0] == classes)
 
-    def _attempt(self, first: int, steps: int) -> int:
-        words = self._classes.shape[1]
-        require_memory(8 * words * self._cells, "the search for shattered sets")
-        cells = np.empty((self._cells, words), np.uint64)
-        job = (self._candidates, self._classes, self._enough, self.best, self._path, cells, first)
-        if self._is_long:
-            return _shatter.compiled(*job, steps)
-        return _shatter(*job, _TRIAL_STEPS)
+    def _grow(self) -> None:
+        require_memory(_GROWTH * self._cells.nbytes, "the search for shattered sets")
+        self._cells = np.tile(self._cells, (_GROWTH, 1))
 
 
 @kernel
@@ -105,54 +77,59 @@ def _shatter(
     classes: Words,
     enough: Integers | None,
     best: Shattered,
-    path: Integers,
+    cursor: Cursor,
     cells: Words,
-    first: int,
-    steps: int,
-) -> int:
-    """Improve `best` by the sets that start with the split `first`, in about `steps` at most.
+    until: int,
+) -> bool:
+    """Improve `best` from the cursor on. Returns whether it stopped for want of cells.
 
     classes : (classes, words)
     enough : (classes,) to count the sets, or None to find the largest
-    path : (most splits + 1,), scratch
-    cells : (a power of 2, words), scratch
+    cells : (a power of 2, words)
 
-    At depth d the splits `path[:d]` are shattered, cells 2^d to 2^(d+1) - 1 are theirs, and
-    `path[d]` is the next to try. Returns the steps spent, or `_OUT_OF_CELLS`.
+    At depth d the splits `path[:d]` are shattered, and cells 2^d to 2^(d+1) - 1 are theirs.
     """
     sides, after, _ = candidates
     found = best.found
     words = classes.shape[1]
-    spent = 0
-    for c in range(len(classes)):
-        for w in range(words):
-            cells[1, w] = classes[c, w]
-        d = 0
-        path[0] = first
-        while path[0] == first and spent <= steps and (enough is None or found[c] <= enough[c]):
-            split = path[d]
-            untried = len(after) - split
-            if untried == 0 or (enough is None and d + untried <= found[c]):
-                d = max(d - 1, 0)
+    path = cursor.path
+    c = cursor.at[0]
+    d = cursor.depth[0]
+    spent = cursor.spent[0]
+    while c < len(classes) and spent <= until and (4 << max(d, 0)) <= len(cells):
+        if d < 0:
+            for w in range(words):
+                cells[1, w] = classes[c, w]
+            d = 0
+            path[0] = 0
+        split = path[d]
+        untried = len(after) - split
+        is_settled = d + untried <= found[c] if enough is None else found[c] > enough[c]
+        if untried == 0 or is_settled:
+            d -= 1
+            if d < 0:
+                c += 1
+            else:
                 path[d] += 1
-                continue
+            continue
 
-            # To beat the best so far, every new cell must still be able to halve often enough.
-            needed = 1 << max(0, found[c] - d) if enough is None else 1
-            passed = _large_halves(cells, d, sides, split, needed)
-            spent += (words + _STEPS_A_CELL) * (passed + 1)
-            if passed < (2 << d):
-                path[d] += 1
-                continue
+        # To beat the best so far, every new cell must still be able to halve often enough.
+        needed = 1 << max(0, found[c] - d) if enough is None else 1
+        passed = _large_halves(cells, d, sides, split, needed)
+        spent += (words + _STEPS_A_CELL) * (passed + 1)
+        if passed < (2 << d):
+            path[d] += 1
+            continue
 
-            if (4 << d) > len(cells):
-                return _OUT_OF_CELLS
-            _divide(cells, d, sides, split)
-            spent += words << d
-            d += 1
-            path[d] = after[split]
-            _record(best, c, path, d, enough is not None)
-    return spent
+        _divide(cells, d, sides, split)
+        spent += words << d
+        d += 1
+        path[d] = after[split]
+        _record(best, c, path, d, enough is not None)
+    cursor.at[0] = c
+    cursor.depth[0] = d
+    cursor.spent[0] = spent
+    return bool((4 << max(d, 0)) > len(cells))
 
 
 @inline

@@ -2,12 +2,16 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from oig.labels import word
 from oig.measures.batch import Batch
 from oig.measures.columns import Column, integers
+from oig.measures.cube_search import PseudoCubes, pseudo_cubes
 from oig.measures.declaration import BINARY, Role, Witness, built_in
-from oig.measures.dimensions import Splits, pseudo_cube
+from oig.measures.dimensions import Splits, distinct_points
 from oig_solvers.support.arrays import Integers
+from oig_solvers.support.rows import sorted_rows
 
 
 class _Shattered(NamedTuple):
@@ -16,11 +20,6 @@ class _Shattered(NamedTuple):
     among: Splits
     sizes: Integers
     chosen: Integers
-
-
-class _PseudoCube(NamedTuple):
-    points: tuple[int, ...]
-    rows: Integers
 
 
 def _label_against_label(batch: Batch) -> _Shattered:
@@ -33,8 +32,11 @@ def _label_against_rest(batch: Batch) -> _Shattered:
     return _Shattered(splits, *splits.largest(batch.member))
 
 
-def _pseudo_cubes(batch: Batch) -> Column[_PseudoCube]:
-    return batch.each(lambda found: _PseudoCube(*pseudo_cube(found.table)))
+def _pseudo_cubes(batch: Batch) -> PseudoCubes:
+    table = batch.universe.hypotheses.table
+    points = np.array(distinct_points(table), np.int64)
+    found = pseudo_cubes(table[:, points], batch.member)
+    return found._replace(chosen=points[found.chosen])
 
 
 def _on_points(points: list[str], **details: object) -> Witness:
@@ -70,9 +72,13 @@ def _ds_witness(batch: Batch) -> Witness:
     if batch.universe.k == 2:
         return _natarajan_witness(batch)
     hypotheses = batch.universe.hypotheses
-    cube = batch.once(_pseudo_cubes).at(0)
-    points = [hypotheses.points[x] for x in cube.points]
-    rows = [word(row) for row in hypotheses.named(cube.rows).tolist()]
+    cubes = batch.once(_pseudo_cubes)
+    chosen = cubes.chosen[0, : cubes.sizes[0]]
+    if len(chosen) == 0:
+        return _on_points([], rows=[word([])])
+    cube = sorted_rows(hypotheses.table[cubes.rows[0]][:, chosen])
+    points = [hypotheses.points[x] for x in chosen]
+    rows = [word(row) for row in hypotheses.named(cube).tolist()]
     return _on_points(points, rows=rows)
 
 
@@ -83,28 +89,42 @@ def _ds_witness(batch: Batch) -> Witness:
     applies_to=BINARY,
     witness=_natarajan_witness,
     place=1,
+    is_basic=True,
 )
 def vc(batch: Batch) -> Column[int]:
     """The most points on which the class takes every labelling."""
     return batch.once(natarajan)
 
 
-@built_in(Role.DIMENSION, invariant=True, title="Natarajan", witness=_natarajan_witness, place=2)
+@built_in(
+    Role.DIMENSION,
+    invariant=True,
+    title="Natarajan",
+    witness=_natarajan_witness,
+    place=2,
+    is_basic=True,
+)
 def natarajan(batch: Batch) -> Column[int]:
     """The most points, with two labels at each, on which the class takes every combination."""
     return integers(batch.once(_label_against_label).sizes)
 
 
-@built_in(Role.DIMENSION, invariant=True, title="DS", witness=_ds_witness, place=3)
+@built_in(Role.DIMENSION, invariant=True, title="DS", witness=_ds_witness, place=3, is_basic=True)
 def ds(batch: Batch) -> Column[int]:
     """The most points on which some rows each have a neighbour in every direction."""
     if batch.universe.k == 2:
         return batch.once(natarajan)
-    return batch.once(_pseudo_cubes).mapped(lambda cube: len(cube.points))
+    return integers(batch.once(_pseudo_cubes).sizes)
 
 
 @built_in(
-    Role.DIMENSION, invariant=True, title="graph", key="graph", witness=_graph_witness, place=4
+    Role.DIMENSION,
+    invariant=True,
+    title="graph",
+    key="graph",
+    witness=_graph_witness,
+    place=4,
+    is_basic=True,
 )
 def graph_dimension(batch: Batch) -> Column[int]:
     """The most points, with one label at each, that the class matches on exactly any subset."""

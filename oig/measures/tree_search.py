@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from oig_solvers.support import deadline
 from oig_solvers.support.errors import LimitError
 
 MAX_TRIED_SPLITS = 20_000_000  # for one class
@@ -39,6 +40,7 @@ class TreeSearch:
 
     def _search(self, rows: int, depth: int, candidates: Sequence[int]) -> int | None:
         """Try the most even splits first, and of each the smaller side, which fails sooner."""
+        deadline.current().check()
         self._tried += self._cost * len(candidates)
         if self._tried > MAX_TRIED_SPLITS:
             raise LimitError(

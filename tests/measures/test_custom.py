@@ -39,7 +39,7 @@ def test_a_count_is_a_dimension_and_the_rest_are_facts(run):
     assert list(data["dimensions"].items())[-1] == ("ones", 3)
     assert (data["share"], data["even"]) == ("1/2", True)
     text = " ".join(run("info thresholds:3").split())
-    assert "Most ones 3 Rademacher" in text
+    assert "ample yes Most ones 3" in text
     assert text.endswith("share 1/2 (0.5) even yes")
 
 
