@@ -56,7 +56,7 @@ def densest(batch: Batch) -> Column[Fraction]:
     return _largest_densities(agnostic_problems(batch))
 
 
-@built_in(Role.PARAMETER, invariant=True)
+@built_in(Role.NUMBER, invariant=True)
 def whole(batch: Batch) -> Column[Fraction]:
     """The whole agnostic graph's discounted density: edges a vertex, less the mean credit."""
     require(batch.universe.n, MAX_COPIES, "slots in an agnostic sample")
