@@ -9,6 +9,7 @@ import numpy as np
 from oig.census.expressions import Expression, explain
 from oig.census.slack import UNGRADED, distance_to
 from oig.classes.hypotheses import HypothesisClass
+from oig.classes.losses import Loss
 from oig.measures.batch import Batch, Inapplicable
 from oig.measures.custom import MeasureFailed
 from oig.measures.instances import instance
@@ -55,10 +56,10 @@ class Question(ABC):
         return np.array([answer.value != 0 for answer in answers])[answer_of]
 
 
-def as_question(asked: QuestionLike, invariant: bool) -> Question:
+def as_question(asked: QuestionLike, invariant: bool, loss: Loss | None = None) -> Question:
     """`invariant` is the user's word on a function. A measure has its own."""
     if isinstance(asked, str):
-        return _Written(Expression(asked))
+        return _Written(Expression(asked, loss=loss))
     if not callable(asked):
         raise InputError(f"a question is an expression or a function of a class, not {asked!r}")
     return _Function(asked, invariant)

@@ -6,10 +6,13 @@ from oig.arguments import door
 from oig.census.annealing import by_annealing
 from oig.census.exhaustion import by_census
 from oig.census.hunt import Hunt, Run
+from oig.census.loss import read_loss, stored_loss
 from oig.census.questions import QuestionLike, as_question
 from oig.census.request import Request
 from oig.census.results import Search
+from oig.classes.losses import ZERO_ONE, LossLike
 from oig.io.text import Source
+from oig.labels import declared
 from oig_solvers.support.deadline import Deadline
 from oig_solvers.support.errors import InputError, option, refuse_given, unknown
 from oig_solvers.support.limits import require
@@ -31,6 +34,7 @@ def search(
     maximize: QuestionLike | None = None,
     invariant: bool = False,
     labels: Iterable[object] | None = None,
+    loss: LossLike = ZERO_ONE,
     within: str | None = None,
     method: str | None = None,
     top: int | None = None,
@@ -62,6 +66,9 @@ def search(
         Whether the functions given here respect permuting and flipping points.
     labels : iterable, optional
         The label set. By default 0 and 1.
+    loss : str, path, matrix or callable, default "zero-one"
+        The loss of `rate(n)` and `agnostic_rate(n)`, as for `Loss.over`. Any other than 0-1 tells
+        labels apart, so a census then visits every labelled class.
     within : str, optional
         Visit only one family of binary classes, on up to six points: `"ample"`, `"vc1"` for VC
         dimension at most 1, or `"size:S"` for at most S rows, where S is at most 8.
@@ -116,7 +123,9 @@ def search(
     require(top or 1, MAX_TOP, "examples to list")
     deadline = Deadline.after(time_limit)
     asked = [where, claim, maximize]
-    questions = [None if each is None else as_question(each, invariant) for each in asked]
+    labels = (0, 1) if labels is None else declared(labels)
+    matrix = read_loss(loss, labels, asked)
+    questions = [None if each is None else as_question(each, invariant, matrix) for each in asked]
     given = [each for each in questions if each is not None]
     if checkpoint is not None:
         for question in given:
@@ -125,7 +134,7 @@ def search(
     is_invariant = all(question.is_invariant for question in given)
     request = Request.of(points, labels, is_invariant, samples, seed, within)
     chosen = _choose(method, request, samples, seed)
-    job: list[object] = ["search", asked, request.job()]
+    job: list[object] = ["search", asked, request.job(), *stored_loss(matrix)]
     if top is not None:
         job.append(top)
     to_pass, to_refute, to_maximize = questions

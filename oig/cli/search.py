@@ -13,12 +13,13 @@ from oig.cli.options import SECONDS
 from oig.cli.status import DONE, FAILED
 from oig.cli.text import columns
 from oig.measures.arithmetic import FUNCTIONS
+from oig.measures.rates import RATES
 from oig.measures.registry import numeric_measures
 
 Row = tuple[str, str]
 
 _VOCABULARY = (
-    f"Quantities: {', '.join(numeric_measures())}. "
+    f"Quantities: {', '.join([*numeric_measures(), *(f'{name}(N)' for name in RATES)])}. "
     f"Functions: {', '.join(FUNCTIONS)}. All are exact."
 )
 # The attributes that --json shows.
@@ -37,6 +38,12 @@ _SEARCH_KEYS = (
     click.option("--claim", metavar="EXPR", help="Find its smallest counterexample."),
     click.option("--maximize", metavar="EXPR", help="Find the class where this is largest."),
     click.option("--labels", metavar="A,B,…", help="The label set (0,1)."),
+    click.option(
+        "--loss",
+        default="zero-one",
+        metavar="NAME|FILE",
+        help="For rate and agnostic_rate: zero-one (the default), absolute, squared, or a file.",
+    ),
     click.option(
         "--method",
         type=click.Choice(list(METHODS)),
@@ -63,7 +70,10 @@ def search_command(
     """
     with resumable(options["checkpoint"]):
         found = search(points, where=where, claim=claim, maximize=maximize, **options)
-    lines = [found.coverage, "", *columns(_search_rows(found, where, claim, maximize))]
+    rows = list(_search_rows(found, where, claim, maximize))
+    if options["loss"] != "zero-one":
+        rows.insert(0, ("loss of the rates", options["loss"]))
+    lines = [found.coverage, "", *columns(rows)]
     document = attributes(found, _SEARCH_KEYS)
     document["top"] = [example._asdict() for example in found.top]
     return Report(document, lines, DONE if found else FAILED)
