@@ -28,6 +28,8 @@ _WORD = re.compile(r"[^\W\d_]\w*")
 _LONGEST_NAMING = 1000  # characters of a class's rows that a message spells out
 # A measure is an attribute of `Info`, and a key of its JSON beside `points`.
 _TAKEN_BY_INFO = {"points", *dir(Info)}
+# Programs may have measures of their own by these names, which then take the place of ours.
+_REPLACEABLE = {"teaching", "least_teaching", "rtd", "star", "no_clash", "compression"}
 
 
 class MeasureFailed(InputError):
@@ -52,7 +54,8 @@ def measure(
     ----------
     name : str
         A letter, then letters, digits and underscores. Expressions use it, a statement takes it
-        as a parameter, and the result of `info` has it as an attribute.
+        as a parameter, and the result of `info` has it as an attribute. It replaces a built-in
+        `teaching`, `least_teaching`, `rtd`, `star`, `no_clash` or `compression`.
     invariant : bool, default False
         Whether permuting the points, and flipping the labels at a point, keeps its value. If so,
         a census visits one class of each orbit. If not, it visits all, on up to four points.
@@ -67,7 +70,7 @@ def measure(
     Raises
     ------
     InputError
-        If the name is a built-in measure's, or one that an expression cannot use.
+        If the name is any other built-in measure's, or one that an expression cannot use.
 
     Examples
     --------
@@ -112,7 +115,7 @@ def _require_free(name: str) -> None:
     if keyword.iskeyword(name) or name in FUNCTIONS:
         raise InputError(f"{name!r} has another meaning in an expression; choose another name")
     for each in every_measure().values():
-        if each.is_built_in and name in (each.name, each.key):
+        if each.is_built_in and name in (each.name, each.key) and name not in _REPLACEABLE:
             raise InputError(f"{name!r} is a built-in measure; choose another name")
     if name in _TAKEN_BY_INFO:
         raise InputError(f"{name!r} has another meaning in the result of info; choose another name")
