@@ -6,7 +6,7 @@ from fractions import Fraction as F
 import pytest
 
 import oig
-from oig.census.search import Find
+from oig.census.hunt import Find
 from oig.census.stored import from_stored, to_stored
 from oig.measures.instances import Instance
 from oig.reals import Real, exp
