@@ -16,6 +16,7 @@ from oig.measures.columns import Column, listed
 from oig.measures.dimensions import Splits
 from oig.measures.patience import Slow
 from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.support import deadline
 from oig_solvers.support.arrays import INT64, Flags, Integers
 from oig_solvers.support.errors import InputError, LimitError
 from oig_solvers.support.rows import sorted_rows
@@ -135,8 +136,12 @@ class Batch:
         return cast(T, self._known[compute])
 
     def each(self, function: Callable[[HypothesisClass], T], method: str = "") -> Column[T]:
-        """A column that is computed one class at a time."""
-        return listed([function(self.hypotheses(i)) for i in range(len(self))], method)
+        """A column that is computed one class at a time, until the job's deadline."""
+        values = []
+        for i in range(len(self)):
+            deadline.current().check()
+            values.append(function(self.hypotheses(i)))
+        return listed(values, method)
 
     def cases(self, columns: Mapping[str, Column[object]]) -> tuple[Integers, list[Case]]:
         """Each class's case, and the cases. Exact arithmetic is then done once for each."""

@@ -20,6 +20,7 @@ from oig.measures.info import Info
 from oig.measures.instances import instance
 from oig.measures.registry import every_measure, inside_custom_measure
 from oig.reals import Number, as_real
+from oig_solvers.support import deadline
 from oig_solvers.support.errors import InputError
 
 Function = TypeVar("Function", bound=Callable[[HypothesisClass], object])
@@ -136,6 +137,7 @@ class _ClassByClass:
             inside_custom_measure.reset(before)
 
     def _value(self, batch: Batch, i: int) -> Number:
+        deadline.current().check()
         hypotheses = batch.hypotheses(i)
         try:
             return _normalised(self.function(hypotheses))
