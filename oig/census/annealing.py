@@ -31,7 +31,8 @@ def by_annealing(hunt: Hunt, request: Request, run: Run) -> Search:
         raise InputError("a search needs a point and two labels, at least")
     require(request.points, MAX_ANNEALED_POINTS, "points in annealing")
     is_timed = run.deadline != NEVER
-    job = [*run.job, "anneal", is_timed]  # a chain that was cut short suits only a timed run
+    # A chain that was cut short suits only a timed run.
+    job = run.job(["anneal", request.points, request.labels, request.seed, is_timed])
     chain = partial(_chain, hunt, request, run.deadline)
     parts: list[ChainPart] = []
     while not parts or (is_timed and run.deadline.left > 0):

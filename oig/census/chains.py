@@ -14,6 +14,7 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
+from oig.census import work
 from oig.census.hunt import Find, Hunt
 from oig.census.moves import Neighbourhood, Rows, Space
 from oig.census.questions import Answer, Question, is_no_value
@@ -25,6 +26,8 @@ from oig_solvers.support.errors import Unfinished
 
 _DRAWS = 48  # changes that a step offers to the filter
 _MEASURED = 16  # of those that pass, since a filter tends to be the cheaper question
+_FEWEST = 4  # of either, for a slow question
+_STEP_WORK = 8000  # past which a step asks a question of fewer classes
 _HOT = 0.5  # temperatures, as shares of the usual difference between neighbours
 _COLD = 0.02
 _MEMORY = 0.9  # how much of that usual difference carries over from step to step
@@ -32,10 +35,6 @@ _GROWTH = 4  # how much likelier a step is if it adds a row, and the power of it
 _STRAY = 0.3  # the chance of leaving the filter, where no change passes it
 _PATIENCE = 60  # classes without a value, after which a chain that met no other gives up
 _GRACE = 1.0  # seconds past the time limit, for shrinking
-
-# Work is counted and never timed, so that answers repeat. Its unit is one row of one class.
-_WORK_A_CLASS = 25
-_WORK_A_BATCH = 400
 
 
 class ChainPart(NamedTuple):
@@ -63,6 +62,8 @@ class Judge:
         self._space = space
         self._to_pass = None if hunt.where is None else hunt.where.distance_to(True)
         self._to_fail = None if hunt.claim is None else hunt.claim.distance_to(False)
+        self.draws = self._affordable(hunt.where, _DRAWS)
+        self.measured = min(self.draws, self._affordable(hunt.maximize or hunt.claim, _MEASURED))
         self.work = 0
         self.tried = 0
         self.passed = 0
@@ -82,9 +83,19 @@ class Judge:
         if question is None:
             trials = [Trial(rows, True, 0.0, Fraction(0)) for rows in classes]
         else:
-            trials = [self._trial(*each) for each in self._answers(question, classes[:_MEASURED])]
+            trials = [
+                self._trial(*each) for each in self._answers(question, classes[: self.measured])
+            ]
         self.passed += len(trials)
         return trials
+
+    def _affordable(self, question: Question | None, most: int) -> int:
+        if question is None:
+            return most
+        return min(most, max(_FEWEST, _STEP_WORK // self._cost(question)))
+
+    def _cost(self, question: Question) -> int:
+        return question.cost(self._space.points, self._space.k)
 
     def _trial(self, rows: Rows, answer: Answer) -> Trial:
         if self._to_fail is None:
@@ -97,7 +108,7 @@ class Judge:
         deadline.current().check()
         if not classes:
             return []
-        self.work += _WORK_A_BATCH + sum(_WORK_A_CLASS + len(rows) for rows in classes)
+        self.work += work.A_BATCH + self._cost(question) * len(classes) + sum(map(len, classes))
         try:
             answer_of, answers = question.answers(self._space.batch(classes))
         except Exception as error:
@@ -113,11 +124,11 @@ class Judge:
 
 
 class Chain:
-    def __init__(self, hunt: Hunt, space: Space, random: Random, work: int) -> None:
+    def __init__(self, hunt: Hunt, space: Space, random: Random, budget: int) -> None:
         self._hunt = hunt
         self._space = space
         self._random = random
-        self._work = work
+        self._budget = budget
         self._judge = Judge(hunt, space)
         self._usual_difference = {True: 0.0, False: 0.0}  # inside the filter, and outside
         self._best: dict[Fraction, Rows] = {}  # for the largest values, the fewest rows
@@ -140,9 +151,9 @@ class Chain:
         start = frozenset({0})
         here = Trial(start, False, -math.inf, None)
         here = next(iter(self._trials([start])), here)
-        while judge.work < self._work and not self._is_over():
-            judge.work += _WORK_A_CLASS  # even if the step finds nothing to ask
-            changed = Neighbourhood(self._space, here.rows, self._random).sample(_DRAWS)
+        while judge.work < self._budget and not self._is_over():
+            judge.work += work.A_BATCH  # even if the step finds nothing to ask
+            changed = Neighbourhood(self._space, here.rows, self._random).sample(judge.draws)
             trials = self._trials(changed)
             if trials:
                 here = self._step(here, trials)
@@ -176,7 +187,7 @@ class Chain:
         difference = fmean(best - trial.score for trial in trials)
         usual = _MEMORY * self._usual_difference[passes] + (1 - _MEMORY) * difference
         self._usual_difference[passes] = usual
-        temperature = usual * _HOT * (_COLD / _HOT) ** min(1, self._judge.work / self._work)
+        temperature = usual * _HOT * (_COLD / _HOT) ** min(1, self._judge.work / self._budget)
         temperature = max(temperature, sys.float_info.min)
         weights = [
             math.exp((trial.score - best) / temperature) * _growth(here.rows, trial.rows)
@@ -186,10 +197,11 @@ class Chain:
 
     def _shrink(self, value: Fraction) -> None:
         """Take smaller classes that are as good, until there is none or the work is spent."""
-        enough = self._judge.work + self._work
+        judge = self._judge
+        enough = judge.work + self._budget
         smaller = self._smaller(self._best[value])
-        while self._judge.work < enough and (classes := list(islice(smaller, _MEASURED))):
-            trials = self._judge.trials(classes)
+        while judge.work < enough and (classes := list(islice(smaller, judge.measured))):
+            trials = judge.trials(classes)
             as_good = [t.rows for t in trials if t.value is not None and t.value >= value]
             if as_good:
                 self._best[value] = min(as_good, key=len)

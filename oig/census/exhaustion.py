@@ -16,7 +16,8 @@ def by_census(hunt: Hunt, request: Request, run: Run) -> Search:
     """Raises `Unfinished` at the deadline, since a part of a census proves nothing."""
     census = request.census()
     examine = partial(_examine, hunt, run.deadline)
-    parts = visit(census, examine, SearchPart, run.job, run.checkpoint, run.scheduler)
+    job = run.job(request.job())
+    parts = visit(census, examine, SearchPart, job, run.checkpoint, run.scheduler)
     passed = Tally.total(part.passed for part in parts)
     failures = sum(part.failures for part in parts)
     outcome = Search(

@@ -1,6 +1,6 @@
 """The questions of one search, and the examples that answer them. Every method shares these."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -45,10 +45,15 @@ class SearchPart:
 class Run(NamedTuple):
     """Where a method runs, and for how long."""
 
-    job: list[object]  # describes the search, so that its checkpoint resumes no other
+    asked: Sequence[object]  # the questions, as given
+    options: list[object]  # that change what a shard finds, where they are given
     checkpoint: Source | None
     scheduler: str | None
     deadline: Deadline
+
+    def job(self, visited: object) -> list[object]:
+        """Describes the search, so that its checkpoint resumes no other."""
+        return ["search", self.asked, visited, *self.options]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import NamedTuple, cast
 
 import numpy as np
 
+from oig.census import work
 from oig.census.expressions import Expression, explain
 from oig.census.slack import UNGRADED, distance_to
 from oig.classes.hypotheses import HypothesisClass
@@ -46,6 +47,10 @@ class Question(ABC):
     def require_resumable(self) -> None:
         """Refuse a checkpoint, unless the question's text fixes its meaning."""
 
+    @abstractmethod
+    def cost(self, points: int, labels: int) -> int:
+        """The work that annealing counts for one class, besides its rows."""
+
     def distance_to(self, wanted: bool) -> Callable[[Answer], float]:
         """How far an answer is from that truth value."""
         return lambda answer: 0.0 if (answer.value != 0) == wanted else UNGRADED
@@ -77,6 +82,9 @@ class _Written(Question):
                     f"a checkpoint cannot tell whether your measure {each.name} has changed; "
                     "leave it out"
                 )
+
+    def cost(self, points: int, labels: int) -> int:
+        return work.of_measures(self._expression.measures.values(), points, labels)
 
     def distance_to(self, wanted: bool) -> Callable[[Answer], float]:
         distance = distance_to(wanted, self._expression)
@@ -111,6 +119,9 @@ class _Function(Question):
 
     def require_resumable(self) -> None:
         raise InputError("a checkpoint cannot tell whether a function has changed; use expressions")
+
+    def cost(self, points: int, labels: int) -> int:
+        return work.A_FUNCTION
 
     def answers(self, batch: Batch) -> tuple[Integers, list[Answer]]:
         column = batch.each(lambda found: as_real(self._function(found), "the function's value"))

@@ -134,12 +134,12 @@ def search(
     is_invariant = all(question.is_invariant for question in given)
     request = Request.of(points, labels, is_invariant, samples, seed, within)
     chosen = _choose(method, request, samples, seed)
-    job: list[object] = ["search", asked, request.job(), *stored_loss(matrix)]
+    options = stored_loss(matrix)
     if top is not None:
-        job.append(top)
+        options.append(top)
     to_pass, to_refute, to_maximize = questions
     hunt = Hunt(to_pass, to_refute, to_maximize, top or 1)
-    return METHODS[chosen](hunt, request, Run(job, checkpoint, scheduler, deadline))
+    return METHODS[chosen](hunt, request, Run(asked, options, checkpoint, scheduler, deadline))
 
 
 def _choose(method: str | None, request: Request, samples: int | None, seed: int | None) -> str:
