@@ -7,8 +7,7 @@ exists once a point takes three labels.
 Rows and sets of points are bitsets here.
 """
 
-import math
-from itertools import combinations, count
+from itertools import combinations
 
 import numpy as np
 
@@ -17,7 +16,7 @@ from oig.measures.batch import Batch
 from oig.measures.columns import Column, integers
 from oig.measures.declaration import TOTAL_BINARY, Role, Witness, built_in
 from oig.measures.demands import Demand, satisfy
-from oig.measures.effort import Effort
+from oig.measures.effort import Effort, known_to_lie_in
 from oig.measures.naming import point_names
 from oig.measures.shattering import natarajan
 from oig_solvers.support.limits import require
@@ -45,11 +44,13 @@ def _best_decoders(batch: Batch) -> list[_Decoder]:
 def _best_decoder(rows: list[int], points: int, vc: int, effort: Effort) -> _Decoder:
     """The sizes rise from the VC dimension, since a shattered set needs all of its subsets."""
     peeled = _by_peeling(rows, points, effort)
-    for size in count(vc):
-        if peeled is not None and _size(peeled) == size:
+    most = points if peeled is None else _size(peeled)
+    for size in range(vc, most + 1):
+        if peeled is not None and size == most:
             return peeled
-        has_enough_sets = sum(math.comb(points, i) for i in range(size + 1)) >= len(rows)
-        if has_enough_sets and (found := _by_search(rows, points, size, effort)) is not None:
+        with known_to_lie_in(size, most):
+            found = _by_search(rows, points, size, effort)
+        if found is not None:
             return found
     raise AssertionError("keeping the points with the second label is a scheme")
 

@@ -1,5 +1,8 @@
 """The counted work of a search, which ends at a limit or at the job's deadline."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from oig_solvers.support import deadline
 from oig_solvers.support.errors import LimitError
 from oig_solvers.support.jit import kernel
@@ -10,8 +13,17 @@ _INTERPRETED_SLICE = 10_000
 _COMPILED_SLICE = 4_000_000
 
 
+@contextmanager
+def known_to_lie_in(least: int, most: int) -> Iterator[None]:
+    """Let a limit's message say what is proved without the search."""
+    try:
+        yield
+    except LimitError as error:
+        raise LimitError(f"{error}; the value lies in [{least}, {most}]") from None
+
+
 class Effort:
-    """Counts the steps of one measure on one batch. Its classes may take `limit` each on average."""
+    """The steps of one measure on one batch, whose classes may take `limit` each on average."""
 
     def __init__(self, what: str, limit: int, classes: int = 1) -> None:
         self._what = what

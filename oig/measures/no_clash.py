@@ -15,7 +15,7 @@ from oig.measures.columns import Column, integers
 from oig.measures.declaration import TOTAL, Role, Witness, built_in
 from oig.measures.demands import Demand, satisfy
 from oig.measures.densities import outdegree
-from oig.measures.effort import Effort
+from oig.measures.effort import Effort, known_to_lie_in
 from oig.measures.naming import point_names, row_names
 from oig.measures.teaching import teaching_plan
 from oig_solvers.support.arrays import Integers
@@ -43,7 +43,8 @@ def _better_than_rtd(batch: Batch) -> dict[int, _Sets]:
     for i in track(unsettled, "sets that do not clash", len(unsettled)):
         table = batch.universe.hypotheses.table[batch.member[:, i]]
         for size in range(lower[i], upper[i]):
-            sets = _sets_of_size(table, size, effort)
+            with known_to_lie_in(size, upper[i]):
+                sets = _sets_of_size(table, size, effort)
             if sets is not None:
                 found[i] = sets
                 break

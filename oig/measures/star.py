@@ -16,6 +16,7 @@ from oig.measures.effort import Effort
 from oig.measures.naming import point_names, row_names
 from oig.measures.shatter_search import ones
 from oig_solvers.support.arrays import Integers, Words
+from oig_solvers.support.errors import LimitError
 from oig_solvers.support.jit import inline, kernel
 from oig_solvers.support.limits import require_memory
 from oig_solvers.support.rows import flag_words
@@ -60,7 +61,11 @@ def _largest_stars(batch: Batch) -> _Stars:
     chosen = np.zeros((len(batch), depths), np.int64)
     best = _Stars(np.zeros(len(batch), np.int64), batch.member.argmax(axis=0), chosen)
     centres = np.ascontiguousarray(np.argwhere(batch.member.T))
-    Effort("stars", MAX_STAR_STEPS, len(batch)).finish(_grow, table, members, centres, best, stack)
+    effort = Effort("stars", MAX_STAR_STEPS, len(batch))
+    try:
+        effort.finish(_grow, table, members, centres, best, stack)
+    except LimitError as error:
+        raise LimitError(f"{error}; the value is at least {best.sizes.min()}") from None
     return best._replace(points=table.points[chosen])
 
 

@@ -105,7 +105,7 @@ def _rtd_witness(batch: Batch) -> Witness:
     ]
     late = [lessons.rows for lessons in course.rounds if lessons.size == course.sizes[0]]
     hardest = [names[row] for row in np.sort(np.concatenate(late))]
-    summary = f"an order of teaching, and {len(hardest):,} rows that need as many"
+    summary = "an order of teaching, and a subclass with no easier row"
     return Witness({"plan": plan, "rows": hardest}, summary, is_abridged=True)
 
 
