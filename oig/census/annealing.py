@@ -92,7 +92,7 @@ def _label_counts(rows: list[str]) -> tuple[tuple[int, ...], ...]:
 
 def _coverage(request: Request, parts: list[ChainPart]) -> str:
     tried = sum(part.tried for part in parts)
-    chains = sum(part.tried > 1 for part in parts)
+    chains = sum(part.tried > 0 for part in parts)
     scope = f"on {counted(request.points, 'point')} with {len(request.labels)} labels"
     text = f"only annealed: {tried:,} tries {scope}, in {counted(chains, 'chain')}"
     text += f" (seed {request.seed})"

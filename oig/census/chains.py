@@ -72,6 +72,7 @@ class Judge:
 
     def trials(self, classes: Sequence[Rows]) -> list[Trial]:
         """Of the first few classes that pass the filter, or else of all. Some may have no value."""
+        deadline.current().check()
         self.tried += len(classes)
         where = self._hunt.where
         if where is not None and self._to_pass is not None:
@@ -105,7 +106,6 @@ class Judge:
 
     def _answers(self, question: Question, classes: Sequence[Rows]) -> list[tuple[Rows, Answer]]:
         """For the classes that have one."""
-        deadline.current().check()
         if not classes:
             return []
         self.work += work.A_BATCH + self._cost(question) * len(classes) + sum(map(len, classes))

@@ -104,6 +104,8 @@ class Search(Tabular):
 
     def __repr__(self) -> str:
         sampled = "" if self.exhaustive else " sampled"
+        if self.method == "anneal":
+            sampled = " annealed"
         if not self.classes:
             return f"<Search: no{sampled} class passes the filter>"
         outcome = "counted"
