@@ -22,7 +22,7 @@ from oig.census.slack import estimate
 from oig.reals import enclose
 from oig_solvers.support import deadline
 from oig_solvers.support.deadline import Deadline, within
-from oig_solvers.support.errors import Unfinished
+from oig_solvers.support.errors import LimitError, Unfinished
 
 _DRAWS = 48  # changes that a step offers to the filter
 _MEASURED = 16  # of those that pass, since a filter tends to be the cheaper question
@@ -90,6 +90,14 @@ class Judge:
         self.passed += len(trials)
         return trials
 
+    def afresh(self, rows: Rows) -> list[Find]:
+        """The class as an example, if it is one when it is measured alone."""
+        try:
+            return self._hunt.examine(self._space.narrow_batch([rows])).finds
+        except LimitError:  # the classes of a batch share their limit of steps
+            self.skipped += 1
+            return []
+
     def _affordable(self, question: Question | None, most: int) -> int:
         if question is None:
             return most
@@ -139,10 +147,8 @@ class Chain:
         with suppress(Unfinished), within(Deadline(limit.moment + _GRACE)):
             for value in sorted(self._best, reverse=True):
                 self._shrink(value)
-        finds = []
-        for rows in self._best.values():
-            finds += self._hunt.examine(self._space.narrow_batch([rows])).finds
         judge = self._judge
+        finds = [find for rows in self._best.values() for find in judge.afresh(rows)]
         reason = None if judge.passed else judge.reason
         return ChainPart(judge.tried, judge.passed, judge.skipped, reason, finds)
 
