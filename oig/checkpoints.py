@@ -15,7 +15,7 @@ from oig.signals import unwinding_on_signals
 from oig_solvers.support.errors import InputError
 
 FORMAT = "oig-checkpoint"
-VERSION = 2
+VERSION = 3
 SAVE_EVERY = 1.0  # seconds
 
 
@@ -65,13 +65,13 @@ def _stored_shards(path: Source, job: object) -> dict[str, object]:
         raise InputError(f"a checkpoint has to be an ordinary file, and {path} is not")
     document = parse_json(read_text(path), str(path))
     require_format(document, FORMAT, VERSION, str(path))
-    if document.get("job") != job or not isinstance(document.get("shards"), dict):
-        raise InputError(f"{path} is the checkpoint of another run; name a new file")
     try:
         for version in range(document["version"], VERSION):
             CHECKPOINT_STEPS[version](document)
     except (AttributeError, LookupError, TypeError, ValueError):
         raise InputError(f"the checkpoint {path} is damaged; name a new file") from None
+    if document.get("job") != job or not isinstance(document.get("shards"), dict):
+        raise InputError(f"{path} is the checkpoint of another run; name a new file")
     return dict(document["shards"])
 
 

@@ -12,6 +12,9 @@ Document = dict[str, Any]
 _MISREAD = re.compile(r"\^|\*\*|\(.*\b(and|or)\b", re.DOTALL)
 _MISREAD_AS_A_VALUE = re.compile(r"\b(and|or)\b")
 _TRUTH_VALUES = {"True": True, "False": False}
+# In version 3: the points and labels of the grown censuses, and the default number of samples.
+_GROWN = {(1, 3), (1, 4), (1, 5), (2, 3), (2, 4), (2, 5), (3, 3)}
+_SAMPLES = 200
 
 
 def _checkpoint_from_1(document: Document) -> None:
@@ -117,5 +120,21 @@ def _ratio(ratio: Document) -> Document:
     return {"value": value, "arguments": ratio["arguments"]}
 
 
-CHECKPOINT_STEPS: dict[int, Callable[[Document], None]] = {1: _checkpoint_from_1}
+def _checkpoint_from_2(document: Document) -> None:
+    """Version 3 has small multiclass censuses up to symmetry. Their old shards are of no use."""
+    job = document["job"]
+    if job[0] in ("search", "verify") and _is_now_grown(job[2]):
+        job[2]["within"] = "all"
+        document["shards"] = {}
+
+
+def _is_now_grown(request: Document) -> bool:
+    shape = (request["points"], len(request["labels"]))
+    return bool(request["up_to_symmetry"]) and request["samples"] == _SAMPLES and shape in _GROWN
+
+
+CHECKPOINT_STEPS: dict[int, Callable[[Document], None]] = {
+    1: _checkpoint_from_1,
+    2: _checkpoint_from_2,
+}
 """For each old version, what changes a checkpoint into one of the next."""
