@@ -1,27 +1,33 @@
 """Censuses that are grown a row at a time, each with a second count that it has to match.
 
-The *trunk* is the classes with few rows, which every process grows once for itself. A shard is the
-descendants of some of the trunk's last level, so it needs nothing from any other.
+A few dense classes have most of the descendants. So the *trunk* follows the densest classes of each
+size, and every process grows it for itself. The children that it leaves behind are the *roots*. A
+shard is a share of the trunk with the descendants of some roots, so it needs no other shard.
 """
 
 from abc import abstractmethod
 from dataclasses import dataclass
 from functools import lru_cache
 from math import comb
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from oig.census import recounts
-from oig.census.growth import Level, Rule, children, symmetries
+from oig.census.growth import Level, Rule, children, degree_sums, symmetries
 from oig.census.sources import Census, Tally
 from oig.census.words import Word
 from oig.measures.batch import Batch
 from oig_solvers.support.arrays import Words
 from oig_solvers.support.text import counted
 
-_ROOTS = 2000  # the classes of one size that end the trunk; checkpoints depend on it
+_TRUNK_WIDTH = 500  # the classes of each size that it follows; checkpoints depend on it
 _REMEMBERED = 8  # censuses
+
+
+class _Trunk(NamedTuple):
+    classes: Level  # with the roots
+    roots: Words
 
 
 class Grown(Census):
@@ -43,29 +49,29 @@ class Grown(Census):
 
     @property
     def size(self) -> int:
-        in_trunk = sum(len(level.words) for level in _trunk(self))
+        in_trunk = len(_trunk(self).classes.words)
         if self.shards == 1:
             return in_trunk
         return max(in_trunk, _recount(self) // symmetries(self.points, len(self.labels)))
 
     @property
     def shards(self) -> int:
-        return self.branches if len(_trunk(self)[-1].words) else 1
+        return self.branches if len(_trunk(self).roots) else 1
 
     def batch(self, shard: int) -> Batch:
         return self._batch_of_words(*self.orbits(shard))
 
     def orbits(self, shard: int) -> Level:
-        """The classes of one shard. The first also has the trunk."""
-        trunk = _trunk(self)
-        roots = trunk[-1].words[shard :: self.shards]
-        levels = [self.grow(roots)]
+        """The classes of one shard."""
+        (words, orbit_sizes), roots = _trunk(self)
+        share = slice(shard, None, self.shards)
+        levels = [Level(words[share], orbit_sizes[share]), self.grow(roots[share])]
         while len(levels[-1].words):
             levels.append(self.grow(levels[-1].words))
-        return Level.joined([*trunk, *levels] if shard == 0 else levels)
+        return Level.joined(levels)
 
     def grow(self, parents: Words) -> Level:
-        """The children of classes of one size."""
+        """The children of these classes."""
         return children(self.points, len(self.labels), self.rule, parents)
 
     def _proven(self, visited: Tally, kind: str, total: str) -> str:
@@ -80,12 +86,18 @@ class Grown(Census):
 
 
 @lru_cache(maxsize=_REMEMBERED)
-def _trunk(census: Grown) -> list[Level]:
-    """The levels up to the first that is wide enough to share out, or is empty."""
-    levels = [census.grow(np.zeros(1, Word))]
-    while 0 < len(levels[-1].words) < _ROOTS:
-        levels.append(census.grow(levels[-1].words))
-    return levels
+def _trunk(census: Grown) -> _Trunk:
+    levels = []
+    roots = []
+    followed = np.zeros(1, Word)  # the empty class
+    while len(followed):
+        level = census.grow(followed)
+        levels.append(level)
+        degrees = degree_sums(census.points, len(census.labels), level.words)
+        densest_first = level.words[np.argsort(-degrees, kind="stable")]
+        followed = densest_first[:_TRUNK_WIDTH]
+        roots.append(densest_first[_TRUNK_WIDTH:])
+    return _Trunk(Level.joined(levels), np.concatenate(roots))
 
 
 @lru_cache(maxsize=_REMEMBERED)

@@ -106,6 +106,15 @@ def children(points: int, labels: int, rule: Rule, parents: Words) -> Level:
     return Level.joined(found)
 
 
+def degree_sums(points: int, labels: int, words: Words) -> Integers:
+    """For each class, the ordered pairs of its rows that differ at one point."""
+    sums = np.zeros(len(words), np.int64)
+    for row, neighbours in enumerate(_grid(points, labels).neighbours):
+        holders = np.where(words & bit(row), words, NO_ROWS)
+        sums += np.bitwise_count(holders & neighbours)
+    return sums
+
+
 @cache
 def _grid(points: int, labels: int) -> _Grid:
     rows = np.arange(labels**points)

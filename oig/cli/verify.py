@@ -62,6 +62,7 @@ def verify_command(
       oig verify --list
       oig verify lemma19 lemma20 --all-classes 4
       oig verify lemma19 --all-classes 2 --labels 0,1,2
+      oig verify density-vc --all-classes 6 --within vc1
       oig verify lemma20 --class constants:1 --sample x1:2000
     """
     if listing:

@@ -84,7 +84,9 @@ def test_a_sample_never_holds(run):
     words = ["search --points 4 --labels 0,1,2 --samples 20 --claim", "density <= 4"]
     assert run(*words, "--json")["verdict"] == "unrefuted"
     assert "holds" not in run(*words)
-    assert "among those sampled" in run("search --points 3 --labels 0,1,2 --maximize size")
+    assert "among those sampled" in run(
+        "search --points 3 --labels 0,1,2 --samples 20 --maximize size"
+    )
     for arguments in [
         "density-ds --all-classes 3 --labels 0,1,2 --samples 5",
         "theorem3 --class thresholds:2 --trials 2",

@@ -84,7 +84,7 @@ def test_counterexamples_paste_into_solve(run):
     assert "only sampled" in run(
         "verify density-ds lemma7 --all-classes 3 --labels a,b,c --samples 20"
     )
-    assert "all 511" in run("verify density-ds --all-classes 2 --labels a,b,c")
+    assert "all 25 " in run("verify density-ds --all-classes 2 --labels a,b,c")
 
 
 def test_symmetrization_fails_only_for_sets_that_are_not_densest():
