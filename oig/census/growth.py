@@ -70,6 +70,7 @@ class _Work(NamedTuple):
     """Room for one class. A *line* is a point's labels, or after the last point, the points."""
 
     rows: Indices  # its rows, in any order
+    up_to_degree: Words  # [degree]: the rows of its parent that have at most that
     row_colours: Integers  # [row]
     colours: Integers  # [line, item]
     order: Indices  # [line, place]: the item there, which sets out one symmetry
@@ -87,6 +88,7 @@ def children(points: int, labels: int, rule: Rule, parents: Words) -> Level:
     lines = (points + 1, max(points, labels))
     work = _Work(
         rows=np.empty(rows, np.uint32),
+        up_to_degree=np.empty(points * (labels - 1) + 1, Word),
         row_colours=np.empty(rows, np.int64),
         colours=np.empty(lines, np.int64),
         order=np.empty(lines, np.uint32),
@@ -143,6 +145,7 @@ def _grow(
     count = 0
     for parent in parents:
         eldest = count
+        _sort_by_degree(grid, work, parent)
         absent = grid.everything[0] & ~parent
         while absent:
             row = first_row(absent)
@@ -150,7 +153,7 @@ def _grow(
             if not _can_add(grid, rule, parent, row):
                 continue
             child = parent | bit(row)
-            rivals = _rivals(grid, rule, child, row)
+            rivals = _rivals(grid, work, rule, child, row)
             if not rivals:
                 continue
             image, stabiliser = _image_if_last(grid, work, child, row, rivals)
@@ -212,20 +215,34 @@ def _shatters_a_pair(grid: _Grid, word: Word) -> bool:
 
 
 @inline
-def _rivals(grid: _Grid, rule: int, word: Word, row: int) -> Word:
+def _rivals(grid: _Grid, work: _Work, rule: int, word: Word, row: int) -> Word:
     """The spare rows of least degree, if this row is one of them, and else none."""
     degree = ones(word & grid.neighbours[row])
+    suspects = work.up_to_degree[degree] | bit(row)  # as no degree has fallen
     rivals = NO_ROWS
-    rest = word
-    while rest:
-        other = first_row(rest)
-        rest = without_first(rest)
+    while suspects:
+        other = first_row(suspects)
+        suspects = without_first(suspects)
         other_degree = ones(word & grid.neighbours[other])
         if other_degree <= degree and _can_spare(grid, rule, word, other):
             if other_degree < degree:
                 return NO_ROWS
             rivals |= bit(other)
     return rivals
+
+
+@inline
+def _sort_by_degree(grid: _Grid, work: _Work, word: Word) -> None:
+    """Fill `up_to_degree`."""
+    for degree in range(len(work.up_to_degree)):
+        work.up_to_degree[degree] = NO_ROWS
+    rest = word
+    while rest:
+        row = first_row(rest)
+        rest = without_first(rest)
+        work.up_to_degree[ones(word & grid.neighbours[row])] |= bit(row)
+    for degree in range(1, len(work.up_to_degree)):
+        work.up_to_degree[degree] |= work.up_to_degree[degree - 1]
 
 
 @inline

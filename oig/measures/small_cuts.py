@@ -3,6 +3,8 @@
 At a density p/q, each edge hands q shares to its members, and a vertex needs q·(degree - credit)
 - p of them. If every need can be met, no set is denser. If not, the vertices that no spare share
 can reach are denser, and hold a densest set. So the part shrinks until its density stands.
+
+The inner loops write first and count afterwards, since a mispredicted branch costs more.
 """
 
 from typing import NamedTuple
@@ -31,11 +33,12 @@ class _Part(NamedTuple):
 
     vertices: Indices  # in any order
     queue: Indices
-    degree: Indices  # [vertex]
-    places: Indices  # like `_Graph.edges`: each vertex's places, as many as its degree
+    ends: Indices  # [vertex]: where its places end
+    places: Indices  # like `_Graph.edges`: each vertex's places in edges of two or more
     level: Indices  # [vertex]: the steps from a spare share
     spare: Integers  # [vertex]: its shares less its need
-    filled: Indices  # [edge]: its members here; 0 between uses
+    filled: Indices  # [edge]: its members here
+    turn: Indices  # [edge]: the member that is dealt next; 0 between deals
     owner: Indices  # [place]
     following: Indices  # [place]: the edge's next place, in a ring
     shares: Integers  # [place]
@@ -66,11 +69,12 @@ def _empty_part(vertices: int, edges: int, places: int) -> _Part:
     return _Part(
         vertices=np.empty(vertices, np.uint32),
         queue=np.empty(vertices + 1, np.uint32),
-        degree=np.empty(vertices, np.uint32),
+        ends=np.empty(vertices, np.uint32),
         places=np.empty(places, np.uint32),
         level=np.empty(vertices, np.uint32),
         spare=np.empty(vertices, np.int64),
         filled=np.zeros(edges, np.uint32),
+        turn=np.zeros(edges, np.uint32),
         owner=np.empty(places, np.uint32),
         following=np.empty(places, np.uint32),
         shares=np.empty(places, np.int64),
@@ -94,84 +98,94 @@ def _solve_each(
 
 @inline
 def _solve(graph: _Graph, part: _Part, size: int, credits: Integers) -> tuple[int, int]:
-    top = -1
-    bottom = 0  # below every density
+    total = 0  # the numerator of the part's density
+    for v in part.vertices[:size]:
+        total += _join(graph, part, v) - int(credits[v])
+    top = total
+    bottom = size
     while size > 0:
-        total = _count(graph, part, size, credits)
         if total * bottom > top * size:
             top = total
             bottom = size
-        kept = _keep_needy(part, size, credits, top, bottom)
+        kept = _keep_needy(graph, part, size, credits, top, bottom)
         if kept == size:
             _deal(graph, part, size, bottom)
             kept = _keep_starved(graph, part, size)
+        for v in part.vertices[kept:size]:
+            total -= _leave(graph, part, v) - int(credits[v])
         size = kept
     return top, bottom
 
 
 @inline
-def _count(graph: _Graph, part: _Part, size: int, credits: Integers) -> int:
-    """Set the degrees, and return the numerator of the part's density."""
-    total = 0
-    for v in part.vertices[:size]:
-        total -= int(credits[v])
-        for e in graph.edges[graph.starts[v] : graph.starts[v + 1]]:
-            total += int(part.filled[e] > 0)
-            part.filled[e] += 1
-    for v in part.vertices[:size]:
-        degree = 0
-        for e in graph.edges[graph.starts[v] : graph.starts[v + 1]]:
-            degree += int(part.filled[e] > 1)
-        part.degree[v] = degree
-    for v in part.vertices[:size]:
-        for e in graph.edges[graph.starts[v] : graph.starts[v + 1]]:
-            part.filled[e] = 0
-    return total
+def _join(graph: _Graph, part: _Part, v: int) -> int:
+    """Add v to its edges, and return the degree that it has then."""
+    degree = 0
+    for i in range(graph.starts[v], graph.starts[v + 1]):
+        e = graph.edges[i]
+        degree += int(part.filled[e] > 0)
+        part.filled[e] += 1
+    return degree
 
 
 @inline
-def _keep_needy(part: _Part, size: int, credits: Integers, top: int, bottom: int) -> int:
+def _leave(graph: _Graph, part: _Part, v: int) -> int:
+    """Take v out of its edges, and return the degree that it had."""
+    degree = 0
+    for i in range(graph.starts[v], graph.starts[v + 1]):
+        e = graph.edges[i]
+        part.filled[e] -= 1
+        degree += int(part.filled[e] > 0)
+    return degree
+
+
+@inline
+def _sift(part: _Part, position: int, kept: int, stays: bool) -> int:
+    """One step in moving the vertices that stay to the front. Returns how many are there."""
+    v = part.vertices[position]
+    part.vertices[position] = part.vertices[kept]
+    part.vertices[kept] = v
+    return kept + int(stays)
+
+
+@inline
+def _keep_needy(
+    graph: _Graph, part: _Part, size: int, credits: Integers, top: int, bottom: int
+) -> int:
     """A vertex that needs no share is in no densest set above this density."""
     kept = 0
-    for v in part.vertices[:size]:
-        need = bottom * (int(part.degree[v]) - int(credits[v])) - top
+    for position in range(size):
+        v = part.vertices[position]
+        degree = 0
+        for i in range(graph.starts[v], graph.starts[v + 1]):
+            degree += int(part.filled[graph.edges[i]] > 1)
+        need = bottom * (degree - int(credits[v])) - top
         part.spare[v] = -need
-        part.vertices[kept] = v
-        kept += int(need > 0)
+        kept = _sift(part, position, kept, need > 0)
     return kept
 
 
 @inline
 def _deal(graph: _Graph, part: _Part, size: int, shares: int) -> None:
-    """Give the members their places, and each edge's shares to them."""
+    """Give the members their places, and each edge's shares to them evenly."""
     for v in part.vertices[:size]:
-        for e in graph.edges[graph.starts[v] : graph.starts[v + 1]]:
-            part.owner[graph.first_places[e] + part.filled[e]] = v
-            part.filled[e] += 1
-        part.degree[v] = 0
-    for v in part.vertices[:size]:
-        for e in graph.edges[graph.starts[v] : graph.starts[v + 1]]:
-            if part.filled[e] > 1:
-                _deal_edge(graph, part, e, shares)
-            part.filled[e] = 0
-
-
-@inline
-def _deal_edge(graph: _Graph, part: _Part, e: int, shares: int) -> None:
-    first = graph.first_places[e]
-    members = part.filled[e]
-    each = shares // int(members)
-    odd = shares - each * int(members)
-    for place in range(first, first + members):
-        v = part.owner[place]
-        part.shares[place] = each
-        part.spare[v] += each
-        part.following[place] = place + 1
-        part.places[graph.starts[v] + part.degree[v]] = place
-        part.degree[v] += 1
-    part.following[first + members - 1] = first
-    part.shares[first] += odd
-    part.spare[part.owner[first]] += odd
+        end = graph.starts[v]
+        held = 0
+        for i in range(graph.starts[v], graph.starts[v + 1]):
+            e = graph.edges[i]
+            members = part.filled[e]
+            turn = part.turn[e]
+            part.turn[e] = 0 if turn + 1 == members else turn + 1
+            place = graph.first_places[e] + turn
+            part.following[place] = graph.first_places[e] + part.turn[e]
+            part.owner[place] = v
+            part.shares[place] = np.uint32(shares + turn) // members
+            is_shared = members > 1
+            held += part.shares[place] if is_shared else 0
+            part.places[end] = place
+            end += np.uint32(is_shared)
+        part.ends[v] = end
+        part.spare[v] += held
 
 
 @inline
@@ -188,11 +202,10 @@ def _keep_starved(graph: _Graph, part: _Part, size: int) -> int:
                 has_moved = True
     kept = 0
     lacking = 0
-    for v in part.vertices[:size]:
-        if part.level[v] == _UNREACHED:
-            part.vertices[kept] = v
-            kept += 1
-            lacking -= part.spare[v]
+    for position in range(size):
+        v = part.vertices[position]
+        lacking -= min(part.spare[v], 0)
+        kept = _sift(part, position, kept, part.level[v] == _UNREACHED)
     return kept if lacking > 0 else 0
 
 
@@ -209,17 +222,17 @@ def _set_levels(graph: _Graph, part: _Part, size: int) -> int:
     while position < reached < size:
         v = part.queue[position]
         position += 1
-        first = graph.starts[v]
-        for place in part.places[first : first + part.degree[v]]:
-            if part.shares[place] == 0:
-                continue
+        onward = part.level[v] + 1
+        for i in range(graph.starts[v], part.ends[v]):
+            place = part.places[i]
+            offer = onward if part.shares[place] > 0 else _UNREACHED
             other = part.following[place]
             while other != place:
                 taker = part.owner[other]
-                if part.level[taker] == _UNREACHED:
-                    part.level[taker] = part.level[v] + 1
-                    part.queue[reached] = taker
-                    reached += 1
+                level = part.level[taker]
+                part.level[taker] = min(level, offer)
+                part.queue[reached] = taker
+                reached += int(offer < level)
                 other = part.following[other]
     return reached
 
@@ -227,17 +240,18 @@ def _set_levels(graph: _Graph, part: _Part, size: int) -> int:
 @inline
 def _draw(graph: _Graph, part: _Part, v: int) -> None:
     """Take what v lacks from its neighbours on the level before, who may then lack it."""
-    first = graph.starts[v]
-    for place in part.places[first : first + part.degree[v]]:
+    lack = -part.spare[v]
+    level = part.level[v]
+    for i in range(graph.starts[v], part.ends[v]):
+        place = part.places[i]
         other = part.following[place]
         while other != place:
             giver = part.owner[other]
-            if part.level[giver] < part.level[v]:
-                taken = min(part.shares[other], -part.spare[v])
-                part.shares[other] -= taken
-                part.shares[place] += taken
-                part.spare[giver] -= taken
-                part.spare[v] += taken
+            wanted = lack if part.level[giver] < level else 0
+            taken = min(part.shares[other], wanted)
+            part.shares[other] -= taken
+            part.shares[place] += taken
+            part.spare[giver] -= taken
+            lack -= taken
             other = part.following[other]
-        if part.spare[v] == 0:
-            return
+    part.spare[v] = -lack
