@@ -5,11 +5,11 @@ restrictions to each number of points are pooled, and each distinct one is solve
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, reduce
-from itertools import combinations, pairwise
+from functools import lru_cache, partial, reduce
+from itertools import chain, combinations, pairwise
 
 import numpy as np
 
@@ -50,12 +50,20 @@ class _Rate:
     loss: Loss | None
 
     def __call__(self, batch: Batch) -> Column[Fraction]:
-        if not self._can_pool(batch):
-            classes = track(range(len(batch)), "rates", len(batch))
-            return listed([self._alone(batch.hypotheses(i)) for i in classes])
-        most = min(self.n, len(batch.universe.sample))
-        optima = [each for size in range(1, most + 1) for each in self._pooled(batch, size)]
-        return _largest(optima).mapped(lambda optimum: optimum / self.n)
+        universe = batch.universe
+        most = min(self.n, len(universe.sample))  # points of a sample
+        is_small = universe.k ** min(len(universe.sample), HUGE_EXPONENT) <= _POOLED_ROWS
+        if len(batch) < _POOLED_CLASSES or not is_small or not universe.is_total.all():
+            return self._one_by_one(batch)
+        if not self._has_bulk_method(universe):
+            return _largest(_on_restrictions(batch, most, self._one_by_one))
+        worst = partial(_worst_agnostic if self.agnostic else _worst_realizable, n=self.n)
+        by_size = (_on_restrictions(batch, size, worst) for size in range(1, most + 1))
+        return _largest(list(chain(*by_size))).mapped(lambda optimum: optimum / self.n)
+
+    def _one_by_one(self, batch: Batch) -> Column[Fraction]:
+        classes = track(range(len(batch)), "rates", len(batch))
+        return listed([self._alone(batch.hypotheses(i)) for i in classes])
 
     def _alone(self, hypotheses: HypothesisClass) -> Fraction:
         search = RateSearch(Task(hypotheses, self.agnostic, self.loss or ZERO_ONE))
@@ -65,22 +73,22 @@ class _Rate:
             raise LimitError(f"the rate at n = {self.n} has no proof at this size")
         return rate.value
 
-    def _can_pool(self, batch: Batch) -> bool:
-        universe = batch.universe
-        points = len(universe.sample)
-        if self.loss is not None or len(batch) < _POOLED_CLASSES or not universe.is_total.all():
-            return False
-        if universe.k ** min(points, HUGE_EXPONENT) > _POOLED_ROWS:
+    def _has_bulk_method(self, universe: Universe) -> bool:
+        if self.loss is not None:
             return False
         if not self.agnostic:
             return True
-        return universe.k == 2 and count_multisets(2 * points, self.n) <= _POOLED_MULTISETS
+        multisets = count_multisets(2 * len(universe.sample), self.n)
+        return universe.k == 2 and multisets <= _POOLED_MULTISETS
 
-    def _pooled(self, batch: Batch, size: int) -> Iterator[Column[Fraction]]:
-        """For each set of that many points, the largest optimum of a sample on exactly those."""
-        pool, places = _restrictions(batch, size)
-        worst = _worst_agnostic(pool, self.n) if self.agnostic else _worst_realizable(pool, self.n)
-        return (Column(worst.codes[each], worst.values) for each in places)
+
+def _on_restrictions(
+    batch: Batch, size: int, compute: Callable[[Batch], Column[Fraction]]
+) -> list[Column[Fraction]]:
+    """For each set of that many points, the values of the classes' restrictions to it."""
+    pool, places = _restrictions(batch, size)
+    column = compute(pool)
+    return [Column(column.codes[each], column.values) for each in places]
 
 
 def _restrictions(batch: Batch, size: int) -> tuple[Batch, Integers]:
@@ -102,7 +110,10 @@ def _restrictions(batch: Batch, size: int) -> tuple[Batch, Integers]:
 
 
 def _worst_realizable(pool: Batch, n: int) -> Column[Fraction]:
-    """A repeated point has no edges and only splits the graph, so a worst sample repeats one."""
+    """The largest optimum on n slots that use every point.
+
+    A repeated point has no edges and only splits the graph, so a worst sample repeats just one.
+    """
     points = len(pool.universe.sample)
     if points == n:
         return density(pool)
@@ -119,7 +130,7 @@ def _repeating(points: int, labels: tuple[Label, ...], repeated: int) -> Univers
 
 
 def _worst_agnostic(pool: Batch, n: int) -> Column[Fraction]:
-    """With two labels the optimum is n/2 less the mean credit."""
+    """The same for the agnostic graph on two labels: n/2 less the least mean credit."""
     table = pool.universe.hypotheses.table
     points = table.shape[1]
     handicap = np.multiply(~pool.member, n + 1, dtype=holding(n + 1))  # for the rows that it lacks

@@ -322,6 +322,14 @@ def test_a_loss_visits_every_labelled_class(run):
     assert "loss of the rates" in text and "5/2" in text
 
 
+def test_rates_under_a_loss_are_each_classs_own():
+    loss = oig.Loss.over(range(3), "absolute")
+    batch = batch_of(random_classes(3, 3, 4, 8), 3)
+    [measure] = Expression("rate(2)", loss=loss).measures.values()
+    expected = [oig.error_rate(batch.hypotheses(i), 2, loss=loss).value for i in range(8)]
+    assert values_of(measure, batch) == expected
+
+
 def test_a_worker_keeps_the_loss():
     expression = Expression("rate(1)", loss=oig.Loss.over([0, 1], [[0, 1], [3, 0]]))
     measure = pickle.loads(pickle.dumps(expression)).measures["rate(1)"]
