@@ -20,7 +20,7 @@ class Allowance(Deadline):
         object.__setattr__(self, "_end", _work_clock() + seconds)
 
     @property
-    def moment(self) -> float:  # type: ignore[override]
+    def moment(self) -> float:
         return time.time() + self._end - _work_clock()
 
     def check(self) -> None:
