@@ -66,7 +66,7 @@ JOBS = [
         (20, 200_000, 2_000_000),
         lambda m: oig.write_orientation(_solve(oig.read_graph(f"e{m}.edges"))[1], "out.csv"),
     ),
-    ("info random:16,{},7", (9, 300, 3000), lambda r: oig.info(load(f"random:16,{r},7"))),
+    ("info random:16,{},7", (9, 300, 3000), lambda r: oig.info(load(f"random:16,{r},7")).entries),
     (
         "verify lemma19 lemma7 --class intervals:{}",
         (4, 14, 17),
