@@ -20,6 +20,8 @@ from oig.measures.info import (
     witnesses_of,
 )
 
+_LONGEST_SUMMARY = 200  # characters of a witness
+
 
 @command(
     "info",
@@ -82,7 +84,11 @@ def _entry_text(entry: Entry) -> str:
     text = show(entry.value)
     if entry.witness is None or entry.value == 0:
         return text
-    text += f", {entry.witness.summary}"
-    if entry.witness.is_abridged:
+    summary = entry.witness.summary
+    is_long = len(summary) > _LONGEST_SUMMARY
+    if is_long:
+        summary = summary[:_LONGEST_SUMMARY] + "…"
+    text += f", {summary}"
+    if is_long or entry.witness.is_abridged:
         text += " (whole in --json)"
     return text

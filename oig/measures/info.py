@@ -1,8 +1,8 @@
 """A class's dimensions with their witnesses, and its other measures."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
@@ -10,18 +10,20 @@ from oig.classes.task import SampleLike, read_sample
 from oig.markup import Tabular
 from oig.measures.batch import Batch
 from oig.measures.declaration import Measure, Role, Witness
+from oig.measures.listing import Listing
 from oig.measures.patience import Allowance
 from oig.measures.registry import inside_custom_measure, numeric_measures
 from oig.reals import Number
 from oig_solvers.support import deadline
 from oig_solvers.support.errors import InputError, Unfinished, option, unknown
 
+Value = TypeVar("Value")
 Names = str | Iterable[str] | None
 
 # Seconds of work after which a measure is left out as slow.
 _BRIEF_WAIT = 0.25
-_BASIC_WAIT = 1.5
-_BASIC_WAIT_A_CELL = 1e-7  # besides, since a large table takes a while even to read
+_BASIC_WAIT = 1.0
+_BASIC_WAIT_A_CELL = 7e-8  # besides, since a large table takes a while even to read
 
 
 class Entry(NamedTuple):
@@ -63,9 +65,9 @@ class Info(Tabular):
     An attribute is computed when it is first read, however long that takes. A measure that does
     not apply, is past a limit or fails is None, with its reason in `missing`.
 
-    The listings below wait for `vc`, `natarajan`, `ds`, `graph`, `littlestone`, `rademacher`,
-    `maximum`, `ample` and your own measures. Any other is None there if it is slow, until its
-    attribute is read. With `only`, they hold just the measures named.
+    So is an item of a listing below, such as `dimensions["rtd"]`. A whole listing, when it is
+    printed or gone through, has None for a teaching or compression measure that proves slow.
+    With `only`, the listings hold just the measures named.
 
     Attributes
     ----------
@@ -105,25 +107,52 @@ class Info(Tabular):
         entries = [self._known[key] for key in self._keys]
         return sorted(entries, key=lambda entry: not entry.is_dimension)
 
+    def _finished(self, key: str) -> Entry:
+        """A measure's entry, however long it takes."""
+        if key not in self._known or self._known[key].is_slow:
+            if any(entry.is_slow for entry in self._known.values()):
+                self._batch = replace(self._batch)  # which forgets what was given up
+            measure = self._listed.get(key) or _by_attribute()[key]
+            self._known[key] = _entry(measure, self._batch)
+        return self._known[key]
+
+    def _listing(
+        self, view: Callable[[list[Entry]], dict[str, Value]], with_unlisted: bool = False
+    ) -> dict[str, Value]:
+        """A view of the entries, in which those that may be slow wait until they are looked at."""
+        ready = [
+            self._finished(key)
+            for key, measure in self._listed.items()
+            if measure.is_basic or not measure.is_built_in
+        ]
+        unlisted = []
+        if with_unlisted:
+            unlisted = [entry for key, entry in self._known.items() if key not in self._keys]
+
+        def having(key: str) -> dict[str, Value]:
+            return view([self._finished(key)] if key in self._keys else [])
+
+        return Listing(view(ready + unlisted), having, lambda: view(self.entries + unlisted))
+
     @property
     def dimensions(self) -> dict[str, Number | None]:
         """Each dimension's value."""
-        return dimensions_of(self.entries)
+        return self._listing(dimensions_of)
 
     @property
     def witnesses(self) -> dict[str, object]:
         """Each dimension's witness, or None."""
-        return witnesses_of(self.entries)
+        return self._listing(witnesses_of)
 
     @property
     def facts(self) -> dict[str, Number | None]:
         """The values of the entries that are no dimensions."""
-        return facts_of(self.entries)
+        return self._listing(facts_of)
 
     @property
     def missing(self) -> dict[str, str]:
         """The reason for each value that is None."""
-        return reasons_of([*self.entries, *self._known.values()])
+        return self._listing(reasons_of, with_unlisted=True)
 
     def records(self) -> list[dict[str, object]]:
         """The dimensions as a table.
@@ -149,12 +178,7 @@ class Info(Tabular):
         measures = _by_attribute()
         if name not in measures:
             raise AttributeError(f"{name!r} is no measure; choose from {', '.join(measures)}")
-        key = measures[name].key
-        if key not in self._known or self._known[key].is_slow:
-            if any(entry.is_slow for entry in self._known.values()):
-                self._batch = replace(self._batch)  # which forgets what was given up
-            self._known[key] = _entry(self._listed.get(key, measures[name]), self._batch)
-        return self._known[key].value
+        return self._finished(measures[name].key).value
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Info) and self.entries == other.entries

@@ -1,5 +1,6 @@
 """What `info` computes and when, and its searches against the definitions."""
 
+import copy
 import json
 import pickle
 from collections import Counter
@@ -13,6 +14,7 @@ import oig
 from oig.measures import cube_search, diagram_search, dimensions, patience, slices
 from oig.measures.batch import Batch
 from oig.measures.cube_search import pseudo_cubes
+from oig.measures.declaration import Measure
 from oig.measures.diagram_search import shattered_sets
 from oig.measures.dimensions import Splits
 from oig.measures.tree_search import TreeSearch
@@ -185,10 +187,23 @@ def test_the_command_leaves_out_what_is_slow_and_python_does_not(run, monkeypatc
 def test_a_slow_teaching_dimension_is_listed_once_it_is_read(monkeypatch, clock):
     slow_down(monkeypatch, clock, Batch, "once")
     found = oig.info(oig.load("cube:3"))
-    assert found.dimensions["rtd"] is None
-    assert found.missing["rtd"] == 'it is slow; ask for it with only="rtd"'
-    assert (found.rtd, found.dimensions["rtd"]) == (3, 3)
+    assert dict(found.dimensions)["rtd"] is None
+    assert dict(found.missing)["rtd"] == 'it is slow; ask for it with only="rtd"'
+    assert (found.dimensions["rtd"], dict(found.dimensions)["rtd"], found.star) == (3, 3, 3)
     assert "rtd" not in found.missing
+
+
+def test_a_listing_computes_what_is_looked_at_and_acts_as_a_dict(monkeypatch, clock):
+    computed = slow_down(monkeypatch, [0], Measure, "column")
+    found = oig.info(oig.load("cube:2"))
+    assert (found.dimensions["vc"], found.dimensions.get("rtd"), found.facts["ample"]) == (2, 2, 1)
+    assert {measure.name for measure, _ in computed if not measure.is_basic} == {"rtd"}
+    assert found.dimensions.get("ample", "no dimension") == "no dimension"
+
+    whole = {entry.key: entry.value for entry in found.entries if entry.is_dimension}
+    for convert in (dict, copy.deepcopy, lambda d: json.loads(json.dumps(d)), lambda d: {} | d):
+        assert list(convert(oig.info(oig.load("cube:2")).dimensions).items()) == list(whole.items())
+    assert whole == oig.info(oig.load("cube:2")).dimensions
 
 
 def test_compiling_is_not_work(monkeypatch):
