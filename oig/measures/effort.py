@@ -42,6 +42,11 @@ class Effort:
 
     def finish(self, search: kernel[..., int], *job: object) -> None:
         """Run `search(*job, steps)` in slices. It resumes, and returns 0 steps once it is done."""
+        for _ in self.slices(search, *job):
+            pass
+
+    def slices(self, search: kernel[..., int], *job: object) -> Iterator[int]:
+        """The same, with a pause after each slice, which gives the steps so far."""
         while True:
             if self._spent < _TRIAL_STEPS:
                 steps = search(*job, _INTERPRETED_SLICE)
@@ -50,3 +55,4 @@ class Effort:
             if steps == 0:
                 return
             self.spend(int(steps))
+            yield self._spent
