@@ -11,9 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oig.measures.slices import Cursor, slices
+from oig.measures.cursor import Cursor
+from oig.measures.effort import Effort
 from oig_solvers.support.arrays import Flags, Integers
-from oig_solvers.support.errors import LimitError
 from oig_solvers.support.jit import inline, kernel
 from oig_solvers.support.limits import require_memory
 
@@ -79,11 +79,9 @@ def pseudo_cubes(table: Integers, member: Flags) -> PseudoCubes:
     )
     cursor = Cursor.start(depths)
     job = (columns, np.array(member.T, order="C"), levels, _Scratch(*by_cell, *by_line), best)
-    for until, is_long in slices(cursor, classes, MAX_DS_STEPS * classes, "pseudo-cubes", points):
-        run = _search.compiled if is_long else _search
-        run(*job, cursor, until)
-    if cursor.at[0] < classes:
-        raise LimitError(f"the DS search is past its limit of {MAX_DS_STEPS:,} steps")
+    slices = Effort("a pseudo-cube", MAX_DS_STEPS, classes).slices(_search, *job, cursor)
+    for _ in cursor.tracking(slices, "pseudo-cubes", classes, points):
+        pass
     return best
 
 
@@ -95,14 +93,18 @@ def _search(
     scratch: _Scratch,
     best: PseudoCubes,
     cursor: Cursor,
-    until: int,
-) -> None:
-    """Improve `best` from the cursor on. `classes` has shape (classes, rows)."""
+    steps: int,
+) -> int:
+    """Improve `best` from the cursor on. Returns the steps spent, about `steps` at most.
+
+    classes : (classes, rows)
+    """
     points, rows = columns.order.shape
     path = cursor.path
     c = cursor.at[0]
     d = cursor.depth[0]
-    while c < len(classes) and cursor.spent[0] <= until:
+    spent = 0
+    while c < len(classes) and spent <= steps:
         if d < 0:
             for row in range(rows):
                 levels.cell_of[0, row] = 0 if classes[c, row] else _NONE
@@ -117,7 +119,7 @@ def _search(
             continue
 
         cells = _divide(columns, path[d], levels, d, scratch)
-        cursor.spent[0] += _STEPS_A_VISIT * (rows + 2 * cells * (d + 1))
+        spent += _STEPS_A_VISIT * (rows + 2 * cells * (d + 1))
         needed = 1 << max(0, best.sizes[c] - d)  # rows in each cell, to beat the best so far
         if _peel(levels, d + 1, scratch, needed):
             d += 1
@@ -127,6 +129,7 @@ def _search(
             path[d] += 1
     cursor.at[0] = c
     cursor.depth[0] = d
+    return spent
 
 
 @inline

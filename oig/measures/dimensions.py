@@ -56,23 +56,23 @@ class Splits:
 
     def largest(self, member: Flags, steps: int = MAX_SHATTER_STEPS) -> Shattered:
         """For each class: the most splits that it shatters, and which."""
-        search = ShatterSearch(self._candidates, flag_words(member.T), None)
-        if sets := self._by_structure(search, member, steps):
-            chosen = np.array([sets.largest], np.int64)
-            return Shattered(np.array([len(sets.largest)]), chosen)
-        if not search.ends_within(steps):
+        search = ShatterSearch(self._candidates, flag_words(member.T), None, steps)
+        try:
+            sets = self._finish(search, member)
+        except LimitError as error:
             least = search.best.found.min()
-            raise LimitError(f"{_past_limit(steps)}; the dimension is at least {least}")
-        return search.best
+            raise LimitError(f"{error}; the dimension is at least {least}") from None
+        if sets is None:
+            return search.best
+        return Shattered(np.array([len(sets.largest)]), np.array([sets.largest], np.int64))
 
     def count(self, member: Flags, enough: Integers) -> Integers:
         """How many sets of splits each class shatters, counted to one past `enough`."""
-        search = ShatterSearch(self._candidates, flag_words(member.T), enough)
-        if sets := self._by_structure(search, member, MAX_SHATTER_STEPS):
-            return np.array([min(sets.number, enough[0] + 1)])
-        if not search.ends_within(MAX_SHATTER_STEPS):
-            raise LimitError(_past_limit(MAX_SHATTER_STEPS))
-        return search.best.found
+        search = ShatterSearch(self._candidates, flag_words(member.T), enough, MAX_SHATTER_STEPS)
+        sets = self._finish(search, member)
+        if sets is None:
+            return search.best.found
+        return np.array([min(sets.number, enough[0] + 1)])
 
     def littlestone(self, member: Flags) -> list[int]:
         """For each class, the depth of the deepest complete tree of splits that it shatters."""
@@ -88,12 +88,15 @@ class Splits:
         left, right = (self.tree(rows & side, depth - 1) for side in self._trees.sides[root])
         return Tree(self.splits[root], left, right)
 
-    def _by_structure(self, search: ShatterSearch, member: Flags, steps: int) -> Sets | None:
-        """The diagram's answer, for the one class of all the rows, if its search proves long."""
+    def _finish(self, search: ShatterSearch, member: Flags) -> Sets | None:
+        """Run the search to its end, unless it proves long and the diagram gives the sets."""
         is_whole = member.shape[1] == 1 and member.all()
-        if not is_whole or steps <= _QUICK_STEPS or search.ends_within(_QUICK_STEPS):
+        if is_whole and search.run(pause_after=_QUICK_STEPS):
             return None
-        return self._on_diagram
+        if is_whole and self._on_diagram is not None:
+            return self._on_diagram
+        search.run()
+        return None
 
     @cached_property
     def _on_diagram(self) -> Sets | None:
@@ -112,10 +115,6 @@ class Splits:
     def _trees(self) -> TreeSearch:
         sides = [(_bitset(left), _bitset(right)) for left, right in self._sides]
         return TreeSearch(sides, rows=len(self.table))
-
-
-def _past_limit(steps: int) -> str:
-    return f"the search for shattered sets is past its limit of {steps:,} steps"
 
 
 def distinct_points(table: Integers) -> list[int]:

@@ -1,9 +1,12 @@
 """A dictionary whose costly items are found only when they are looked at."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import TypeVar, cast
 
 Value = TypeVar("Value")
+
+# Until it is complete, since `json` writes an empty `dict` without asking for its items.
+_NOT_EMPTY = {object(): None}
 
 # The methods of `dict` that concern all the items, or change some.
 _WHOLE = (
@@ -25,12 +28,10 @@ class Listing(dict[str, Value]):
         having: Callable[[str], dict[str, Value]],
         whole: Callable[[], dict[str, Value]],
     ) -> None:
-        super().__init__(ready)
+        super().__init__(ready or cast(dict[str, Value], _NOT_EMPTY))
         self._having = having
         self._whole = whole
         self._is_complete = False
-        if not ready:  # `json` would take it for empty without asking
-            self.complete()
 
     def __missing__(self, key: str) -> Value:
         if self._is_complete:
@@ -48,7 +49,7 @@ class Listing(dict[str, Value]):
     def __reduce__(self) -> tuple[object, ...]:
         return dict, (self.copy(),)
 
-    def complete(self) -> None:
+    def _complete(self) -> None:
         if not self._is_complete:
             whole = self._whole()
             super().clear()
@@ -60,7 +61,7 @@ def _completing(name: str) -> Callable[..., object]:
     def method(*arguments: object, **named: object) -> object:
         for argument in arguments:
             if isinstance(argument, Listing):
-                argument.complete()
+                argument._complete()
         return getattr(dict, name)(*arguments, **named)
 
     return method

@@ -5,11 +5,14 @@ splits are shattered if none is empty. Cells are numbered as in a heap: cell 1 i
 and the next split divides cell i into cells 2i and 2i + 1.
 """
 
+import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from oig.measures.slices import Cursor, slices
+from oig.measures.cursor import Cursor
+from oig.measures.effort import Effort
 from oig_solvers.support.arrays import Integers, Words
 from oig_solvers.support.jit import inline, kernel
 from oig_solvers.support.limits import require_memory
@@ -38,10 +41,13 @@ class Shattered(NamedTuple):
 class ShatterSearch:
     """For each class's largest shattered set; or with `enough`, their number, to one past that.
 
-    `classes` has shape (classes, words).
+    `classes` has shape (classes, words). They may take `steps` each, on average.
     """
 
-    def __init__(self, candidates: Candidates, classes: Words, enough: Integers | None) -> None:
+    def __init__(
+        self, candidates: Candidates, classes: Words, enough: Integers | None, steps: int
+    ) -> None:
+        self._effort = Effort("shattered sets", steps, len(classes))
         self._candidates = candidates
         self._classes = classes
         self._enough = enough
@@ -52,23 +58,20 @@ class ShatterSearch:
         chosen = np.zeros((len(classes), depth), np.int64)
         self.best = Shattered(np.full(len(classes), empty_set), chosen)
 
-    def ends_within(self, steps: int) -> bool:
-        """Go on until `best` is final, or the classes have taken `steps` each, on average."""
-        classes = len(self._classes)
+    def run(self, pause_after: float = math.inf) -> bool:
+        """Go on until `best` is final, or that many steps are spent. Returns whether it is."""
         splits = len(self._candidates.after)
-        job = (self._candidates, self._classes, self._enough, self.best, self._cursor)
-        for until, is_long in slices(
-            self._cursor, classes, steps * classes, "shattered sets", splits
-        ):
-            run = _shatter.compiled if is_long else _shatter
-            is_out_of_cells = run(*job, self._cells, until)
-            if is_out_of_cells:
-                self._grow()
-        return bool(self._cursor.at[0] == classes)
+        slices = self._cursor.tracking(self._slices(), "shattered sets", len(self._classes), splits)
+        return all(spent <= pause_after for spent in slices)
 
-    def _grow(self) -> None:
-        require_memory(_GROWTH * self._cells.nbytes, "the search for shattered sets")
-        self._cells = np.tile(self._cells, (_GROWTH, 1))
+    def _slices(self) -> Iterator[int]:
+        job = (self._candidates, self._classes, self._enough, self.best, self._cursor)
+        while True:
+            yield from self._effort.slices(_shatter, *job, self._cells)
+            if self._cursor.at[0] == len(self._classes):
+                return
+            require_memory(_GROWTH * self._cells.nbytes, "the search for shattered sets")
+            self._cells = np.tile(self._cells, (_GROWTH, 1))
 
 
 @kernel
@@ -79,9 +82,9 @@ def _shatter(
     best: Shattered,
     cursor: Cursor,
     cells: Words,
-    until: int,
-) -> bool:
-    """Improve `best` from the cursor on. Returns whether it stopped for want of cells.
+    steps: int,
+) -> int:
+    """Improve `best` from the cursor on. Returns the steps spent: 0 if done, or out of cells.
 
     classes : (classes, words)
     enough : (classes,) to count the sets, or None to find the largest
@@ -95,8 +98,8 @@ def _shatter(
     path = cursor.path
     c = cursor.at[0]
     d = cursor.depth[0]
-    spent = cursor.spent[0]
-    while c < len(classes) and spent <= until and (4 << max(d, 0)) <= len(cells):
+    spent = 0
+    while c < len(classes) and spent <= steps and (4 << max(d, 0)) <= len(cells):
         if d < 0:
             for w in range(words):
                 cells[1, w] = classes[c, w]
@@ -128,8 +131,7 @@ def _shatter(
         _record(best, c, path, d, enough is not None)
     cursor.at[0] = c
     cursor.depth[0] = d
-    cursor.spent[0] = spent
-    return bool((4 << max(d, 0)) > len(cells))
+    return spent
 
 
 @inline

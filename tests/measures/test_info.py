@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import oig
-from oig.measures import cube_search, diagram_search, dimensions, patience, slices
+from oig.measures import cube_search, diagram_search, dimensions, effort, patience
 from oig.measures.batch import Batch
 from oig.measures.cube_search import pseudo_cubes
 from oig.measures.declaration import Measure
@@ -60,7 +60,7 @@ def shattered_sizes(table, splits):
 
 @pytest.mark.parametrize("seed", range(16))
 def test_pseudo_cubes_of_a_batch(seed, monkeypatch):
-    monkeypatch.setattr(slices, "_SLICE_STEPS", 1000)
+    monkeypatch.setattr(effort, "_COMPILED_SLICE", 1000)
     table = random_table(seed, 50, 5, labels=2 + seed // 4)
     member = np.random.default_rng(seed).random((50, 4)) < [0.1, 0.4, 0.7, 1]
     found = pseudo_cubes(table, member)
@@ -91,8 +91,8 @@ def test_shattered_sets_by_the_diagram_and_by_search(seed, against_rest):
 @pytest.mark.parametrize("name", ["intervals:24,2", "ball:30,4"])
 def test_structure_answers_where_the_search_would_not(name, monkeypatch):
     monkeypatch.setattr(dimensions, "_QUICK_STEPS", 0)
-    monkeypatch.setattr(dimensions, "MAX_SHATTER_STEPS", 1)
-    monkeypatch.setattr(Splits.largest, "__defaults__", (1,))
+    monkeypatch.setattr(dimensions, "MAX_SHATTER_STEPS", 100_000)
+    monkeypatch.setattr(Splits.largest, "__defaults__", (100_000,))
     rng = np.random.default_rng(0)
     table = rng.permutation(oig.load(name).table, axis=1)
     table ^= rng.integers(2, size=table.shape[1], dtype=table.dtype)
@@ -113,6 +113,7 @@ def test_structure_answers_where_the_search_would_not(name, monkeypatch):
 
 def test_the_search_goes_on_where_there_is_no_structure(monkeypatch):
     H = oig.load("random:8,60,1")
+    monkeypatch.setattr(effort, "_INTERPRETED_SLICE", 20)
     expected = oig.info(H, only="vc,ample").entries
     monkeypatch.setattr(dimensions, "_QUICK_STEPS", 50)
     monkeypatch.setattr(diagram_search, "MAX_CELL_WORK", 10)
@@ -204,6 +205,8 @@ def test_a_listing_computes_what_is_looked_at_and_acts_as_a_dict(monkeypatch, cl
     for convert in (dict, copy.deepcopy, lambda d: json.loads(json.dumps(d)), lambda d: {} | d):
         assert list(convert(oig.info(oig.load("cube:2")).dimensions).items()) == list(whole.items())
     assert whole == oig.info(oig.load("cube:2")).dimensions
+    assert json.dumps(oig.info(oig.load("cube:2")).missing) == "{}"
+    assert "compression" in json.loads(json.dumps(oig.info(oig.load("random:12,40,1")).missing))
 
 
 def test_compiling_is_not_work(monkeypatch):
