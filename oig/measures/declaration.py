@@ -79,7 +79,7 @@ class Measure:
     witness: Callable[[Batch], Witness] | None = None  # of a batch of one
     place: int = _LAST_PLACE  # in listings, where ties go by name
     is_built_in: bool = True
-    is_basic: bool = False  # whether the listings of `info` wait for it, though it be slow
+    is_basic: bool = False  # whether `info` waits longer for it, and in Python to its limit
 
     def column(self, batch: Batch) -> Column[object]:
         """Its values. Raises `Inapplicable` or `LimitError` where it has none."""

@@ -62,12 +62,13 @@ def reasons_of(entries: list[Entry]) -> dict[str, str]:
 class Info(Tabular):
     """What `info` found. Each measure that an expression can use is an attribute too.
 
-    An attribute is computed when it is first read, however long that takes. A measure that does
-    not apply, is past a limit or fails is None, with its reason in `missing`.
+    An attribute, or an item such as `dimensions["rtd"]`, is computed when it is first read, however
+    long that takes. A measure that does not apply, is past a limit or fails is None, with its
+    reason in `missing`.
 
-    So is an item of a listing below, such as `dimensions["rtd"]`. A whole listing, when it is
-    printed or gone through, has None for a teaching or compression measure that proves slow.
-    With `only`, the listings hold just the measures named.
+    A listing that is printed or gone through as a whole has None for `teaching`, `least_teaching`,
+    `rtd`, `star`, `no_clash` or `compression` if that proves slow. With `only`, the listings hold
+    just the measures named, and wait for each.
 
     Attributes
     ----------
@@ -90,10 +91,12 @@ class Info(Tabular):
     (2, True, Fraction(64, 37))
     """
 
-    def __init__(self, batch: Batch, listed: list[Measure]) -> None:
+    def __init__(self, batch: Batch, listed: list[Measure], is_chosen: bool) -> None:
         self._batch = batch
         self._listed = {each.key: each for each in listed}
         self._keys = list(self._listed)
+        self._is_chosen = is_chosen
+        self._awaited = [each.key for each in listed if is_chosen or not _may_be_left_out(each)]
         self._known: dict[str, Entry] = {}
 
     @property
@@ -102,7 +105,7 @@ class Info(Tabular):
         for key in self._keys:
             if key not in self._known:
                 measure = self._listed[key]
-                wait = None if measure.is_basic else _wait_for(measure, self._batch)
+                wait = None if key in self._awaited else _wait_for(measure, self._batch)
                 self._known[key] = _entry(measure, self._batch, wait)
         entries = [self._known[key] for key in self._keys]
         return sorted(entries, key=lambda entry: not entry.is_dimension)
@@ -116,15 +119,15 @@ class Info(Tabular):
             self._known[key] = _entry(measure, self._batch)
         return self._known[key]
 
+    def _ready(self) -> list[Entry]:
+        """The entries that are never left out as slow."""
+        return [self._finished(key) for key in self._awaited]
+
     def _listing(
         self, view: Callable[[list[Entry]], dict[str, Value]], with_unlisted: bool = False
     ) -> dict[str, Value]:
         """A view of the entries, in which those that may be slow wait until they are looked at."""
-        ready = [
-            self._finished(key)
-            for key, measure in self._listed.items()
-            if measure.is_basic or not measure.is_built_in
-        ]
+        ready = self._ready()
         unlisted = []
         if with_unlisted:
             unlisted = [entry for key, entry in self._known.items() if key not in self._keys]
@@ -147,7 +150,7 @@ class Info(Tabular):
     @property
     def facts(self) -> dict[str, Number | None]:
         """The values of the entries that are no dimensions."""
-        return self._listing(facts_of)
+        return facts_of(self._ready())
 
     @property
     def missing(self) -> dict[str, str]:
@@ -188,13 +191,15 @@ class Info(Tabular):
         known = self._known | {entry.key: entry for entry in self.entries}
         universe = replace(self._batch.universe)
         batch = replace(self._batch, universe=universe)
-        return {"_batch": batch, "_listed": {}, "_keys": self._keys, "_known": known}
+        return vars(self) | {"_batch": batch, "_listed": {}, "_known": known}
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *_by_attribute()]
 
     def __repr__(self) -> str:
-        shown = [entry for entry in self.entries if entry.is_dimension or not entry.is_built_in]
+        shown = sorted(self._ready(), key=lambda entry: not entry.is_dimension)
+        if not self._is_chosen:
+            shown = [entry for entry in shown if entry.is_dimension or not entry.is_built_in]
         return f"<Info: {', '.join(f'{entry.key} {entry.value}' for entry in shown)}>"
 
 
@@ -240,10 +245,10 @@ def info(hypotheses: HypothesisClass, sample: SampleLike = None, *, only: Names 
     {'vc': 2}
     """
     listed = measures_listed(only)
-    found = Info(Batch.of(hypotheses, read_sample(hypotheses, sample)), listed)
+    batch = Batch.of(hypotheses, read_sample(hypotheses, sample))
+    found = Info(batch, listed, is_chosen=only is not None)
     if only is not None:
-        for measure in listed:
-            getattr(found, measure.key)
+        found._ready()
     return found
 
 
@@ -278,6 +283,11 @@ def _named(only: str | Iterable[str]) -> list[Measure]:
 def _by_attribute() -> dict[str, Measure]:
     by_name = numeric_measures()
     return by_name | {each.key: each for each in by_name.values()}
+
+
+def _may_be_left_out(measure: Measure) -> bool:
+    """Of a whole listing in Python, where the others are always given."""
+    return measure.role is Role.DIMENSION and not measure.is_basic
 
 
 def _wait_for(measure: Measure, batch: Batch) -> float | None:
