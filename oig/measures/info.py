@@ -1,8 +1,8 @@
 """A class's dimensions with their witnesses, and its other measures."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple, TypeVar, cast
 
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
@@ -10,18 +10,20 @@ from oig.classes.task import SampleLike, read_sample
 from oig.markup import Tabular
 from oig.measures.batch import Batch
 from oig.measures.declaration import Measure, Role, Witness
+from oig.measures.listing import Listing
 from oig.measures.patience import Allowance
 from oig.measures.registry import inside_custom_measure, numeric_measures
 from oig.reals import Number
 from oig_solvers.support import deadline
 from oig_solvers.support.errors import InputError, Unfinished, option, unknown
 
+Value = TypeVar("Value")
 Names = str | Iterable[str] | None
 
 # Seconds of work after which a measure is left out as slow.
 _BRIEF_WAIT = 0.25
-_BASIC_WAIT = 1.5
-_BASIC_WAIT_A_CELL = 1e-7  # besides, since a large table takes a while even to read
+_BASIC_WAIT = 1.0
+_BASIC_WAIT_A_CELL = 7e-8  # besides, since a large table takes a while even to read
 
 
 class Entry(NamedTuple):
@@ -60,12 +62,13 @@ def reasons_of(entries: list[Entry]) -> dict[str, str]:
 class Info(Tabular):
     """What `info` found. Each measure that an expression can use is an attribute too.
 
-    An attribute is computed when it is first read, however long that takes. A measure that does
-    not apply, is past a limit or fails is None, with its reason in `missing`.
+    An attribute, or an item such as `dimensions["rtd"]`, is computed when it is first read, however
+    long that takes. A measure that does not apply, is past a limit or fails is None, with its
+    reason in `missing`.
 
-    The listings below wait for `vc`, `natarajan`, `ds`, `graph`, `littlestone`, `rademacher`,
-    `maximum`, `ample` and your own measures. Any other is None there if it is slow, until its
-    attribute is read. With `only`, they hold just the measures named.
+    A listing that is printed or gone through as a whole has None for `teaching`, `least_teaching`,
+    `rtd`, `star`, `no_clash` or `compression` if that proves slow. With `only`, the listings hold
+    just the measures named, and wait for each.
 
     Attributes
     ----------
@@ -88,10 +91,12 @@ class Info(Tabular):
     (2, True, Fraction(64, 37))
     """
 
-    def __init__(self, batch: Batch, listed: list[Measure]) -> None:
+    def __init__(self, batch: Batch, listed: list[Measure], is_chosen: bool) -> None:
         self._batch = batch
         self._listed = {each.key: each for each in listed}
         self._keys = list(self._listed)
+        self._is_chosen = is_chosen
+        self._awaited = [each.key for each in listed if is_chosen or not _may_be_left_out(each)]
         self._known: dict[str, Entry] = {}
 
     @property
@@ -100,30 +105,57 @@ class Info(Tabular):
         for key in self._keys:
             if key not in self._known:
                 measure = self._listed[key]
-                wait = None if measure.is_basic else _wait_for(measure, self._batch)
+                wait = None if key in self._awaited else _wait_for(measure, self._batch)
                 self._known[key] = _entry(measure, self._batch, wait)
         entries = [self._known[key] for key in self._keys]
         return sorted(entries, key=lambda entry: not entry.is_dimension)
 
+    def _finished(self, key: str) -> Entry:
+        """A measure's entry, however long it takes."""
+        if key not in self._known or self._known[key].is_slow:
+            if any(entry.is_slow for entry in self._known.values()):
+                self._batch = replace(self._batch)  # which forgets what was given up
+            measure = self._listed.get(key) or _by_attribute()[key]
+            self._known[key] = _entry(measure, self._batch)
+        return self._known[key]
+
+    def _ready(self) -> list[Entry]:
+        """The entries that are never left out as slow."""
+        return [self._finished(key) for key in self._awaited]
+
+    def _listing(
+        self, view: Callable[[list[Entry]], dict[str, Value]], with_unlisted: bool = False
+    ) -> dict[str, Value]:
+        """A view of the entries, in which those that may be slow wait until they are looked at."""
+        ready = self._ready()
+        unlisted = []
+        if with_unlisted:
+            unlisted = [entry for key, entry in self._known.items() if key not in self._keys]
+
+        def having(key: str) -> dict[str, Value]:
+            return view([self._finished(key)] if key in self._keys else [])
+
+        return Listing(view(ready + unlisted), having, lambda: view(self.entries + unlisted))
+
     @property
     def dimensions(self) -> dict[str, Number | None]:
         """Each dimension's value."""
-        return dimensions_of(self.entries)
+        return self._listing(dimensions_of)
 
     @property
     def witnesses(self) -> dict[str, object]:
         """Each dimension's witness, or None."""
-        return witnesses_of(self.entries)
+        return self._listing(witnesses_of)
 
     @property
     def facts(self) -> dict[str, Number | None]:
         """The values of the entries that are no dimensions."""
-        return facts_of(self.entries)
+        return facts_of(self._ready())
 
     @property
     def missing(self) -> dict[str, str]:
         """The reason for each value that is None."""
-        return reasons_of([*self.entries, *self._known.values()])
+        return self._listing(reasons_of, with_unlisted=True)
 
     def records(self) -> list[dict[str, object]]:
         """The dimensions as a table.
@@ -149,12 +181,7 @@ class Info(Tabular):
         measures = _by_attribute()
         if name not in measures:
             raise AttributeError(f"{name!r} is no measure; choose from {', '.join(measures)}")
-        key = measures[name].key
-        if key not in self._known or self._known[key].is_slow:
-            if any(entry.is_slow for entry in self._known.values()):
-                self._batch = replace(self._batch)  # which forgets what was given up
-            self._known[key] = _entry(self._listed.get(key, measures[name]), self._batch)
-        return self._known[key].value
+        return self._finished(measures[name].key).value
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Info) and self.entries == other.entries
@@ -164,13 +191,15 @@ class Info(Tabular):
         known = self._known | {entry.key: entry for entry in self.entries}
         universe = replace(self._batch.universe)
         batch = replace(self._batch, universe=universe)
-        return {"_batch": batch, "_listed": {}, "_keys": self._keys, "_known": known}
+        return vars(self) | {"_batch": batch, "_listed": {}, "_known": known}
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *_by_attribute()]
 
     def __repr__(self) -> str:
-        shown = [entry for entry in self.entries if entry.is_dimension or not entry.is_built_in]
+        shown = sorted(self._ready(), key=lambda entry: not entry.is_dimension)
+        if not self._is_chosen:
+            shown = [entry for entry in shown if entry.is_dimension or not entry.is_built_in]
         return f"<Info: {', '.join(f'{entry.key} {entry.value}' for entry in shown)}>"
 
 
@@ -216,10 +245,10 @@ def info(hypotheses: HypothesisClass, sample: SampleLike = None, *, only: Names 
     {'vc': 2}
     """
     listed = measures_listed(only)
-    found = Info(Batch.of(hypotheses, read_sample(hypotheses, sample)), listed)
+    batch = Batch.of(hypotheses, read_sample(hypotheses, sample))
+    found = Info(batch, listed, is_chosen=only is not None)
     if only is not None:
-        for measure in listed:
-            getattr(found, measure.key)
+        found._ready()
     return found
 
 
@@ -254,6 +283,11 @@ def _named(only: str | Iterable[str]) -> list[Measure]:
 def _by_attribute() -> dict[str, Measure]:
     by_name = numeric_measures()
     return by_name | {each.key: each for each in by_name.values()}
+
+
+def _may_be_left_out(measure: Measure) -> bool:
+    """Of a whole listing in Python, where the others are always given."""
+    return measure.role is Role.DIMENSION and not measure.is_basic
 
 
 def _wait_for(measure: Measure, batch: Batch) -> float | None:
