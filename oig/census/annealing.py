@@ -20,7 +20,7 @@ MAX_ANNEALED_POINTS = 12
 
 # Checkpoints number the chains, so these are part of their format.
 _CHAINS = 8  # without a time limit, and in the first round with one
-_WORK = 400_000  # of each of those
+_WORK = 800_000  # of each of those
 _LONGEST = 16  # times as much, for later chains
 _WIDEST_ROUND = 256  # chains
 
@@ -31,7 +31,8 @@ def by_annealing(hunt: Hunt, request: Request, run: Run) -> Search:
         raise InputError("a search needs a point and two labels, at least")
     require(request.points, MAX_ANNEALED_POINTS, "points in annealing")
     is_timed = run.deadline != NEVER
-    job = [*run.job, "anneal", is_timed]  # a chain that was cut short suits only a timed run
+    # A chain that was cut short suits only a timed run.
+    job = run.job(["anneal", request.points, request.labels, request.seed, is_timed])
     chain = partial(_chain, hunt, request, run.deadline)
     parts: list[ChainPart] = []
     while not parts or (is_timed and run.deadline.left > 0):
