@@ -55,7 +55,7 @@ def test_a_measure_sees_every_labelled_class_unless_it_is_invariant():
     assert "up to symmetry" in found.coverage
     assert found.labelled == sum(diameter(c) == 2 for c in CLASSES)
     with pytest.raises(oig.LimitError, match="invariant=True"):
-        oig.search(5, maximize="ones")
+        oig.search(5, maximize="ones", method="census")
 
 
 @pytest.mark.parametrize("invariant", [False, True])

@@ -28,7 +28,7 @@ def test_a_function_sees_every_labelled_class_unless_it_is_invariant():
     assert oig.search(3, claim=claim).example == ["001"]
     assert oig.search(3, claim=claim, invariant=True).classes == 21
     with pytest.raises(oig.LimitError, match="invariant"):
-        oig.search(5, claim=claim)
+        oig.search(5, claim=claim, method="census")
 
 
 @pytest.mark.parametrize(
