@@ -65,13 +65,14 @@ def test_dimensions_against_their_definitions(seed):
             for s in brute.subsets(shown)
         )
 
-    assert found.dimensions == {
+    expected = {
         "vc": largest([(is_(0), is_(1))]) if len(labels) == 2 else None,
         "natarajan": largest([(is_(a), is_(b)) for a, b in combinations(labels, 2)]),
         "ds": max((len(s) for s in brute.subsets(range(3)) if pseudo_cube(s)), default=0),
         "graph": largest([(is_(a), lambda y, a=a: y not in (a, "*")) for a in labels]),
         "littlestone": littlestone(rows),
     }
+    assert {key: found.dimensions[key] for key in expected} == expected
     witness = found.witnesses["natarajan"]
     pairs = zip(witness["points"], witness["labels"], strict=True)
     assert shatters(rows, [(H.point(x), is_(int(a)), is_(int(b))) for x, (a, b) in pairs])
@@ -150,7 +151,7 @@ def test_a_search_that_met_its_limit_is_not_repeated(monkeypatch):
 
     monkeypatch.setattr(Splits, "largest", refuse)
     found = oig.info(oig.load("cube:2"))
-    expected = dict.fromkeys(["vc", "natarajan", "ds", "graph"], "too long")
+    expected = dict.fromkeys(["vc", "natarajan", "ds", "graph", "compression"], "too long")
     assert found.missing == expected | {"maximum": "it needs the VC dimension"}
     assert (len(calls), found.littlestone) == (1, 2)
 

@@ -31,7 +31,7 @@ def test_a_count_is_a_dimension_and_the_rest_are_facts(run):
     oig.measure("even")(lambda H: len(H) % 2 == 0)
     found = oig.info(H)
     assert (found.ones, found.share, found.even) == (3, F(1, 2), True)
-    assert repr(found).endswith("littlestone 2, ones 3, share 1/2, even True>")
+    assert repr(found).endswith(", ones 3, share 1/2, even True>")
     assert "ones" in dir(found)
     assert oig.info(H, "x1,x3:5").ones == 2
 
