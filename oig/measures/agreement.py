@@ -8,6 +8,7 @@ import numpy as np
 from oig.measures.batch import Batch
 from oig_solvers.support.arrays import Integers, Words
 from oig_solvers.support.limits import require_memory
+from oig_solvers.support.progress import track
 from oig_solvers.support.rows import distinct, flag_words
 
 
@@ -32,7 +33,7 @@ def agreement(batch: Batch) -> Agreement:
 
     groups = np.empty(table.shape, np.int64)
     sharing: list[Words] = []
-    for x, column in enumerate(table.T):
+    for x, column in track(enumerate(table.T), "points", len(points)):
         used, group = np.unique(column, return_inverse=True)
         groups[:, x] = len(sharing) + group
         sharing.extend(flag_words(column[None] == label)[0] for label in used)

@@ -17,6 +17,7 @@ class Demand(NamedTuple):
 
     variables: Sequence[int]
     targets: Sequence[int]
+    is_counted: bool = False  # whether it is among those of which one value meets only a few
 
 
 class _Need(NamedTuple):
@@ -54,6 +55,7 @@ class _Search:
         self._demands = demands
         self._effort = effort
         self._blame = [1] * len(demands)
+        self._counted = [number for number, demand in enumerate(demands) if demand.is_counted]
         self._demands_on: list[list[int]] = [[] for _ in range(variables)]
         for number, demand in enumerate(demands):
             effort.spend(len(demand.variables))
@@ -92,7 +94,23 @@ class _Search:
 
     def _child(self, parent: _State, variable: int, values: int) -> _State | None:
         state = parent.narrowed(variable, values)
-        return state if self._settle(state, self._demands_on[variable]) else None
+        is_alive = self._settle(state, self._demands_on[variable]) and self._adds_up(state)
+        return state if is_alive else None
+
+    def _adds_up(self, state: _State) -> bool:
+        """Whether the counted needs are no more than all variables could meet, each at its best."""
+        needs = [state.needs[number] for number in self._counted if number in state.needs]
+        self._effort.spend(_STEPS_A_DEMAND * len(needs))
+        meeting: dict[int, list[int]] = {}  # [variable][i]: its values that meet i needs or more
+        for target, variables in needs:
+            for variable in variables:
+                levels = meeting.setdefault(variable, [state.domains[variable]])
+                levels.append(0)
+                for i in reversed(range(1, len(levels))):
+                    levels[i] |= levels[i - 1] & target
+                if not levels[-1]:
+                    levels.pop()
+        return len(needs) <= sum(len(levels) - 1 for levels in meeting.values())
 
     def _settle(self, state: _State, changed: list[int]) -> bool:
         """Draw the consequences of these demands, and say whether all may still be met."""
@@ -116,7 +134,7 @@ class _Search:
 
     def _consequences(self, state: _State, number: int) -> list[tuple[int, int]] | None:
         """The values that one demand confines some variables to, or None if it cannot be met."""
-        variables, targets = self._demands[number]
+        variables, targets, _ = self._demands[number]
         self._effort.spend(_STEPS_A_DEMAND + len(variables) * len(targets))
         domains = state.domains
         needs = []

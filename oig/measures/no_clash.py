@@ -75,7 +75,9 @@ def _sets_of_size(table: Integers, size: int, effort: Effort) -> _Sets | None:
     for row in range(rows):
         effort.spend(row)
         for other, differing in enumerate(bitsets(table[:row] != table[row])):
-            pairs.append((differing.bit_count(), Demand((other, row), [meeting(differing)])))
+            distance = differing.bit_count()
+            demand = Demand((other, row), [meeting(differing)], is_counted=distance == 1)
+            pairs.append((distance, demand))
     pairs.sort(key=lambda pair: pair[0])  # near rows leave the least freedom
     values = satisfy(rows, len(choices), [demand for _, demand in pairs], effort)
     return None if values is None else [choices[value] for value in values]

@@ -151,6 +151,11 @@ def test_published_values(name, values):
     assert list(oig.info(oig.load(name), only=NAMES).dimensions.values()) == values
 
 
+def test_a_cube_needs_half_of_its_points_to_avoid_clashes():
+    cubes = [oig.info(oig.load(f"cube:{m}")).no_clash for m in range(1, 7)]
+    assert cubes == [1, 1, 2, 2, 3, 3]
+
+
 def test_more_than_a_word_of_rows_and_points():
     singletons = oig.HypothesisClass(np.eye(71, 70, dtype=int))
     assert list(oig.info(singletons, only=NAMES).dimensions.values()) == [70, 1, 1, 70, 1, 1]
@@ -236,12 +241,12 @@ def test_the_search_for_values_misses_none():
         for _ in range(7):
             values = rng.sample(range(4), 4)
             targets = [1 << values[0], (1 << values[1]) | (1 << values[2])]
-            demands.append(Demand(rng.sample(range(4), rng.randint(2, 3)), targets))
+            demands.append(Demand(rng.sample(range(4), rng.randint(2, 3)), targets, True))
 
         def meets(choice, demands=demands):
             return all(
                 any((target >> choice[each]) & 1 for each in variables)
-                for variables, targets in demands
+                for variables, targets, _ in demands
                 for target in targets
             )
 
