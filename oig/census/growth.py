@@ -6,7 +6,8 @@ the least image. A class is kept only where it is grown from its parent (McKay's
 augmentation). So the descendants of different classes never meet, and can be found apart.
 
 *Colours* are numbers that the symmetries keep. The least image is taken only over the symmetries
-that sort the points and labels by colour, and most classes have just one.
+that sort the points and labels by colour, and most classes have just one. A child keeps its
+parent's rows as they are, so that relatives share the work on their densest part.
 """
 
 from enum import IntEnum
@@ -70,6 +71,7 @@ class _Work(NamedTuple):
     """Room for one class. A *line* is a point's labels, or after the last point, the points."""
 
     rows: Indices  # its rows, in any order
+    images: Words  # the least ones of its parent's children so far
     up_to_degree: Words  # [degree]: the rows of its parent that have at most that
     row_colours: Integers  # [row]
     colours: Integers  # [line, item]
@@ -88,6 +90,7 @@ def children(points: int, labels: int, rule: Rule, parents: Words) -> Level:
     lines = (points + 1, max(points, labels))
     work = _Work(
         rows=np.empty(rows, np.uint32),
+        images=np.empty(rows, Word),
         up_to_degree=np.empty(points * (labels - 1) + 1, Word),
         row_colours=np.empty(rows, np.int64),
         colours=np.empty(lines, np.int64),
@@ -141,7 +144,7 @@ def _grid(points: int, labels: int) -> _Grid:
 def _grow(
     grid: _Grid, work: _Work, rule: int, parents: Words, words: Words, stabilisers: Integers
 ) -> int:
-    """Write the children's least images, and how many symmetries fix each. Return their number."""
+    """Write the children, and how many symmetries fix each. Return their number."""
     count = 0
     for parent in parents:
         eldest = count
@@ -157,8 +160,9 @@ def _grow(
             if not rivals:
                 continue
             image, stabiliser = _image_if_last(grid, work, child, row, rivals)
-            if stabiliser > 0 and _is_new(image, words[eldest:count]):
-                words[count] = image
+            if stabiliser > 0 and _is_new(image, work.images[: count - eldest]):
+                work.images[count - eldest] = image
+                words[count] = child
                 stabilisers[count] = stabiliser
                 count += 1
     return count

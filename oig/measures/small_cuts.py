@@ -7,6 +7,7 @@ can reach are denser, and hold a densest set. So the part shrinks until its dens
 The inner loops write first and count afterwards, since a mispredicted branch costs more.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -45,24 +46,42 @@ class _Part(NamedTuple):
 
 
 def largest_densities(problems: Problems) -> tuple[Integers, Integers]:
-    """For each class, a numerator and a denominator."""
+    """For each class, a numerator and a denominator. Where vertices vary, they have no credits."""
     graph, credits, present = problems
-    if present is None:
-        present = np.ones(credits.shape, bool)
     by_vertex = np.argsort(graph.members, kind="stable")
     arrays = (offsets(graph.degrees), graph.edge_of[by_vertex], graph.option_starts)
     incidence = _Graph(*(each.astype(np.uint32) for each in arrays))
     part = _empty_part(graph.vertices, graph.edges, len(graph.members))
-    classes = credits.shape[1]
-    densities = np.empty((classes, 2), np.int64)
-    at_once = max(1, _CELLS_A_CALL // graph.vertices)
+    if present is None:
+        densities = _densities(incidence, part, np.ones(credits.T.shape, bool), credits.T)
+        return densities[:, 0], densities[:, 1]
+    # Related classes often have one core, which is then solved once.
+    cores = present.T.copy()
+    no_credits = np.zeros(graph.vertices, np.int32)
+    for chosen in _slices(cores):
+        _prune_each(incidence, part, cores[chosen], no_credits)
+    packed = np.packbits(cores, axis=1)
+    keys = packed.view(f"V{packed.shape[1]}").ravel()
+    _, firsts, core_of = np.unique(keys, return_index=True, return_inverse=True)
+    distinct = cores[firsts]
+    densities = _densities(incidence, part, distinct, np.broadcast_to(no_credits, distinct.shape))
+    return densities[core_of, 0], densities[core_of, 1]
+
+
+def _densities(graph: _Graph, part: _Part, present: Flags, credits: Integers) -> Integers:
+    densities = np.empty((len(present), 2), np.int64)
+    for chosen in _slices(present):
+        own_credits = np.array(credits[chosen], np.int32, order="C")
+        _solve_each(graph, part, present[chosen], own_credits, densities[chosen])
+    return densities
+
+
+def _slices(present: Flags) -> Iterator[slice]:
+    classes, vertices = present.shape
+    at_once = max(1, _CELLS_A_CALL // vertices)
     for first in range(0, classes, at_once):
         deadline.current().check()
-        chosen = slice(first, first + at_once)
-        own_vertices = np.ascontiguousarray(present[:, chosen].T)
-        own_credits = np.ascontiguousarray(credits[:, chosen].T, np.int32)
-        _solve_each(incidence, part, own_vertices, own_credits, densities[chosen])
-    return densities[:, 0], densities[:, 1]
+        yield slice(first, first + at_once)
 
 
 def _empty_part(vertices: int, edges: int, places: int) -> _Part:
@@ -82,39 +101,65 @@ def _empty_part(vertices: int, edges: int, places: int) -> _Part:
 
 
 @kernel
+def _prune_each(graph: _Graph, part: _Part, present: Flags, credits: Integers) -> None:
+    """Cut each class, a row of `present`, down to its core."""
+    for i in range(len(present)):
+        size, total = _load(graph, part, present[i], credits)
+        kept, _ = _prune(graph, part, size, total, credits)
+        for v in part.vertices[kept:size]:
+            present[i, v] = False
+        _drop(graph, part, 0, kept, credits)
+
+
+@kernel
 def _solve_each(
     graph: _Graph, part: _Part, present: Flags, credits: Integers, densities: Integers
 ) -> None:
     """`present` and `credits` are [class, vertex]. Fills `densities`."""
     for i in range(len(present)):
-        size = 0
-        for v in range(present.shape[1]):
-            part.vertices[size] = v
-            size += int(present[i, v])
-        top, bottom = _solve(graph, part, size, credits[i])
-        densities[i, 0] = top
-        densities[i, 1] = bottom
+        own = credits[i]
+        size, total = _load(graph, part, present[i], own)
+        while size > 0:
+            size, total = _prune(graph, part, size, total, own)
+            densities[i, 0] = total
+            densities[i, 1] = size
+            _deal(graph, part, size)
+            kept = _keep_starved(graph, part, size)
+            total -= _drop(graph, part, kept, size, own)
+            size = kept
 
 
 @inline
-def _solve(graph: _Graph, part: _Part, size: int, credits: Integers) -> tuple[int, int]:
-    total = 0  # the numerator of the part's density
-    for v in part.vertices[:size]:
-        total += _join(graph, part, v) - int(credits[v])
-    top = total
-    bottom = size
-    while size > 0:
-        if total * bottom > top * size:
-            top = total
-            bottom = size
-        kept = _keep_needy(graph, part, size, credits, top, bottom)
-        if kept == size:
-            _deal(graph, part, size, bottom)
-            kept = _keep_starved(graph, part, size)
-        for v in part.vertices[kept:size]:
-            total -= _leave(graph, part, v) - int(credits[v])
+def _load(graph: _Graph, part: _Part, present: Flags, credits: Integers) -> tuple[int, int]:
+    """Make these vertices the part. Returns its size, and the numerator of its density."""
+    size = 0
+    for v in range(len(present)):
+        part.vertices[size] = v
+        size += int(present[v])
+    total = 0
+    for member in part.vertices[:size]:
+        total += _join(graph, part, member) - int(credits[member])
+    return size, total
+
+
+@inline
+def _prune(graph: _Graph, part: _Part, size: int, total: int, credits: Integers) -> tuple[int, int]:
+    """Shrink to the *core*, where all vertices are needy or none is. The density never falls."""
+    while True:
+        kept = _keep_needy(graph, part, size, total, credits)
+        if kept == 0 or kept == size:
+            return size, total
+        total -= _drop(graph, part, kept, size, credits)
         size = kept
-    return top, bottom
+
+
+@inline
+def _drop(graph: _Graph, part: _Part, first: int, end: int, credits: Integers) -> int:
+    """Take out the vertices at these positions, and return what the numerator loses."""
+    loss = 0
+    for v in part.vertices[first:end]:
+        loss += _leave(graph, part, v) - int(credits[v])
+    return loss
 
 
 @inline
@@ -149,9 +194,7 @@ def _sift(part: _Part, position: int, kept: int, stays: bool) -> int:
 
 
 @inline
-def _keep_needy(
-    graph: _Graph, part: _Part, size: int, credits: Integers, top: int, bottom: int
-) -> int:
+def _keep_needy(graph: _Graph, part: _Part, size: int, total: int, credits: Integers) -> int:
     """A vertex that needs no share is in no densest set above this density."""
     kept = 0
     for position in range(size):
@@ -159,14 +202,14 @@ def _keep_needy(
         degree = 0
         for i in range(graph.starts[v], graph.starts[v + 1]):
             degree += int(part.filled[graph.edges[i]] > 1)
-        need = bottom * (degree - int(credits[v])) - top
+        need = size * (degree - int(credits[v])) - total
         part.spare[v] = -need
         kept = _sift(part, position, kept, need > 0)
     return kept
 
 
 @inline
-def _deal(graph: _Graph, part: _Part, size: int, shares: int) -> None:
+def _deal(graph: _Graph, part: _Part, size: int) -> None:
     """Give the members their places, and each edge's shares to them evenly."""
     for v in part.vertices[:size]:
         end = graph.starts[v]
@@ -179,7 +222,7 @@ def _deal(graph: _Graph, part: _Part, size: int, shares: int) -> None:
             place = graph.first_places[e] + turn
             part.following[place] = graph.first_places[e] + part.turn[e]
             part.owner[place] = v
-            part.shares[place] = np.uint32(shares + turn) // members
+            part.shares[place] = np.uint32(size + turn) // members
             is_shared = members > 1
             held += part.shares[place] if is_shared else 0
             part.places[end] = place
