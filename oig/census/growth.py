@@ -255,12 +255,13 @@ def _image_if_last(
 ) -> tuple[Word, int]:
     """The least image and how many symmetries give it, or 0 of them if the row is not last."""
     size = _list_rows(grid, work, word)
-    for _ in range(_REFINEMENTS):
+    for refinement in range(_REFINEMENTS):
+        if refinement > 0:
+            _colour_rows(grid, work, size)
         _colour_labels(grid, work, size)
         rivals = _least_coloured(grid, work, rivals)
         if not rivals & bit(row):
             return word, 0
-        _colour_rows(grid, work, size)
     _sort_by_colour(grid, work)
     least = word
     ties = 0

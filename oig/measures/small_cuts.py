@@ -14,7 +14,7 @@ import numpy as np
 
 from oig.measures.problems import Problems
 from oig_solvers.support import deadline
-from oig_solvers.support.arrays import Flags, Indices, Integers, offsets
+from oig_solvers.support.arrays import Flags, Indices, Integers, number_columns, offsets
 from oig_solvers.support.jit import inline, kernel
 
 _CELLS_A_CALL = 1 << 18  # classes times vertices, so that an interrupt never waits long
@@ -60,9 +60,7 @@ def largest_densities(problems: Problems) -> tuple[Integers, Integers]:
     no_credits = np.zeros(graph.vertices, np.int32)
     for chosen in _slices(cores):
         _prune_each(incidence, part, cores[chosen], no_credits)
-    packed = np.packbits(cores, axis=1)
-    keys = packed.view(f"V{packed.shape[1]}").ravel()
-    _, firsts, core_of = np.unique(keys, return_index=True, return_inverse=True)
+    firsts, core_of = number_columns(np.packbits(cores, axis=1).T)
     distinct = cores[firsts]
     densities = _densities(incidence, part, distinct, np.broadcast_to(no_credits, distinct.shape))
     return densities[core_of, 0], densities[core_of, 1]
@@ -234,8 +232,7 @@ def _deal(graph: _Graph, part: _Part, size: int) -> None:
 @inline
 def _keep_starved(graph: _Graph, part: _Part, size: int) -> int:
     """Meet all the needs that can be met. If some remain, keep what no spare share reaches."""
-    has_moved = True
-    while has_moved:
+    while _lack(part, size) > 0:
         has_moved = False
         reached = _set_levels(graph, part, size)
         for position in range(reached - 1, -1, -1):
@@ -243,13 +240,25 @@ def _keep_starved(graph: _Graph, part: _Part, size: int) -> int:
             if part.spare[v] < 0:
                 _draw(graph, part, v)
                 has_moved = True
+        if not has_moved:
+            return _keep_unreached(part, size)
+    return 0
+
+
+@inline
+def _lack(part: _Part, size: int) -> int:
+    lack = 0
+    for v in part.vertices[:size]:
+        lack -= min(part.spare[v], 0)
+    return lack
+
+
+@inline
+def _keep_unreached(part: _Part, size: int) -> int:
     kept = 0
-    lacking = 0
     for position in range(size):
-        v = part.vertices[position]
-        lacking -= min(part.spare[v], 0)
-        kept = _sift(part, position, kept, part.level[v] == _UNREACHED)
-    return kept if lacking > 0 else 0
+        kept = _sift(part, position, kept, part.level[part.vertices[position]] == _UNREACHED)
+    return kept
 
 
 @inline

@@ -218,3 +218,18 @@ def test_the_commands(run):
     assert "holds on 152 classes" in run("verify density-vc --all-classes 6 --within vc1")
     assert "census" in run("verify sauer --class cube:2 --within vc1", status=2)
     assert run("search --points 6 --within vc1 --maximize density --json")["best"] == "6/7"
+
+
+def test_dask_gives_the_same_answer():
+    from distributed import LocalCluster
+
+    options = {"within": "size:6", "maximize": "density"}
+    with LocalCluster(
+        n_workers=1,
+        processes=False,
+        protocol="tcp",
+        host="127.0.0.1",
+        dashboard_address="127.0.0.1:0",
+    ) as cluster:
+        found = oig.search(6, scheduler=cluster.scheduler_address, **options)
+    assert found == oig.search(6, **options)
