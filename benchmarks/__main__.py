@@ -4,14 +4,21 @@ import re
 import sys
 from pathlib import Path
 
-from benchmarks import games, sections, structured, wide
+from benchmarks import censuses, dimensions, games, hunts, sections, structured, wide
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmarks.md"
+MODULES = (censuses, dimensions, games, hunts, sections, structured, wide)
+SECTIONS = {
+    name: section
+    for module in MODULES
+    for name, section in vars(module).items()
+    if getattr(section, "__module__", None) == module.__name__
+}
 
 sections.prepare()
 for name in sys.argv[1:] or re.findall(r"<!-- (?!end)(\w+) -->", PAGE.read_text()):
     lines = []
-    for line in (vars(games) | vars(sections) | vars(structured) | vars(wide))[name]():
+    for line in SECTIONS[name]():
         print(line, flush=True)
         lines.append(f"{line}\n")
     before, start, rest = PAGE.read_text().partition(f"<!-- {name} -->\n")

@@ -1,10 +1,10 @@
-"""The table of docs/benchmarks.md on annealing: what it must find, with no further option."""
+"""The tables of docs/benchmarks.md on what annealing and CP-SAT must find."""
 
 import time
 from fractions import Fraction
 
 import oig
-from benchmarks.timing import duration, heading, row
+from benchmarks.timing import duration, heading, row, timed
 
 SEEDS = (101, 102, 103)
 THREE = (0, 1, 2)
@@ -51,3 +51,15 @@ def seeded(points, asked, seeds):
         runs.append(oig.search(points, method="anneal", seed=seed, **asked))
         slowest = max(slowest, time.perf_counter() - start)
     return runs, slowest
+
+
+def sat():
+    yield heading("points", "CP-SAT's answer", "time")
+    where = "vc <= 3 and least_teaching >= 5"
+    for points in (8, 9, 10, 12):
+        seconds, found = timed(
+            lambda n=points: oig.search(n, where=where, method="sat", symmetry="cyclic"), 0
+        )
+        assert (found.example is not None) == (points == 12)
+        answer = f"a class of {len(found.example)} rows" if found.example else "none"
+        yield row(points, answer, duration(seconds))

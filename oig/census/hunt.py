@@ -50,6 +50,7 @@ class Run(NamedTuple):
     checkpoint: Source | None
     scheduler: str | None
     deadline: Deadline
+    symmetry: str | None = None  # that the solver's class must have
 
     def job(self, visited: object) -> list[object]:
         """Describes the search, so that its checkpoint resumes no other."""

@@ -38,6 +38,8 @@ def is_no_value(error: BaseException | None) -> bool:
 class Question(ABC):
     is_invariant: bool
     """Whether one class of an orbit speaks for all."""
+    expression: Expression | None = None
+    """Its text, if it has one."""
 
     @abstractmethod
     def answers(self, batch: Batch) -> tuple[Integers, list[Answer]]:
@@ -71,12 +73,14 @@ def as_question(asked: QuestionLike, invariant: bool, loss: Loss | None = None) 
 
 
 class _Written(Question):
+    expression: Expression
+
     def __init__(self, expression: Expression) -> None:
-        self._expression = expression
+        self.expression = expression
         self.is_invariant = all(each.invariant for each in expression.measures.values())
 
     def require_resumable(self) -> None:
-        for each in self._expression.measures.values():
+        for each in self.expression.measures.values():
             if not each.is_built_in:
                 raise InputError(
                     f"a checkpoint cannot tell whether your measure {each.name} has changed; "
@@ -84,14 +88,14 @@ class _Written(Question):
                 )
 
     def cost(self, points: int, labels: int) -> int:
-        return work.of_measures(self._expression.measures.values(), points, labels)
+        return work.of_measures(self.expression.measures.values(), points, labels)
 
     def distance_to(self, wanted: bool) -> Callable[[Answer], float]:
-        distance = distance_to(wanted, self._expression)
+        distance = distance_to(wanted, self.expression)
         return lambda answer: distance(answer.measures)
 
     def answers(self, batch: Batch) -> tuple[Integers, list[Answer]]:
-        expression = self._expression
+        expression = self.expression
         try:
             columns = {name: each.column(batch) for name, each in expression.measures.items()}
         except Inapplicable as error:

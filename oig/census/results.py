@@ -103,6 +103,9 @@ class Search(Tabular):
         return [{key: getattr(self, key) for key in facts}]
 
     def __repr__(self) -> str:
+        if self.method == "sat":
+            found = "a class" if self.classes else "no such class, on CP-SAT's word"
+            return f"<Search: {found}{', fails' if self.verdict == 'fails' else ''}>"
         sampled = "" if self.exhaustive else " sampled"
         if self.method == "anneal":
             sampled = " annealed"

@@ -10,6 +10,7 @@ from oig.census.loss import read_loss, stored_loss
 from oig.census.questions import QuestionLike, as_question
 from oig.census.request import Request
 from oig.census.results import Search
+from oig.census.sat import by_sat
 from oig.classes.losses import ZERO_ONE, LossLike
 from oig.io.text import Source
 from oig.labels import declared
@@ -22,6 +23,7 @@ MAX_TOP = 1000
 METHODS: dict[str, Callable[[Hunt, Request, Run], Search]] = {
     "census": by_census,
     "anneal": by_annealing,
+    "sat": by_sat,
 }
 
 
@@ -37,6 +39,7 @@ def search(
     loss: LossLike = ZERO_ONE,
     within: str | None = None,
     method: str | None = None,
+    symmetry: str | None = None,
     top: int | None = None,
     time_limit: float | None = None,
     samples: int | None = None,
@@ -72,9 +75,13 @@ def search(
     within : str, optional
         Visit only one family of binary classes, on up to six points: `"ample"`, `"vc1"` for VC
         dimension at most 1, or `"size:S"` for at most S rows, where S is at most 8.
-    method : {"census", "anneal"}, optional
+    method : {"census", "anneal", "sat"}, optional
         By default a census if one visits every class, or if `samples` or `within` is given, and
         else annealing. Annealing skips a class on which a question is undefined or past a limit.
+        `"sat"` asks CP-SAT for one class, by expressions in `vc`, `size`, `min_degree` and
+        `least_teaching`. That none exists is then only the solver's word.
+    symmetry : {"cyclic"}, optional
+        With `"sat"`: only classes that rotating the points leaves as they are.
     top : int, optional
         How many of the best examples the result lists, at most. By default 1.
     time_limit : float, optional
@@ -104,7 +111,7 @@ def search(
     LimitError
         If there are too many points.
     Unfinished
-        If the time runs out during a census.
+        If the time runs out during a census, or before the solver has an answer.
 
     Examples
     --------
@@ -134,12 +141,15 @@ def search(
     is_invariant = all(question.is_invariant for question in given)
     request = Request.of(points, labels, is_invariant, samples, seed, within)
     chosen = _choose(method, request, samples, seed)
+    if chosen != "sat":
+        refuse_given(f"it goes with {option('method', 'sat')}", symmetry=symmetry)
     options = stored_loss(matrix)
     if top is not None:
         options.append(top)
     to_pass, to_refute, to_maximize = questions
     hunt = Hunt(to_pass, to_refute, to_maximize, top or 1)
-    return METHODS[chosen](hunt, request, Run(asked, options, checkpoint, scheduler, deadline))
+    run = Run(asked, options, checkpoint, scheduler, deadline, symmetry)
+    return METHODS[chosen](hunt, request, run)
 
 
 def _choose(method: str | None, request: Request, samples: int | None, seed: int | None) -> str:

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from oig.census.results import Example, Search
+from oig.census.sat import SYMMETRIES
 from oig.census.search import METHODS, search
 from oig.cli.census import CENSUS, attributes, resumable
 from oig.cli.common import Report, command
@@ -15,6 +16,7 @@ from oig.cli.text import columns
 from oig.measures.arithmetic import FUNCTIONS
 from oig.measures.rates import RATES
 from oig.measures.registry import numeric_measures
+from oig_solvers.support.text import counted
 
 Row = tuple[str, str]
 
@@ -49,9 +51,15 @@ _SEARCH_KEYS = (
         type=click.Choice(list(METHODS)),
         help="By default a census where one visits every class, and else annealing.",
     ),
+    click.option(
+        "--symmetry", type=click.Choice(SYMMETRIES), help="With sat: only classes that have it."
+    ),
     click.option("--top", type=click.IntRange(1), metavar="K", help="List the best K examples."),
     click.option(
-        "--time-limit", type=SECONDS, metavar="S", help="Anneal for this long, or give up a census."
+        "--time-limit",
+        type=SECONDS,
+        metavar="S",
+        help="Anneal for this long, or else give up then.",
     ),
     CENSUS,
     epilog=_VOCABULARY,
@@ -59,7 +67,7 @@ _SEARCH_KEYS = (
 def search_command(
     points: int, where: str | None, claim: str | None, maximize: str | None, **options: Any
 ) -> Report:
-    """Hunt for a counterexample or an extreme class, by a census or by annealing.
+    """Hunt for a counterexample or an extreme class, by a census, annealing or SAT.
 
     \b
     Examples:
@@ -67,6 +75,7 @@ def search_command(
       oig search --points 4 --where "vc == 2" --maximize agnostic
       oig search --points 4 --where ample --top 3
       oig search --points 8 --where "vc == 2" --maximize density
+      oig search --points 5 --method sat --symmetry cyclic --claim "least_teaching <= vc"
     """
     with resumable(options["checkpoint"]):
         found = search(points, where=where, claim=claim, maximize=maximize, **options)
@@ -84,6 +93,9 @@ def _search_rows(
 ) -> Iterator[Row]:
     if where is not None:
         yield "where", where
+    if found.method == "sat":
+        yield from _solver_rows(found, claim)
+        return
     yield "classes", _passed(found)
     example_title = "smallest"
     if claim is not None:
@@ -103,6 +115,16 @@ def _search_rows(
         else:
             yield f"number {place}", example.reading
             yield from _example_rows("", example)
+
+
+def _solver_rows(found: Search, claim: str | None) -> Iterator[Row]:
+    if claim is not None:
+        outcome = "FAILS" if found.top else "unrefuted (a solver's word proves nothing)"
+        yield "claim", f"{claim}: {outcome}"
+    for example in found.top:
+        yield from _example_rows(counted(len(example.rows), "row"), example)
+    if not found.top:
+        yield "class", "none, on the solver's word"
 
 
 def _example_rows(title: str, example: Example) -> Iterator[Row]:
