@@ -18,13 +18,14 @@ MAX_CENSUS_ROWS = 4096  # that a sampled class chooses from
 MAX_SAMPLED_CLASSES = 10_000_000
 DEFAULT_SAMPLES = 200
 _ALL_LABELLED_ROWS = 9  # up to which every class over more than two labels is visited
-# Up to these, one class of each orbit is.
+# Up to these, one class of each orbit is visited.
 _GROWN_ROWS = 27
 _GROWN_LABELS = 5
 _HUGE_POINTS = 64  # are past the limit already, so a larger power is not computed
 
 _SIZED = re.compile(r"size:([1-9][0-9]{0,17})")
 _STORED_FIELDS = ("points", "labels", "up_to_symmetry", "samples", "seed")
+_TELLS_APART = "it visits one class of each orbit, and a question or a learner may tell them apart"
 _DECLARE_INVARIANT = (
     "if your function, measure or statement respects the symmetries, declare invariant=True"
 )
@@ -95,7 +96,7 @@ class Request:
         if len(self.labels) != 2:
             raise inapplicable("within", "its families have two labels")
         if not self.up_to_symmetry:
-            raise inapplicable("within", f"it visits one class of each orbit; {_DECLARE_INVARIANT}")
+            raise inapplicable("within", f"{_TELLS_APART}; {_DECLARE_INVARIANT}")
         require(self.points, MAX_FAMILY_POINTS, "points in a census of one family")
         return census
 

@@ -67,8 +67,8 @@ def verify(
         Visit only one family of binary classes, on up to six points: `"ample"`, `"vc1"` for VC
         dimension at most 1, or `"size:S"` for at most S rows, where S is at most 8.
     samples : int, optional
-        The number of random classes, where a census cannot visit all. By default 200. With more
-        than two labels and nine possible rows, giving it asks for a sample in place of a census.
+        The number of random classes, where a census cannot visit all. By default 200. Over three
+        or more labels and more than nine possible rows, it asks for a sample in place of a census.
     seed : int, optional
         For those classes, and for simulations. By default 0.
     checkpoint : path, optional
