@@ -54,7 +54,7 @@ def measure(
         A letter, then letters, digits and underscores. Expressions use it, a statement takes it
         as a parameter, and the result of `info` has it as an attribute.
     invariant : bool, default False
-        Whether permuting the points, and flipping the labels at a point, keeps its value. If so,
+        Whether permuting the points, and renaming the labels at a point, keeps its value. If so,
         a census visits one class of each orbit. If not, it visits all, on up to four points.
     title : str, optional
         What the text of `oig info` calls it. By default, its name.

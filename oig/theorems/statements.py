@@ -78,7 +78,7 @@ def statement(
     name : str
         What `verify` knows it by.
     invariant : bool, default False
-        For one that takes `hypotheses`: whether it respects permuting and flipping points. If
+        For one that takes `hypotheses`: whether it respects a census's symmetries. If
         not, a census visits every labelled class. A measure has its own such declaration.
     ratio : str, default "ratio"
         The name of the figure that its comparisons give as their `ratio`.
