@@ -58,7 +58,7 @@ def measure(
         as a parameter, and the result of `info` has it as an attribute. It replaces a built-in
         `teaching`, `least_teaching`, `rtd`, `star`, `no_clash` or `compression`.
     invariant : bool, default False
-        Whether permuting the points, and flipping the labels at a point, keeps its value. If so,
+        Whether permuting the points, and renaming the labels at a point, keeps its value. If so,
         a census visits one class of each orbit. If not, it visits all, on up to four points.
     title : str, optional
         What the text of `oig info` calls it. By default, its name.
