@@ -66,7 +66,7 @@ def search(
     maximize : str or callable, optional
         Find the class where this is largest, with the fewest rows among ties.
     invariant : bool, default False
-        Whether the functions given here respect permuting and flipping points.
+        Whether the functions given here respect permuting the points, and each point's labels.
     labels : iterable, optional
         The label set. By default 0 and 1.
     loss : str, path, matrix or callable, default "zero-one"
