@@ -106,6 +106,7 @@ STORED_JOBS = {
     "checkpoint-1-search.json": "search --points 3 --where 'vc == 1 or vc == 2' --maximize density",
     "checkpoint-1-pac.json": "pac thresholds:3 --epsilon 0.5 --delta 0.5 --trials 2",
     "checkpoint-2.json": "verify lemma20 --all-classes 3",
+    "checkpoint-3.json": "search --points 2 --labels 0,1,2 --maximize density --top 2",
 }
 
 
