@@ -12,7 +12,7 @@ from oig.census.results import Search
 from oig.census.verdicts import verdict_of
 from oig.census.visit import run_parts
 from oig_solvers.support.deadline import NEVER, Deadline
-from oig_solvers.support.errors import InputError
+from oig_solvers.support.errors import InputError, Unfinished
 from oig_solvers.support.limits import require
 from oig_solvers.support.text import counted
 
@@ -52,6 +52,8 @@ def _chain(hunt: Hunt, request: Request, deadline: Deadline, number: int) -> Cha
 
 def _require_values(parts: list[ChainPart]) -> None:
     """A question that never has a value is a mistake, and not an unrefuted claim."""
+    if not any(part.tried for part in parts):
+        raise Unfinished("the time limit ran out before any class was tried")
     reasons = [part.reason for part in parts if part.reason is not None]
     if reasons and not any(part.passed for part in parts):
         raise InputError(f"no class that was tried has a value: {reasons[0]}")

@@ -25,7 +25,9 @@ _HUGE_POINTS = 64  # are past the limit already, so a larger power is not comput
 
 _SIZED = re.compile(r"size:([1-9][0-9]{0,17})")
 _STORED_FIELDS = ("points", "labels", "up_to_symmetry", "samples", "seed")
-_TELLS_APART = "it visits one class of each orbit, and a question or a learner may tell them apart"
+_TELLS_APART = (
+    "it visits one class of each orbit, which a question, a loss or a learner may tell apart"
+)
 _DECLARE_INVARIANT = (
     "if your function, measure or statement respects the symmetries, declare invariant=True"
 )
