@@ -122,8 +122,9 @@ def test_a_time_limit_adds_rounds_until_it_passes(monkeypatch):
     assert [number for numbers in rounds for number in numbers] == list(range(8))
 
 
-def test_no_time_leaves_annealing_unrefuted_and_a_census_unfinished():
-    assert oig.search(6, claim="size < 3", time_limit=0).verdict == "unrefuted"
+def test_no_time_leaves_annealing_and_a_census_unfinished():
+    with pytest.raises(oig.Unfinished):
+        oig.search(6, claim="size < 3", time_limit=0)
     with pytest.raises(oig.Unfinished):
         oig.search(3, time_limit=0)
 
