@@ -11,7 +11,6 @@ import numpy as np
 
 import oig
 from benchmarks.timing import command, duration, heading, row, timed
-from oig.graphs import credits
 from oig.pac import guarantees
 
 load = oig.load
@@ -206,7 +205,6 @@ def _afresh(job, values):
     """Each value's time in Python, with nothing remembered from the warm-up."""
 
     def run(value):
-        credits._merged_value.cache_clear()
         guarantees.quick_vc.cache_clear()
         return job(value)
 
