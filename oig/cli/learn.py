@@ -7,8 +7,8 @@ import click
 
 from oig.classes.task import split
 from oig.cli.common import OUTPUT, Report, command, tidily
+from oig.cli.learning import AMONG
 from oig.cli.options import (
-    AMONG,
     CERTIFICATE,
     DETERMINISTIC,
     ORDER,

@@ -7,14 +7,13 @@ import click
 
 from oig.cli import status
 from oig.cli.common import OUTPUT, Report, command, interim, tidily
+from oig.cli.learning import AMONG, read_sizes
 from oig.cli.options import (
-    AMONG,
     ORDER,
     PLOT,
     SECONDS,
     TASK,
     TaskOptions,
-    read_sizes,
     read_task,
     refuse,
 )

@@ -1,6 +1,5 @@
 """The options that several commands share, and the class and the task that they name."""
 
-import re
 from typing import TypedDict, Unpack
 
 import click
@@ -10,12 +9,7 @@ from oig.classes.families import load
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
 from oig.cli.common import IMAGE, OUTPUT, together
-from oig.graphs.rates import MAX_SIZES
-from oig.learners import choices
 from oig_solvers.support.errors import InputError
-from oig_solvers.support.limits import require
-
-_SIZE_OR_RANGE = re.compile(r"\s*(?P<first>[0-9]{1,18})(?:(?:\.\.|-)(?P<last>[0-9]{1,18}))?\s*")
 
 SECONDS = click.FloatRange(0)
 
@@ -71,12 +65,6 @@ TIME_LIMIT = click.option(
 DETERMINISTIC = click.option(
     "--deterministic", is_flag=True, help="No randomness (if agnostic, only with --among)."
 )
-AMONG = click.option(
-    "--among",
-    type=click.Choice(choices.AMONG),
-    default=choices.ALL,
-    help="All learners (the default), those that output a hypothesis, or one of least loss.",
-)
 CERTIFICATE = click.option(
     "--certificate", type=OUTPUT, help="Write a proof of optimality, for oig check."
 )
@@ -114,23 +102,6 @@ def read_class(**options: Unpack[ClassOptions]) -> HypothesisClass:
 
 def read_task(agnostic: bool, loss: str, list_size: int, **options: Unpack[ClassOptions]) -> Task:
     return Task(read_class(**options), agnostic, loss, list_size)
-
-
-def read_sizes(text: str, name: str, least: int) -> list[int]:
-    """From the option of that name, written as 5, 1..8 or 2,4,8."""
-    ranges = []
-    for item in text.split(","):
-        match = _SIZE_OR_RANGE.fullmatch(item)
-        sizes = range(0)
-        if match:
-            sizes = range(int(match["first"]), int(match["last"] or match["first"]) + 1)
-        if not sizes or sizes[0] < least:
-            raise InputError(
-                f"{name} takes sizes from {least}, as in 5, 1..8 or 2,4,8, not {text!r}"
-            )
-        ranges.append(sizes)
-    require(sum(map(len, ranges)), MAX_SIZES, "sample sizes")
-    return [n for sizes in ranges for n in sizes]
 
 
 def refuse(reason: str, *names: str) -> None:

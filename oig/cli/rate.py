@@ -9,15 +9,14 @@ import click
 
 from oig.classes.task import write_sample
 from oig.cli.common import Report, command, interim, tidily
+from oig.cli.learning import AMONG, read_sizes
 from oig.cli.options import (
-    AMONG,
     CERTIFICATE,
     DETERMINISTIC,
     PLOT,
     TASK,
     TIME_LIMIT,
     TaskOptions,
-    read_sizes,
     read_task,
 )
 from oig.cli.text import Row, columns, describe, show
