@@ -15,7 +15,16 @@ from oig.games.bernstein import lattice
 from oig.graphs.multisets import Examples, count_multisets
 from oig.learners.base import examples_of
 from oig.learners.proofs import FAILURE, Question
-from oig_solvers.support.arrays import Flags, Floats, Integers, number_columns, offsets, widen
+from oig.pac.chance import monomials, orders
+from oig_solvers.support.arrays import (
+    Flags,
+    Floats,
+    Integers,
+    Objects,
+    number_columns,
+    offsets,
+    widen,
+)
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
 
@@ -126,25 +135,19 @@ class Arena:
         logs = np.log(shares, where=shares > 0, out=np.full(shares.shape, _LOG_OF_ZERO))
         return np.asarray(np.exp(self.trains @ logs.T + self._log_orders[:, None]))
 
-    def likelihoods(self, distribution: Integers) -> tuple[Integers, Integers]:
+    def likelihoods(self, distribution: Integers) -> tuple[Integers, Objects]:
         """The training multisets that it can draw, and their chances times its total to the m."""
         possible = np.flatnonzero(~self.trains[:, distribution == 0].any(axis=1))
-        numerators = self._orders[possible]
-        for atom in np.flatnonzero(distribution).tolist():
-            weight = int(distribution[atom])
-            powers = np.cumprod(np.array([1] + [weight] * self.examples, object))
-            numerators *= powers[self.trains[possible, atom]]
-        return possible, numerators
+        one_order = monomials(distribution, self.trains[possible], self.examples)
+        return possible, self._orders[possible] * one_order
 
     @cached_property
-    def _orders(self) -> Integers:
-        """In how many orders each training multiset can be drawn."""
-        factorials = np.cumprod(np.array([1, *range(1, self.examples + 1)], object))
-        return np.asarray(factorials[-1] // factorials[self.trains].prod(axis=1))
+    def _orders(self) -> Objects:
+        return orders(self.trains, self.examples)
 
     @cached_property
     def _log_orders(self) -> Floats:
-        return np.array([math.log(orders) for orders in self._orders.tolist()])
+        return np.array([math.log(count) for count in self._orders.tolist()])
 
 
 def total_of(distributions: Integers) -> int:

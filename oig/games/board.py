@@ -17,6 +17,7 @@ from oig.classes.task import Task
 from oig.games.arena import ONE, Arena, Output, total_of
 from oig.learners.choices import ALL, choices
 from oig.learners.mixtures import MixtureTable
+from oig.learners.optimal import version_spaces
 from oig.learners.proofs import FAILURE, Question
 from oig.learners.tables import LookupTable
 from oig.learners.view import ClassView
@@ -136,8 +137,10 @@ def _plays(arena: Arena) -> Plays:
         picks = functions[:, :, None] == np.arange(task.k)
         group = np.zeros(len(picks), np.int64)
     if among == ALL and size == 1 and not task.agnostic:
-        needless = ~_worth_predicting(arena).reshape(len(allowed), -1)
-        allowed &= needless.astype(np.float32) @ picks.reshape(len(picks), -1).T == 0
+        is_needless = ~_worth_predicting(arena).reshape(len(allowed), -1)  # [multiset, atom]
+        is_picked = picks.reshape(len(picks), -1)  # [play, atom]
+        needless_picks = is_needless.astype(np.float32) @ is_picked.T
+        allowed &= needless_picks == 0
     require(int(allowed.sum()), MAX_MINIMAX_OPTIONS, "options of the learner")
     return Plays(picks, group, allowed)
 
@@ -150,7 +153,8 @@ def _worth_predicting(arena: Arena) -> Flags:
     """
     task = arena.task
     view = ClassView(Task(task.hypotheses))
-    possible = view.votes(view.losses(arena.counts) == 0, range(len(task.hypotheses.points)))
+    fitting = version_spaces(view, arena.counts)
+    possible = view.votes(fitting, range(len(task.hypotheses.points)))
     count = possible.sum(axis=2)
     possible[:, :, 0] |= count == 0
     if task.loss is not None:

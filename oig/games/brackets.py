@@ -59,15 +59,23 @@ def worst_case(question: Question, examples: int, aim: Aim, learner: Learner) ->
     arena = Arena(question, examples)
     tabulate = _mixtures if question.objective == FAILURE else _laws
     table, costs, masses = tabulate(arena, learner)
-    output = Output(costs, -(masses * -ONE // 1))  # rounded up
+    output = Output(costs, np.vectorize(math.ceil, [object])(masses * ONE))
     found = Cover(arena, output, lambda highest: ONE * aim.goal(highest / ONE), aim.deadline)
-    worst = found.worst_corners()[0][:1]
-    worst //= np.gcd.reduce(worst, axis=None)
-    payoffs, besides, one = arena.payoffs(worst, costs)
-    possible, likelihoods = arena.likelihoods(worst[0])
-    expected = likelihoods @ (masses[possible] @ payoffs[0].astype(object))
-    lower = (Fraction(expected) / total_of(worst) ** examples + int(besides[0])) * arena.unit / one
-    return _proof(arena, lower, table, found)._replace(prior=[(1, _as_examples(arena, worst[0]))])
+    corners, _ = found.worst_corners()
+    lower = _value_on(arena, corners[0], costs, masses)
+    prior = [(1, _as_examples(arena, corners[0]))]
+    return _proof(arena, lower, table, found)._replace(prior=prior)
+
+
+def _value_on(arena: Arena, distribution: Integers, costs: Integers, masses: Objects) -> Fraction:
+    """The exact expected payoff of a learner that outputs each row of `costs` with these masses."""
+    counts = distribution // np.gcd.reduce(distribution)
+    (payoffs,), (besides,), one = arena.payoffs(counts[None], costs)
+    possible, likelihoods = arena.likelihoods(counts)
+    by_train = masses[possible] @ payoffs.astype(object)
+    expected = Fraction(likelihoods @ by_train) / total_of(counts) ** arena.examples
+    payoff: Fraction = (expected + int(besides)) * arena.unit / one
+    return payoff
 
 
 def _laws(arena: Arena, learner: Learner) -> tuple[LookupTable, Integers, Objects]:

@@ -19,7 +19,7 @@ from oig_solvers.engines.registry import GRIDS, HYPERGRAPHS, LISTED, lookup, sol
 from oig_solvers.model.evidence import Evidence, ListedWitness, Orientation
 from oig_solvers.model.incidence import MAX_INDEX
 from oig_solvers.model.options import AUTO, Objective, Options
-from oig_solvers.model.solution import Solution
+from oig_solvers.model.solution import Solution, Status
 from oig_solvers.support.deadline import within
 from oig_solvers.support.errors import LimitError
 from oig_solvers.support.limits import require
@@ -27,7 +27,6 @@ from oig_solvers.support.limits import require
 Form = Callable[[OneInclusionGraph, Options], Solution]
 
 MAX_QUOTIENT_WORK = 30_000_000  # vertices, times the squared words of their weights
-_MOST_SLOT_OPTIONS = 2_000_000  # of a game that an integral search can start on
 
 # The vertices up to which the slots are too quick to avoid.
 _QUICK_CUBE = 1 << 22
@@ -112,8 +111,10 @@ def _on_slots(graph: OneInclusionGraph, options: Options) -> Solution:
     if graph.task.loss is None:
         return solve(graph.problem, options)
     if graph.task.agnostic:
+        from oig_solvers.engines.lp import MAX_OPTIONS  # late, as only other losses need it
+
         graph.grid.require_room()
-        require(graph.edges * graph.task.k, _MOST_SLOT_OPTIONS, "variables of the LP")
+        require(graph.edges * graph.task.k, MAX_OPTIONS, "variables of the LP")
 
     # Under a loss the integral search starts from the LP, which is the costly part.
     solution = solve(graph.problem, replace(options, start=graph.relaxation))
@@ -153,6 +154,5 @@ def rounded(task: Task, fractional: Solution) -> Solution:
         most_added = task.unit * max(map(sum, losses))
         lower = math.ceil(fractional.lower / step) * step
         upper = math.floor((fractional.upper + most_added) / step) * step
-    if lower == upper:
-        return Solution(lower, upper, "formula", fractional.engine, fractional=False)
-    return Solution(lower, upper, "bounded", fractional.engine, fractional=False)
+    status: Status = "formula" if lower == upper else "bounded"
+    return Solution(lower, upper, status, fractional.engine, fractional=False)

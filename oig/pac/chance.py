@@ -90,16 +90,26 @@ def count_vectors(distribution: Distribution, m: int) -> Integers:
 
 def likelihoods(distribution: Distribution, vectors: Integers, m: int) -> Objects:
     """The multinomial probability of each vector, times the distribution's `total` to the m."""
+    one_order = monomials(distribution.weights.ravel(), vectors, m)
+    return np.asarray(orders(vectors, m) * one_order)
+
+
+def orders(vectors: Integers, m: int) -> Objects:
+    """In how many orders each vector's m examples can be drawn."""
     factorials = np.array([math.factorial(count) for count in range(m + 1)], object)
-    numerators = np.full(len(vectors), factorials[m], object)
-    denominators = np.ones(len(vectors), object)
-    for weight, counts in zip(distribution.weights.ravel().tolist(), vectors.T, strict=True):
-        if weight:
-            powers = np.array([weight**count for count in range(m + 1)], object)
-            numerators *= powers[counts]
-            denominators *= factorials[counts]
-    numerators //= denominators
-    return numerators
+    repeats = np.ones(len(vectors), object)
+    for cell in np.flatnonzero(vectors.any(axis=0)).tolist():
+        repeats *= factorials[vectors[:, cell]]
+    return np.asarray(factorials[m] // repeats)
+
+
+def monomials(weights: Integers, vectors: Integers, m: int) -> Objects:
+    """The weight of one such order, for vectors that count nothing where the weight is 0."""
+    products = np.ones(len(vectors), object)
+    for cell in np.flatnonzero(weights).tolist():
+        powers = np.cumprod(np.array([1] + [int(weights[cell])] * m, object))
+        products *= powers[vectors[:, cell]]
+    return products
 
 
 def exactly(distribution: Distribution, m: int, event: Event) -> Fraction:
