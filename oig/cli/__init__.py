@@ -28,7 +28,7 @@ _COMMANDS = {
     "risk": "risk",
     "draw": "graphs",
     "graph": "graphs",
-    "orient": "graphs",
+    "orient": "orient",
     "bench": "bench",
 }
 
