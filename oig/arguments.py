@@ -9,18 +9,16 @@ import inspect
 import math
 import numbers
 import sys
+from annotationlib import Format
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from types import NoneType, UnionType
-from typing import Any, ParamSpec, TypeVar, Union, get_args, get_origin
+from typing import Any, Union, get_args, get_origin
 
 import numpy as np
 
 from oig.exact import as_number, meant_by
 from oig_solvers.support.arrays import Objects
 from oig_solvers.support.errors import InputError
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 Seed = Union[int, "np.random.Generator", None]  # in quotes, as numpy.random is slow to import
 Columns = str | int | Iterable[str | int] | None
@@ -34,7 +32,7 @@ _HOW_TO_MAKE = {
 }
 
 
-def door(function: Callable[P, R]) -> Callable[P, R]:
+def door[**P, R](function: Callable[P, R]) -> Callable[P, R]:
     """Mark a function as public: each argument is read as its annotation says.
 
     | annotation | what is taken |
@@ -50,7 +48,7 @@ def door(function: Callable[P, R]) -> Callable[P, R]:
     @functools.cache
     def parameters() -> tuple[list[str], dict[str, Reader]]:
         """The names of those that may come by place, and each one's reader."""
-        every = inspect.signature(function).parameters.values()
+        every = parameters_of(function).values()
         placed = [p.name for p in every if p.kind is p.POSITIONAL_OR_KEYWORD]
         return placed, {p.name: _reader(p.annotation) for p in every}
 
@@ -68,6 +66,11 @@ def door(function: Callable[P, R]) -> Callable[P, R]:
     return enter
 
 
+def parameters_of(function: Callable[..., object]) -> Mapping[str, inspect.Parameter]:
+    """By name. An annotation may name what only a type checker imports."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF).parameters
+
+
 def drop_annotations(public: object) -> None:
     """Let `help()` show a function's or a class's parameters without their types.
 
@@ -77,15 +80,14 @@ def drop_annotations(public: object) -> None:
     for member in members:
         function = getattr(member, "__func__", member)  # inside a static or a class method
         if inspect.isfunction(function):
-            signature = inspect.signature(function)
-            bare = [p.replace(annotation=p.empty) for p in signature.parameters.values()]
+            bare = [p.replace(annotation=p.empty) for p in parameters_of(function).values()]
             vars(function)["__signature__"] = inspect.Signature(bare)
 
 
 def _reader(annotation: object) -> Reader:
     if annotation in _READERS:
         return _READERS[annotation]
-    is_union = get_origin(annotation) in (Union, UnionType)
+    is_union = isinstance(annotation, UnionType)
     choices = get_args(annotation) if is_union else (annotation,)
     if len(choices) == 2 and choices[1] is NoneType:
         return functools.partial(_unless_none, _reader(choices[0]))

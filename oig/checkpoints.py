@@ -68,7 +68,7 @@ def _stored_shards(path: Source, job: object) -> dict[str, object]:
     try:
         for version in range(document["version"], VERSION):
             CHECKPOINT_STEPS[version](document)
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except AttributeError, LookupError, TypeError, ValueError:
         raise InputError(f"the checkpoint {path} is damaged; name a new file") from None
     if document.get("job") != job or not isinstance(document.get("shards"), dict):
         raise InputError(f"{path} is the checkpoint of another run; name a new file")
@@ -91,7 +91,7 @@ def _locked(path: Source) -> Iterator[None]:
             raise InputError(
                 f"{path} is the checkpoint of another run, which is still going; name a new file"
             ) from None
-        except (ImportError, OSError):
+        except ImportError, OSError:
             pass  # a system or a disk without locks, or a folder that is only read from
         yield
 

@@ -52,7 +52,7 @@ class FractionDtype(ExtensionDtype):  # type: ignore[misc]
     _is_numeric = True
 
     @classmethod
-    def construct_array_type(cls) -> Callable[[Objects], "FractionArray"]:
+    def construct_array_type(cls) -> Callable[[Objects], FractionArray]:
         return FractionArray
 
     def __repr__(self) -> str:
@@ -73,7 +73,7 @@ class FractionArray(ExtensionScalarOpsMixin, ExtensionArray):  # type: ignore[mi
     @classmethod
     def _from_sequence(
         cls, scalars: Iterable[object], *, dtype: object = None, copy: bool = False
-    ) -> "FractionArray":
+    ) -> FractionArray:
         cells = np.fromiter(scalars, object)
         # By this refusal pandas learns that the results of a user's function need another dtype.
         if not all(isinstance(cell, numbers.Rational) for cell in cells[~pd.isna(cells)]):
@@ -81,19 +81,19 @@ class FractionArray(ExtensionScalarOpsMixin, ExtensionArray):  # type: ignore[mi
         return cls(cells)
 
     @classmethod
-    def _from_factorized(cls, values: Objects, original: "FractionArray") -> "FractionArray":
+    def _from_factorized(cls, values: Objects, original: FractionArray) -> FractionArray:
         return cls(values)
 
     @classmethod
-    def _concat_same_type(cls, to_concat: Sequence["FractionArray"]) -> "FractionArray":
+    def _concat_same_type(cls, to_concat: Sequence[FractionArray]) -> FractionArray:
         return cls(np.concatenate([array._cells for array in to_concat]))
 
-    def copy(self) -> "FractionArray":
+    def copy(self) -> FractionArray:
         return FractionArray(self._cells.copy())
 
     def take(
         self, indices: Sequence[int], *, allow_fill: bool = False, fill_value: object = None
-    ) -> "FractionArray":
+    ) -> FractionArray:
         filler = self.dtype.na_value if fill_value is None else fill_value
         cells = take(self._cells, indices, allow_fill=allow_fill, fill_value=filler)
         return FractionArray(cells)
@@ -137,7 +137,7 @@ class FractionArray(ExtensionScalarOpsMixin, ExtensionArray):  # type: ignore[mi
     @classmethod
     def _create_method(
         cls, op: Callable[[object, object], pd.Series], **_: object
-    ) -> Callable[["FractionArray", object], object]:
+    ) -> Callable[[FractionArray, object], object]:
         """An operator, for the mixin to install."""
 
         def method(self: FractionArray, other: object) -> object:
@@ -149,20 +149,20 @@ class FractionArray(ExtensionScalarOpsMixin, ExtensionArray):  # type: ignore[mi
 
         return method
 
-    def __neg__(self) -> "FractionArray":
+    def __neg__(self) -> FractionArray:
         return self._each(lambda cell: -cell)
 
-    def __pos__(self) -> "FractionArray":
+    def __pos__(self) -> FractionArray:
         return self.copy()
 
-    def __abs__(self) -> "FractionArray":
+    def __abs__(self) -> FractionArray:
         return self._each(abs)
 
-    def round(self, decimals: int = 0, **_: object) -> "FractionArray":
+    def round(self, decimals: int = 0, **_: object) -> FractionArray:
         """No change, as in a column of objects: a rounded fraction would pass for an exact one."""
         return self.copy()
 
-    def _each(self, function: Callable[[Fraction], Fraction]) -> "FractionArray":
+    def _each(self, function: Callable[[Fraction], Fraction]) -> FractionArray:
         return FractionArray(self._as_series().map(function, "ignore").to_numpy(object, copy=True))
 
     def _reduce(

@@ -56,7 +56,7 @@ class Tabular(ABC):
     def records(self) -> Sequence[Mapping[str, object]]:
         """One dictionary a row."""
 
-    def to_dataframe(self) -> "DataFrame":
+    def to_dataframe(self) -> DataFrame:
         """The records as a pandas DataFrame.
 
         Exact numbers stay fractions. Their columns have the dtype `fraction`, which pandas counts

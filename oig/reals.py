@@ -52,28 +52,28 @@ class Real:
     high: Fraction
     square: Fraction | None = None
 
-    def __pos__(self) -> "Real":
+    def __pos__(self) -> Real:
         return self
 
-    def __neg__(self) -> "Real":
+    def __neg__(self) -> Real:
         return Real(-self.high, -self.low, self.square)
 
-    def __abs__(self) -> "Real":
+    def __abs__(self) -> Real:
         return -self if self < 0 else self
 
-    def __add__(self, other: "Number") -> "Real":
+    def __add__(self, other: Number) -> Real:
         if not isinstance(other, Real) and other == 0:
             return self  # with its square
         term = enclose(other)
         return Real(self.low + term.low, self.high + term.high)
 
-    def __sub__(self, other: "Number") -> "Real":
+    def __sub__(self, other: Number) -> Real:
         return self + -other
 
-    def __rsub__(self, other: "Number") -> "Real":
+    def __rsub__(self, other: Number) -> Real:
         return -self + other
 
-    def __mul__(self, other: "Number") -> "Number":
+    def __mul__(self, other: Number) -> Number:
         factor = enclose(other)
         ends = [x * y for x in (self.low, self.high) for y in (factor.low, factor.high)]
         if self.square is not None and factor.square is not None:
@@ -81,23 +81,23 @@ class Real:
             return size if max(ends) > 0 else -size
         return ends[0] if min(ends) == max(ends) else Real(min(ends), max(ends))
 
-    def __truediv__(self, other: "Number") -> "Number":
+    def __truediv__(self, other: Number) -> Number:
         divisor = enclose(other)
         if divisor == 0:
             raise ZeroDivisionError("division by zero")
         square = None if divisor.square is None else 1 / divisor.square
         return self * Real(1 / divisor.high, 1 / divisor.low, square)
 
-    def __rtruediv__(self, other: "Number") -> "Number":
+    def __rtruediv__(self, other: Number) -> Number:
         return enclose(other) / self
 
-    def __pow__(self, exponent: "Number") -> "Number":
+    def __pow__(self, exponent: Number) -> Number:
         return power(self, _exact(exponent))
 
     __radd__ = __add__
     __rmul__ = __mul__
 
-    def _sign_against(self, other: "Number") -> int:
+    def _sign_against(self, other: Number) -> int:
         """The sign of self - other."""
         rival = enclose(other)
         if self.low > rival.high:
@@ -113,16 +113,16 @@ class Real:
         larger = (self.square > rival.square) - (self.square < rival.square)
         return larger if self.high > 0 else -larger
 
-    def __lt__(self, other: "Number") -> bool:
+    def __lt__(self, other: Number) -> bool:
         return self._sign_against(other) < 0
 
-    def __le__(self, other: "Number") -> bool:
+    def __le__(self, other: Number) -> bool:
         return self._sign_against(other) <= 0
 
-    def __gt__(self, other: "Number") -> bool:
+    def __gt__(self, other: Number) -> bool:
         return self._sign_against(other) > 0
 
-    def __ge__(self, other: "Number") -> bool:
+    def __ge__(self, other: Number) -> bool:
         return self._sign_against(other) >= 0
 
     def __eq__(self, other: object) -> bool:

@@ -11,7 +11,7 @@ from contextlib import closing, contextmanager
 from contextvars import copy_context
 from itertools import chain, islice
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, TypeVar, cast
+from typing import TYPE_CHECKING, cast
 
 from threadpoolctl import threadpool_limits
 
@@ -23,8 +23,7 @@ from oig_solvers.support.progress import stage
 if TYPE_CHECKING:
     from distributed import Client, Future
 
-T = TypeVar("T")
-Finished = Generator[tuple[int, T], None, None]  # shards' numbers and results, in any order
+type Finished[T] = Generator[tuple[int, T]]  # shards' numbers and results, in any order
 
 _AHEAD = 4  # jobs for each core that are handed out early, so that a slow one holds up no other
 _CONNECT_WITHIN = 10  # seconds
@@ -33,7 +32,7 @@ _ASK_EVERY = 0.5  # seconds without a result, after which the scheduler is asked
 _log = logging.getLogger(__name__)
 
 
-def run_shards(
+def run_shards[T](
     shard: Callable[[int], T],
     count: int,
     what: str,
@@ -59,7 +58,7 @@ def run_shards(
     return [cast(T, done.shards[str(number)]) for number in numbers]
 
 
-def _on_cores(shard: Callable[[int], T], todo: list[int]) -> Finished[T]:
+def _on_cores[T](shard: Callable[[int], T], todo: list[int]) -> Finished[T]:
     """Threads suffice, since numpy and the kernels release the GIL."""
     if len(todo) == 1:
         yield todo[0], shard(todo[0])
@@ -70,7 +69,7 @@ def _on_cores(shard: Callable[[int], T], todo: list[int]) -> Finished[T]:
             yield numbers[future], future.result()
 
 
-def in_parallel(jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+def in_parallel[T](jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
     """Each job's result, in order. Jobs are drawn as they are needed, and keep to the deadline.
 
     Only the main thread spreads them over the cores. Any other is taken for one of many workers.
@@ -106,7 +105,7 @@ def _cores() -> int:
     return os.cpu_count() or 1
 
 
-def _on_dask(shard: Callable[[int], T], todo: list[int], address: str) -> Finished[T]:
+def _on_dask[T](shard: Callable[[int], T], todo: list[int], address: str) -> Finished[T]:
     distributed = extra("distributed", "cluster")
     try:
         client = distributed.Client(address, timeout=_CONNECT_WITHIN, set_as_default=False)
@@ -131,7 +130,7 @@ def _on_dask(shard: Callable[[int], T], todo: list[int], address: str) -> Finish
             raise Unfinished(f"lost the Dask scheduler at {address} before the end") from error
 
 
-def _next_ready(ready: "SimpleQueue[Future]", client: "Client", address: str) -> "Future":
+def _next_ready(ready: SimpleQueue[Future], client: Client, address: str) -> Future:
     """The next future to end. Dask would wait for workers in silence, and for ever."""
 
     def lacks_workers() -> bool:

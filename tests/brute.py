@@ -26,7 +26,7 @@ def credits(rows, labels, sample, agnostic, loss=zero_one):
         )
 
     words = product(labels, repeat=len(sample))
-    return {v: min(sum(map(cost, row, v)) for row in restricted) for v in words}
+    return {v: min(sum(map(cost, row, v, strict=True)) for row in restricted) for v in words}
 
 
 def edges(vertices):

@@ -320,3 +320,10 @@ def test_membership_takes_words_and_labels():
     assert "0 1/2" in oig.load("rows:0 1/2,1 1")
     with pytest.raises(oig.InputError, match="3 labels"):
         assert "00" in H
+
+
+def test_a_function_may_be_annotated_with_names_that_only_a_type_checker_sees():
+    def first_label(train: Unimported, point) -> Unimported:  # noqa: F821
+        return 0
+
+    assert oig.learner_from(first_label, oig.load("thresholds:2")).predict([], "x1") == 0

@@ -45,7 +45,7 @@ def watch(command: list[str], log: Path, seconds: float, gib: float) -> Ending:
     return Ending(broken_limit, peak_mib, last_words)
 
 
-def _follow(child: "Popen", log: Path, seconds: float, gib: float) -> tuple[str | None, int]:
+def _follow(child: Popen, log: Path, seconds: float, gib: float) -> tuple[str | None, int]:
     """Wait until the child ends or breaks a limit. Returns that limit, if any, and its peak MiB."""
     import psutil
 

@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterator
 from functools import cache
 from itertools import combinations
-from typing import TypeAlias
 
 import numpy as np
 from ortools.sat.python import cp_model
@@ -19,7 +18,7 @@ from oig_solvers.support.limits import require
 MAX_SAT_TERMS = 30_000_000
 _SEEDS = 1 << 31
 
-Literal: TypeAlias = cp_model.IntVar
+type Literal = cp_model.IntVar
 Points = tuple[int, ...]
 
 

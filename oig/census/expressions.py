@@ -52,7 +52,7 @@ class Expression:
             self._evaluate = self.part(self.tree)
             if not self.measures:
                 self._evaluate({})  # so that a bad constant is refused before any search
-        except (RecursionError, MemoryError):
+        except RecursionError, MemoryError:
             raise LimitError("the expression is nested too deeply") from None
         except (SyntaxError, ArithmeticError, TypeError, ValueError) as error:
             if isinstance(error, InputError) and not isinstance(error, Undefined):

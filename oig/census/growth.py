@@ -50,7 +50,7 @@ class Level(NamedTuple):
     orbit_sizes: Integers
 
     @staticmethod
-    def joined(levels: list["Level"]) -> "Level":
+    def joined(levels: list[Level]) -> Level:
         words = np.concatenate([each.words for each in levels])
         return Level(words, np.concatenate([each.orbit_sizes for each in levels]))
 

@@ -53,7 +53,7 @@ class Request:
         samples: int | None,
         seed: int | None,
         within: str | None = None,
-    ) -> "Request":
+    ) -> Request:
         """From a user's options, where None is the default."""
         request = Request(
             points,

@@ -86,7 +86,7 @@ def _wanted(hunt: Hunt, request: Request) -> list[Box]:
     def holds(values: dict[str, int]) -> bool:
         try:
             return all(bool(each(**values, **constants)) == truth for each, truth in truths)
-        except (ArithmeticError, ValueError):  # a class with no value is no example
+        except ArithmeticError, ValueError:  # a class with no value is no example
             return False
 
     expressions = [each for each, _ in truths]

@@ -60,7 +60,7 @@ def _gap(op: ast.cmpop, left: Evaluate, right: Evaluate, wanted: bool) -> Distan
             b = right(values)
             if bool(relation(a, b)) == wanted:
                 return 0.0
-        except (ArithmeticError, TypeError, ValueError):
+        except ArithmeticError, TypeError, ValueError:
             return UNGRADED  # such as a division that an earlier `and` or `or` guards
         return abs(estimate(a) - estimate(b)) + _TIE
 

@@ -28,11 +28,11 @@ class Tally(NamedTuple):
     labelled: int
 
     @staticmethod
-    def of(batch: Batch) -> "Tally":
+    def of(batch: Batch) -> Tally:
         return Tally(len(batch), int(batch.weights.sum()))
 
     @staticmethod
-    def total(tallies: Iterable["Tally"]) -> "Tally":
+    def total(tallies: Iterable[Tally]) -> Tally:
         classes, labelled = zip(*tallies, strict=True)
         return Tally(sum(classes), sum(labelled))
 

@@ -10,11 +10,9 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cache
 from types import NoneType, UnionType
-from typing import Any, TypeVar, cast, get_args, get_origin, get_type_hints
+from typing import Any, cast, get_args, get_origin, get_type_hints
 
 from oig.reals import Number, Real, sqrt
-
-T = TypeVar("T")
 
 _PLAIN = (NoneType, bool, int, str)
 
@@ -35,7 +33,7 @@ def to_stored(value: object) -> object:
     return {name: to_stored(getattr(value, name)) for name in _field_types(kind)}
 
 
-def from_stored(kind: type[T], data: object) -> T:
+def from_stored[T](kind: type[T], data: object) -> T:
     """The record that `data` holds. Raises `ValueError` if it holds none of this kind."""
     try:
         return cast(T, _read(kind, data))

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from oig.census.sources import Census
 from oig.census.stored import from_stored, to_stored
@@ -11,10 +10,8 @@ from oig.measures.batch import Batch
 from oig.runner import run_shards
 from oig_solvers.support.errors import InputError
 
-Part = TypeVar("Part")
 
-
-def visit(
+def visit[Part](
     census: Census,
     examine: Callable[[Batch], Part],
     kind: type[Part],
@@ -30,7 +27,7 @@ def visit(
     return run_parts(shard, range(census.shards), "census", kind, job, checkpoint, scheduler)
 
 
-def run_parts(
+def run_parts[Part](
     shard: Callable[[int], Part],
     numbers: range,
     what: str,
@@ -50,7 +47,7 @@ def run_parts(
         raise InputError(f"the checkpoint {checkpoint} is damaged; name a new file") from None
 
 
-def _examine_shard(census: Census, examine: Callable[[Batch], Part], number: int) -> Part:
+def _examine_shard[Part](census: Census, examine: Callable[[Batch], Part], number: int) -> Part:
     return examine(census.batch(number))
 
 

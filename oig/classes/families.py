@@ -288,7 +288,7 @@ def _is_file(source: Source) -> bool:
     return Path(source).is_file() or (not colon and name not in FAMILIES)
 
 
-def _from_file(source: Source, hints: "Hints", transpose: bool) -> HypothesisClass:
+def _from_file(source: Source, hints: Hints, transpose: bool) -> HypothesisClass:
     from oig.io.registry import read_class_file
 
     if source != "-" and not Path(source).exists() and not Path(source).suffix:

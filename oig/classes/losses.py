@@ -85,7 +85,7 @@ class Loss:
 
     @staticmethod
     @door
-    def over(labels: Sequence[object], loss: LossLike = ZERO_ONE) -> "Loss":
+    def over(labels: Sequence[object], loss: LossLike = ZERO_ONE) -> Loss:
         """A loss on these labels.
 
         Parameters

@@ -201,7 +201,7 @@ class Task:
         }
 
     @staticmethod
-    def from_json(document: Mapping[str, Any]) -> "Task":
+    def from_json(document: Mapping[str, Any]) -> Task:
         """The task that a certificate or a lookup table describes.
 
         Parameters
@@ -309,7 +309,7 @@ def _point_and_copies(part: str, hypotheses: HypothesisClass) -> tuple[str, obje
 
 
 def _in_series(
-    series: "pandas.Series", hypotheses: HypothesisClass
+    series: pandas.Series, hypotheses: HypothesisClass
 ) -> Iterable[tuple[object, object]]:
     """A Series holds either points, or their copies as `value_counts` gives them."""
     holds_copies = series_holds_copies(series, set(hypotheses.points))

@@ -149,7 +149,7 @@ def tidily(advice: str = "") -> Iterator[None]:
 def _reporting_failure(name: str) -> Iterator[None]:
     try:
         yield
-    except (click.ClickException, click.Abort, OutputLost):
+    except click.ClickException, click.Abort, OutputLost:
         raise
     except BrokenPipeError:
         sys.exit(status.PIPE_CLOSED)
@@ -211,5 +211,5 @@ def _names(text: str, target: Path) -> bool:
         before_function = text.rpartition(":")[0]
         parts = (text, after_prefix, before_function)
         return any(real_path(part) == target for part in parts if part)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False

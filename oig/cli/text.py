@@ -53,4 +53,4 @@ def columns(rows: Iterable[Row]) -> list[str]:
     for cells in table:
         for j, cell in enumerate(cells[:-1]):
             widths[j] = max(widths[j], len(cell))
-    return ["  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table]
+    return ["  ".join(map(str.ljust, cells, widths, strict=False)).rstrip() for cells in table]

@@ -34,10 +34,10 @@ class Cells(NamedTuple):
         """The numbers in one cell."""
         return int(self.coefficients[:, 0].size + self.corners[0].size)
 
-    def take(self, chosen: Integers) -> "Cells":
+    def take(self, chosen: Integers) -> Cells:
         return Cells(self.nodes[chosen], self.corners[chosen], self.coefficients.take(chosen, 1))
 
-    def halves(self, degree: int, kept: int, moved: int, firsts: Integers) -> list["Cells"]:
+    def halves(self, degree: int, kept: int, moved: int, firsts: Integers) -> list[Cells]:
         """Along one edge. The first half has its midpoint in place of the moved corner."""
         midpoints = (self.corners[:, kept] + self.corners[:, moved]) >> 1
         polynomials = lattice(self.corners.shape[1], degree).halve(self.coefficients, kept, moved)
@@ -127,7 +127,7 @@ class Judged:
         at_corners = cells.coefficients[self._lattice.at_corners].swapaxes(0, 1)
         if arena.question.objective == FAILURE:
             somewhere = self._fails.any(axis=1).astype(np.int64)
-            self._bounding = np.einsum("lcf,cf->lc", cells.coefficients, somewhere)
+            self._bounding: Integers = np.einsum("lcf,cf->lc", cells.coefficients, somewhere)
             values = (at_corners * self._fails).sum(axis=2)
         else:
             self._bounding = cells.coefficients[:, :, 0]

@@ -25,7 +25,7 @@ def near_sure_optimum(game: Matrix, gap: float, deadline: Deadline) -> Play:
     chances[starts[:-1]] = 1
     settings = {
         "time_limit": deadline.left,
-        "mip_rel_gap": gap / max(gap, game.loads(chances).max()),
+        "mip_rel_gap": gap / max(gap, float(game.loads(chances).max())),
     }
     result = optimize.milp(
         is_bound.astype(float),

@@ -27,7 +27,7 @@ class _Point(NamedTuple):
     surcharges: Floats  # of the options, over their edges' prices
     weights: Floats
 
-    def moved(self, step: "_Point", share: float) -> "_Point":
+    def moved(self, step: _Point, share: float) -> _Point:
         """That share of the way to the boundary, or the whole step; each side by itself."""
         learner = _reach([self.chances, self.slacks], [step.chances, step.slacks], share)
         adversary = _reach([self.surcharges, self.weights], [step.surcharges, step.weights], share)

@@ -174,8 +174,8 @@ class MinimaxCurve(_Certifiable, Sequence[Minimax]):
     @overload
     def __getitem__(self, index: int) -> Minimax: ...
     @overload
-    def __getitem__(self, index: slice) -> "MinimaxCurve": ...
-    def __getitem__(self, index: int | slice) -> "Minimax | MinimaxCurve":
+    def __getitem__(self, index: slice) -> MinimaxCurve: ...
+    def __getitem__(self, index: int | slice) -> Minimax | MinimaxCurve:
         if isinstance(index, slice):
             return MinimaxCurve(self.question, self.results[index])
         return self.results[index]

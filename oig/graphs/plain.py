@@ -72,7 +72,7 @@ class PlainGraph:
         return self.problem
 
     @staticmethod
-    def of(graph: object) -> "PlainGraph":
+    def of(graph: object) -> PlainGraph:
         """A graph from Python. Parallel edges stay, loops go, and directions are ignored.
 
         Parameters
@@ -125,7 +125,7 @@ def graph_from(record: GraphRecord) -> PlainGraph:
 def _as_pairs(pairs: object) -> Integers:
     try:
         ends = np.asarray(pairs)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise InputError(NOT_PAIRS) from None
     if ends.size == 0 and ends.ndim > 0:
         return np.zeros((0, 2), np.int64)

@@ -97,8 +97,8 @@ class Rates(Tabular, Sequence[Rate]):
     @overload
     def __getitem__(self, index: int) -> Rate: ...
     @overload
-    def __getitem__(self, index: slice) -> "Rates": ...
-    def __getitem__(self, index: int | slice) -> "Rate | Rates":
+    def __getitem__(self, index: slice) -> Rates: ...
+    def __getitem__(self, index: int | slice) -> Rate | Rates:
         if isinstance(index, slice):
             return replace(self, rates=self.rates[index])
         return self.rates[index]

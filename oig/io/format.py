@@ -65,7 +65,7 @@ class File:
                     if size >= _FAIR_SAMPLE:
                         size = size * len(content) // packed.tell()
                     require_memory(growth * size, f"unpacking {self.name}")
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except Exception as error:  # each library has errors of its own
             raise InputError(f"cannot unpack {self.name}: {error}") from None

@@ -26,12 +26,12 @@ class Grid:
     unit: str  # what `lines` counts
 
     @staticmethod
-    def of_table(table: Table) -> "Grid":
+    def of_table(table: Table) -> Grid:
         indices, texts = index(table.rows)
         return Grid(table.name, indices, list(map(str, texts)), table.lines, table.unit)
 
     @staticmethod
-    def of_values(name: str, rows: object) -> "Grid":
+    def of_values(name: str, rows: object) -> Grid:
         """From words, an array or lists, whose cells need not be text."""
         indices, values = index(rows)
         (texts,) = Table.of(name, [["" if value is None else value for value in values]]).rows
@@ -51,18 +51,18 @@ class Grid:
     def column(self, j: int) -> list[str]:
         return list(self._objects[self.indices[:, j]].tolist())
 
-    def below_first(self) -> "Grid":
+    def below_first(self) -> Grid:
         return replace(self, indices=self.indices[1:], lines=self.lines[1:])
 
-    def only(self, columns: Sequence[int]) -> "Grid":
+    def only(self, columns: Sequence[int]) -> Grid:
         if list(columns) == list(range(self.width)):
             return self
         return replace(self, indices=self.indices.take(columns, axis=1))
 
-    def respelt(self, spelling: Mapping[str, str]) -> "Grid":
+    def respelt(self, spelling: Mapping[str, str]) -> Grid:
         return replace(self, texts=[spelling.get(text, text) for text in self.texts])
 
-    def in_characters(self) -> "Grid":
+    def in_characters(self) -> Grid:
         """A column of equally long words, with one character a cell."""
         indices, characters = index(self.column(0))
         return replace(self, indices=indices, texts=list(map(str, characters)))

@@ -32,7 +32,7 @@ def library_reading(file: File, kind: str) -> Iterator[None]:
         raise InputError(f"cannot read {file.name} as {kind}: {error}") from None
 
 
-def from_networkx(graph: "nx.Graph") -> GraphRecord:
+def from_networkx(graph: nx.Graph) -> GraphRecord:
     """Parallel edges stay, and directions and weights are ignored."""
     if graph.graph.get("plain") is False:  # as `OneInclusionGraph.to_networkx` marks it
         raise InputError("networkx has no credits or hyperedges; give the one-inclusion graph")
@@ -42,7 +42,7 @@ def from_networkx(graph: "nx.Graph") -> GraphRecord:
     return GraphRecord(ends.reshape(-1, 2), names)
 
 
-def to_networkx(graph: Hypergraph, suffix: str) -> "nx.Graph":
+def to_networkx(graph: Hypergraph, suffix: str) -> nx.Graph:
     """A graph with no parallel edges under names that are text, unless two would read alike."""
     import networkx as nx
 

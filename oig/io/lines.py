@@ -56,7 +56,7 @@ class Words:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, choice: Choice) -> "Words":
+    def __getitem__(self, choice: Choice) -> Words:
         return replace(self, starts=self.starts[choice], stops=self.stops[choice])
 
     def spelt(self, word: int) -> bytes:
@@ -85,7 +85,7 @@ class Words:
         lengths = self.lengths
         is_good = lengths <= _LONGEST_INTEGER
         values = np.zeros(len(self), np.int64)
-        for place in reversed(range(min(lengths.max(initial=0), _LONGEST_INTEGER))):
+        for place in reversed(range(min(int(lengths.max(initial=0)), _LONGEST_INTEGER))):
             digits = self._characters[self.stops - (place + 1)] - np.uint8(ord("0"))
             digits[lengths <= place] = 0
             is_good &= digits < 10  # a character below "0" has wrapped around
@@ -151,7 +151,7 @@ class Lines:
     widths: Integers  # and how many words it has
 
     @staticmethod
-    def of(file: File, comment: bytes, separators: bytes = b"", empty: bool = False) -> "Lines":
+    def of(file: File, comment: bytes, separators: bytes = b"", empty: bool = False) -> Lines:
         """The lines that do not start with the character `comment`; empty ones only if `empty`.
 
         Words are parted by white space, and by any of `separators`.
@@ -177,7 +177,7 @@ class Lines:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, choice: Choice) -> "Lines":
+    def __getitem__(self, choice: Choice) -> Lines:
         return Lines(self.words, self.starts[choice], self.firsts[choice], self.widths[choice])
 
     def row(self, line: int) -> Words:

@@ -3,15 +3,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence, Sized
 from dataclasses import dataclass
-from typing import TypeVar
 
 from oig.exact import Float, as_number
 from oig.io.rules import AMBIGUOUS, YES, Answer
 from oig.io.rules.names import find_similar
 from oig_solvers.support.errors import InputError, option
 from oig_solvers.support.text import counted
-
-T = TypeVar("T")
 
 _DIGITS = 10  # that no column's number has
 
@@ -30,7 +27,7 @@ class Table:
     has_row_names: bool | None = None  # likewise
 
     @staticmethod
-    def of(name: str, rows: Iterable[Iterable[object]]) -> "Table":
+    def of(name: str, rows: Iterable[Iterable[object]]) -> Table:
         """From rows that are not text, such as JSON's or a DataFrame's."""
         cells = [[_spelt(cell) for cell in row] for row in rows]
         return Table(name, cells, range(1, len(cells) + 1), unit="row")
@@ -100,7 +97,7 @@ class Table:
         self.lines = self.lines[1:]
         return self.rows.pop(0)
 
-    def parse(self, read: Callable[[list[str]], T]) -> list[T]:
+    def parse[T](self, read: Callable[[list[str]], T]) -> list[T]:
         """Read every row, and put the line into the message of any that is bad."""
         results = []
         for r, row in enumerate(self.rows):

@@ -54,7 +54,7 @@ class Part(NamedTuple):
     laws: Sequence[Law]  # one for each point
 
     @staticmethod
-    def fixed(chance: Fraction, labels: Iterable[int], k: int) -> "Part":
+    def fixed(chance: Fraction, labels: Iterable[int], k: int) -> Part:
         """The function that gives these of the k labels."""
         return Part(chance, [certain(label, k) for label in labels])
 
@@ -409,7 +409,7 @@ class Learner(ABC):
         return _prediction(self.task, picks[0, 0])
 
     @door
-    def predictor(self, train: Train, rng: Seed = None) -> "Predictor":
+    def predictor(self, train: Train, rng: Seed = None) -> Predictor:
         """One draw of a predictor on the whole domain.
 
         Parameters
@@ -636,11 +636,11 @@ def read_examples(train: Train) -> Iterator[tuple[Hashable, Hashable]]:
         yield from ((point, label) for point, label in rows)
     except InputError:
         raise
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError("training examples are (point, label) pairs") from None
 
 
-def _example_rows(frame: "DataFrame") -> Iterable[object]:
+def _example_rows(frame: DataFrame) -> Iterable[object]:
     headings = list(frame.columns)
     if sorted(map(str, headings)) == ["label", "point"]:
         return cells(frame[["point", "label"]])

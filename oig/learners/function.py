@@ -5,7 +5,6 @@ else. A function can also see their order, or draw from randomness of its own, s
 both: it is asked some of its questions again, and in other orders.
 """
 
-import inspect
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -15,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from oig.arguments import door, is_series, items, plain
+from oig.arguments import door, is_series, items, parameters_of, plain
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import Task
 from oig.graphs.multisets import Examples
@@ -64,7 +63,7 @@ class Function(Learner, built_in=True):
         self.name = getattr(function, "__name__", "function")
         if isinstance(function, type) and issubclass(function, Learner):
             raise InputError(f"{self.name} is a class; give an instance, {self.name}(task)")
-        parameters = list(inspect.signature(function).parameters)
+        parameters = list(parameters_of(function))
         self._takes_rng = "rng" in parameters
         self._takes_counts = parameters[:1] == ["counts"]
         if order is not None and order not in ORDERS:

@@ -149,5 +149,5 @@ def _credits(task: Task, samples: Integers) -> Integers:
     """The best hypothesis's loss on each sample, in units."""
     if not task.agnostic:
         return np.zeros(len(samples), np.int64)
-    least: Integers = ClassView(task).losses(samples).min(axis=1)
-    return least if least.dtype == object else least.astype(np.int64)
+    least = ClassView(task).losses(samples).min(axis=1)
+    return least.astype(object if least.dtype == object else np.int64)

@@ -6,7 +6,6 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from itertools import product
-from typing import TypeVar
 
 import numpy as np
 
@@ -20,8 +19,6 @@ from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.limits import require
 
 MAX_THIRDS = 2_000_000  # ways to split the examples, that one exact law averages over
-
-Answer = TypeVar("Answer", bound=Hashable)
 
 
 class MajorityOfThree(Learner, built_in=True):
@@ -49,7 +46,7 @@ class MajorityOfThree(Learner, built_in=True):
 
         for chance, mixtures in _triples(train, parts_on):
             for first, second, third in product(*mixtures):
-                laws = list(map(_vote, first.laws, second.laws, third.laws))
+                laws = list(map(_vote, first.laws, second.laws, third.laws, strict=True))
                 yield Part(chance * first.chance * second.chance * third.chance, laws)
 
     def fit(self, counts: Integers, rng: np.random.Generator, points: Sequence[int]) -> Flags:
@@ -87,7 +84,7 @@ def _count_splits(train: Examples) -> int:
     return min(by_thirds, by_examples)
 
 
-def _triples(
+def _triples[Answer: Hashable](
     train: Examples, answer: Callable[[Examples], Answer]
 ) -> Iterator[tuple[Fraction, list[Answer]]]:
     """The answers on the three thirds of a random split, with their chance."""

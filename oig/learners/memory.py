@@ -1,13 +1,11 @@
 """A learner's memory of the graphs that it has solved."""
 
 from collections.abc import Callable, Hashable
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple
 
 from oig.classes.task import Sample, Task
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.rows import sorted_rows
-
-Answer = TypeVar("Answer")
 
 _CAPACITY = 40_000_000  # numbers; past it, everything is forgotten
 _KEY_SIZE = 60  # the numbers that one key is counted as
@@ -20,12 +18,12 @@ class Restriction(NamedTuple):
     copies: tuple[int, ...]  # of each point
 
     @staticmethod
-    def of(task: Task, sample: Sample) -> "Restriction":
+    def of(task: Task, sample: Sample) -> Restriction:
         rows = sorted_rows(task.hypotheses.table[:, list(sample)])
         return Restriction(rows, tuple(sample.values()))
 
 
-class Memory(Generic[Answer]):
+class Memory[Answer]:
     """Answers by sample, and by restriction, since many samples show the same one.
 
     `size` says how many numbers an answer holds.

@@ -40,7 +40,7 @@ class Mixing(Tabulating, built_in=True):
             drawn.append(list(mixture)[draw(tuple(mixture.values()), rng).index(True)])
         return np.asarray(np.array(drawn)[:, points, None] == np.arange(self.task.k))
 
-    def table_over(self, task: Task, n: int, trains: Iterable[Examples]) -> "MixtureTable":
+    def table_over(self, task: Task, n: int, trains: Iterable[Examples]) -> MixtureTable:
         mixtures = {train: self.mixture(train) for train in trains}
         # What is proper or an ERM for one class and loss need not be for another.
         is_own = task.hypotheses == self.task.hypotheses and _losses(task) == _losses(self.task)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from oig.classes.losses import ZERO_ONE
 from oig.classes.task import Task
@@ -17,7 +16,6 @@ from oig.learners.stored import load_table
 from oig_solvers.support.errors import InputError, inapplicable, option, unknown
 
 LearnerLike = Learner | Ordered | Callable[..., object] | str
-Chosen = TypeVar("Chosen", bound=LearnerLike | None)
 
 
 def _majority_of_erms(task: Task) -> Learner:
@@ -59,7 +57,7 @@ def require_resumable(learner: LearnerLike | None) -> None:
         raise InputError("a checkpoint cannot tell whether your learner has changed; leave it out")
 
 
-def in_order(learner: Chosen, order: str | None) -> Chosen | Ordered:
+def in_order[Chosen: LearnerLike | None](learner: Chosen, order: str | None) -> Chosen | Ordered:
     """A user's function, with the order in which it is to get its examples, if one is given."""
     if order is None:
         return learner

@@ -3,14 +3,11 @@
 import random
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from typing import TypeVar
 
 import numpy as np
 
 from oig.learners.laws import Law
 from oig_solvers.support.errors import InputError
-
-Answer = TypeVar("Answer")
 
 RETRIES = 8  # of one question, to tell what always happens from what happened by chance
 UNSTEADY = "gives different answers to one question"
@@ -22,7 +19,7 @@ def is_random(name: str, symptom: str, cure: str) -> InputError:
     return InputError(f"{name} {symptom}, so no result would be exact or repeatable; {cure}")
 
 
-def ask_watched(ask: Callable[[], Answer], name: str, cure: str) -> Answer:
+def ask_watched[Answer](ask: Callable[[], Answer], name: str, cure: str) -> Answer:
     """What `ask` returns, unless it draws from `random` or from `numpy.random`."""
     before = _global_state()
     answer = ask()

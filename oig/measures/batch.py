@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -20,8 +20,6 @@ from oig_solvers.support import deadline
 from oig_solvers.support.arrays import INT64, Flags, Integers
 from oig_solvers.support.errors import InputError, LimitError
 from oig_solvers.support.rows import sorted_rows
-
-T = TypeVar("T")
 
 HUGE_EXPONENT = 200
 """A power this high is past every limit, so a size need not be computed any further."""
@@ -101,7 +99,7 @@ class Batch:
     _refused: dict[object, LimitError | Slow] = field(default_factory=dict, init=False)
 
     @staticmethod
-    def of(hypotheses: HypothesisClass, sample: Sample) -> "Batch":
+    def of(hypotheses: HypothesisClass, sample: Sample) -> Batch:
         """One class, cut down to the points of a sample."""
         rows = sorted_rows(hypotheses.table[:, list(sample)])
         names = [hypotheses.points[x] for x in sample]
@@ -120,10 +118,10 @@ class Batch:
         whole = self.universe.hypotheses
         return whole.like(whole.table[self.member[:, i]], whole.points)
 
-    def select(self, chosen: Flags | Integers) -> "Batch":
+    def select(self, chosen: Flags | Integers) -> Batch:
         return replace(self, member=self.member[:, chosen], weights=self.weights[chosen])
 
-    def once(self, compute: Callable[["Batch"], T]) -> T:
+    def once[T](self, compute: Callable[[Batch], T]) -> T:
         """`compute(self)`, remembered. So is a limit, which may take minutes to reach."""
         if compute in self._refused:
             raise copy(self._refused[compute])
@@ -135,7 +133,7 @@ class Batch:
                 raise
         return cast(T, self._known[compute])
 
-    def each(self, function: Callable[[HypothesisClass], T], method: str = "") -> Column[T]:
+    def each[T](self, function: Callable[[HypothesisClass], T], method: str = "") -> Column[T]:
         """A column that is computed one class at a time, until the job's deadline."""
         values = []
         for i in range(len(self)):

@@ -9,11 +9,9 @@ import numpy as np
 from oig_solvers.support.arrays import Flags, Integers, Objects
 
 Value = TypeVar("Value", covariant=True)
-A = TypeVar("A")
-B = TypeVar("B")
 
 
-class Column(NamedTuple, Generic[Value]):
+class Column(NamedTuple, Generic[Value]):  # noqa: UP046, as mypy would infer invariance
     """Class i has `values[codes[i]]`."""
 
     codes: Integers
@@ -24,17 +22,17 @@ class Column(NamedTuple, Generic[Value]):
     def at(self, i: int) -> Value:
         return self.values[int(self.codes[i])]
 
-    def mapped(self, function: Callable[[Value], A]) -> "Column[A]":
+    def mapped[A](self, function: Callable[[Value], A]) -> Column[A]:
         values = [function(value) for value in self.values]
         return Column(self.codes, values, self.method, self.sampled)
 
 
-def listed(values: Sequence[A], method: str = "") -> Column[A]:
+def listed[A](values: Sequence[A], method: str = "") -> Column[A]:
     """One value for each class, of any kind."""
     return Column(np.arange(len(values)), values, method)
 
 
-def constant(value: A, classes: int) -> Column[A]:
+def constant[A](value: A, classes: int) -> Column[A]:
     return Column(np.zeros(classes, np.int64), [value])
 
 
@@ -44,7 +42,7 @@ def integers(values: Integers | Flags | Objects | Sequence[int], method: str = "
     return Column(codes, distinct.tolist(), method)
 
 
-def paired(first: Column[A], second: Column[B], method: str = "") -> Column[tuple[A, B]]:
+def paired[A, B](first: Column[A], second: Column[B], method: str = "") -> Column[tuple[A, B]]:
     width = len(second.values)
     pairs = integers(first.codes * width + second.codes, method)
     return pairs.mapped(lambda pair: (first.values[pair // width], second.values[pair % width]))

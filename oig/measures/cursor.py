@@ -17,7 +17,7 @@ class Cursor(NamedTuple):
     path: Integers
 
     @staticmethod
-    def start(deepest: int) -> "Cursor":
+    def start(deepest: int) -> Cursor:
         return Cursor(np.zeros(1, np.int64), np.full(1, -1), np.zeros(deepest + 1, np.int64))
 
     def tracking(

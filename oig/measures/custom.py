@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,8 +22,6 @@ from oig.reals import Number, as_real
 from oig_solvers.support import deadline
 from oig_solvers.support.errors import InputError
 
-Function = TypeVar("Function", bound=Callable[[HypothesisClass], object])
-
 _WORD = re.compile(r"[^\W\d_]\w*")
 _LONGEST_NAMING = 1000  # characters of a class's rows that a message spells out
 # A measure is an attribute of `Info`, and a key of its JSON beside `points`.
@@ -38,7 +35,7 @@ class MeasureFailed(InputError):
 
 
 @door
-def measure(
+def measure[Function: Callable[[HypothesisClass], object]](
     name: str, *, invariant: bool = False, title: str | None = None
 ) -> Callable[[Function], Function]:
     """Make a function of a class a measure: in `info`, in `search`, and in statements.

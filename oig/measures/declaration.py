@@ -7,14 +7,13 @@ package. It gets another's values as `batch.once(other)`, so that each is comput
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from oig.classes.hypotheses import HypothesisClass
 from oig.measures.batch import Batch, Inapplicable
 from oig.measures.columns import Column
 
 Compute = Callable[[Batch], Column[object]]
-Declared = TypeVar("Declared", bound=Compute)
 
 _LAST_PLACE = 1000
 
@@ -92,7 +91,7 @@ MEASURES: dict[str, Measure] = {}
 """Those declared so far. Read them through `registry`, which has all of ours declared first."""
 
 
-def built_in(
+def built_in[Declared: Compute](
     role: Role,
     *,
     invariant: bool,

@@ -31,7 +31,7 @@ class _State(NamedTuple):
     domains: list[int]
     needs: dict[int, _Need]  # for each demand that is not met, the one with the fewest variables
 
-    def narrowed(self, variable: int, values: int) -> "_State":
+    def narrowed(self, variable: int, values: int) -> _State:
         domains = self.domains.copy()
         domains[variable] &= values
         return _State(domains, self.needs.copy())

@@ -32,8 +32,8 @@ class Tree(NamedTuple):
     """A split, and the trees on its two sides."""
 
     split: Split
-    left: "Tree | None"
-    right: "Tree | None"
+    left: Tree | None
+    right: Tree | None
 
 
 class Splits:

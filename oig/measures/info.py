@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, cast
 
 from oig.arguments import door
 from oig.classes.hypotheses import HypothesisClass
@@ -17,7 +17,6 @@ from oig.reals import Number
 from oig_solvers.support import deadline
 from oig_solvers.support.errors import InputError, Unfinished, option, unknown
 
-Value = TypeVar("Value")
 Names = str | Iterable[str] | None
 
 # Seconds of work after which a measure is left out as slow.
@@ -123,7 +122,7 @@ class Info(Tabular):
         """The entries that are never left out as slow."""
         return [self._finished(key) for key in self._awaited]
 
-    def _listing(
+    def _listing[Value](
         self, view: Callable[[list[Entry]], dict[str, Value]], with_unlisted: bool = False
     ) -> dict[str, Value]:
         """A view of the entries, in which those that may be slow wait until they are looked at."""

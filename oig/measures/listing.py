@@ -1,9 +1,7 @@
 """A dictionary whose costly items are found only when they are looked at."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
-
-Value = TypeVar("Value")
+from typing import cast
 
 # Until it is complete, since `json` writes an empty `dict` without asking for its items.
 _NOT_EMPTY = {object(): None}
@@ -16,7 +14,7 @@ _WHOLE = (
 )
 
 
-class Listing(dict[str, Value]):
+class Listing[Value](dict[str, Value]):
     """It starts with the `ready` items. Any other comes from `having(key)`, and all from `whole()`.
 
     It is a real `dict`, so that JSON, pandas and the like take it.

@@ -96,12 +96,12 @@ def _restrictions(batch: Batch, size: int) -> tuple[Batch, Integers]:
     hypotheses = batch.universe.hypotheses
     k = batch.universe.k
     supports = list(combinations(range(len(hypotheses.points)), size))
-    member = np.zeros((k**size, len(supports), len(batch)), bool)
+    by_support = np.zeros((k**size, len(supports), len(batch)), bool)
     for number, support in enumerate(supports):
         patterns = np.ravel_multi_index(tuple(hypotheses.table[:, support].T), (k,) * size)
         for pattern, has_row in zip(patterns, batch.member, strict=True):
-            member[pattern, number] |= has_row
-    member = member.reshape(k**size, -1)
+            by_support[pattern, number] |= has_row
+    member = by_support.reshape(k**size, -1)
     words = flag_words(member.T).ravel()
     _, first, places = np.unique(words, return_index=True, return_inverse=True)
     universe = all_rows(size, tuple(hypotheses.labels))

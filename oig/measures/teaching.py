@@ -19,7 +19,7 @@ class Course(NamedTuple):
     rounds: list[Lessons]
 
     @staticmethod
-    def of(batch: Batch, rounds: list[Lessons]) -> "Course":
+    def of(batch: Batch, rounds: list[Lessons]) -> Course:
         sizes = np.zeros(len(batch), np.int64)
         for lessons in rounds:
             sizes[lessons.classes] = lessons.size

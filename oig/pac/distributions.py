@@ -126,7 +126,7 @@ class Distribution(Tabular):
     @door
     def uniform(
         hypotheses: HypothesisClass, target: Target = "middle", noise: Rational = 0
-    ) -> "Distribution":
+    ) -> Distribution:
         """Uniform points with a target's labels, each changed to another with chance `noise`.
 
         Parameters
@@ -169,7 +169,7 @@ class Distribution(Tabular):
 
     @staticmethod
     @door
-    def empirical(hypotheses: HypothesisClass, train: Train) -> "Distribution":
+    def empirical(hypotheses: HypothesisClass, train: Train) -> Distribution:
         """Uniform on these examples, so that risk under it is training risk.
 
         Parameters
@@ -199,7 +199,7 @@ class Distribution(Tabular):
 
     @staticmethod
     @door
-    def read(hypotheses: HypothesisClass, source: Source) -> "Distribution":
+    def read(hypotheses: HypothesisClass, source: Source) -> Distribution:
         """A distribution from a table of examples. Weights of one example add up.
 
         Parameters
@@ -540,7 +540,7 @@ def _labels(hypotheses: HypothesisClass, target: object) -> object:
     return target
 
 
-def _list_or_mapping(series: "pandas.Series", points: Sequence[str]) -> object:
+def _list_or_mapping(series: pandas.Series, points: Sequence[str]) -> object:
     return plain(series) if series_is_by_place(series, points) is YES else dict(items(series))
 
 

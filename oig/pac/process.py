@@ -103,7 +103,7 @@ class Process:
         for moves in self._steps:
             after: dict[Vector, Counter[int]] = defaultdict(Counter)
             for source, target, weight, terms in moves:
-                shift = sum(map(int.__mul__, terms, factors))
+                shift = sum(map(int.__mul__, terms, factors, strict=True))
                 law = after[target]
                 for total, mass in laws[source].items():
                     law[total + shift] += mass * weight
@@ -153,7 +153,7 @@ class Process:
             for chance, cell in zip(chances, cells, strict=True)
         )
         ends = map(tuple, sources.tolist()), map(tuple, targets.tolist())
-        return list(map(_Move, *ends, weights, terms.tolist()))
+        return list(map(_Move, *ends, weights, terms.tolist(), strict=True))
 
     def _predictors(self, vector: Integers) -> Iterator[tuple[list[int], Fraction]]:
         """Each predictor that the learner may draw from these counts, with its chance."""

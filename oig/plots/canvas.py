@@ -64,7 +64,7 @@ class Picture:
     'sample size n'
     """
 
-    figure: "Figure"
+    figure: Figure
 
     def save(self, path: Source) -> None:
         """Write the picture. The file holds no date, so the same picture gives the same bytes.
@@ -120,7 +120,7 @@ def picture(path: Source | None, width: float, height: float) -> Iterator[Pictur
         drawn.save(path)
 
 
-def logarithmic(*axes: "Axis") -> None:
+def logarithmic(*axes: Axis) -> None:
     """Plain numbers on logarithmic axes, since the usual labels are written in TeX."""
     ticker = extra("matplotlib.ticker", "plot")
     for axis in axes:

@@ -155,7 +155,7 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
     return drawn
 
 
-def _draw_bound(axes: "Axes", task: Task, sizes: list[int], largest_loss: float) -> None:
+def _draw_bound(axes: Axes, task: Task, sizes: list[int], largest_loss: float) -> None:
     """The proven rate, which is for a loss in [0, 1], scaled to the task's."""
     bound = proven_rate(task.hypotheses, task.agnostic)
     formula = bound.formula.replace("/m", "/n").replace("2m", "2n")
@@ -165,7 +165,7 @@ def _draw_bound(axes: "Axes", task: Task, sizes: list[int], largest_loss: float)
     axes.plot(fine, largest_loss * bound(fine), "--", color=ORANGE, label=f"bound {formula}")
 
 
-def _write_values(axes: "Axes", rates: list[Rate], offset: tuple[int, int]) -> None:
+def _write_values(axes: Axes, rates: list[Rate], offset: tuple[int, int]) -> None:
     for rate in rates:
         text = str(rate.value)
         axes.annotate(
@@ -242,7 +242,7 @@ def plot_experiment(run: Experiment, path: Source | None = None) -> Picture:
 
 
 def _draw_tail(
-    axes: "Axes", values: Sequence[Fraction], right: float, place: int, label: str
+    axes: Axes, values: Sequence[Fraction], right: float, place: int, label: str
 ) -> None:
     """The share of `values` above each number, up to `right`, as the chart's `place`-th line."""
     steps = np.sort(np.array(values, float))
@@ -258,7 +258,7 @@ def _draw_tail(
     )
 
 
-def _legend_beside(axes: "Axes") -> None:
+def _legend_beside(axes: Axes) -> None:
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
 
@@ -306,7 +306,7 @@ def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
     return drawn
 
 
-def _draw_family(axes: "Axes", found: Benchmark, family: str) -> dict[str, "Line2D"]:
+def _draw_family(axes: Axes, found: Benchmark, family: str) -> dict[str, Line2D]:
     """One panel of times. Returns the line of each engine that has one."""
     timed = [run for run in found.runs if run.family == family and run.seconds]
     timed.sort(key=lambda run: run.edges)
@@ -324,7 +324,7 @@ def _draw_family(axes: "Axes", found: Benchmark, family: str) -> dict[str, "Line
     return lines
 
 
-def _draw_times(axes: "Axes", runs: list[Run], colour: str, marker: str) -> "Line2D":
+def _draw_times(axes: Axes, runs: list[Run], colour: str, marker: str) -> Line2D:
     """A line through the medians, and a bar from the least time to the most."""
     edges = [run.edges for run in runs]
     milliseconds = [1000 * np.array(run.seconds) for run in runs]

@@ -59,7 +59,7 @@ def image(scene: Scene, path: Source | None) -> Picture:
     return drawn
 
 
-def _draw_link(axes: "Axes", link: Link, tail: Node, head: Node) -> None:
+def _draw_link(axes: Axes, link: Link, tail: Node, head: Node) -> None:
     arrow = extra("matplotlib.patches", "plot").FancyArrowPatch(
         _border(tail, towards=head.at),
         _border(head, towards=tail.at),
@@ -81,7 +81,7 @@ def _border(node: Node, towards: Floats) -> Floats:
     return node.at + way * float(reach.min())
 
 
-def _draw_hub(axes: "Axes", hub: Node) -> None:
+def _draw_hub(axes: Axes, hub: Node) -> None:
     patches = extra("matplotlib.patches", "plot")
     radius, _ = hub.half
     axes.add_patch(patches.Circle(hub.at, radius, color=INK, zorder=_NODE_LAYER))
@@ -89,7 +89,7 @@ def _draw_hub(axes: "Axes", hub: Node) -> None:
     _write_backed(axes, x, y + LINE * _HUB_NOTE_ABOVE, hub.note)
 
 
-def _draw_vertex(axes: "Axes", vertex: Node) -> None:
+def _draw_vertex(axes: Axes, vertex: Node) -> None:
     patches = extra("matplotlib.patches", "plot")
     # The rounding is added around the rectangle.
     corner = vertex.at - vertex.half + _CORNER
@@ -102,11 +102,11 @@ def _draw_vertex(axes: "Axes", vertex: Node) -> None:
     _write(axes, x, y - LINE * _NOTE_BELOW, vertex.note, size=_NOTE_SIZE)
 
 
-def _write_backed(axes: "Axes", x: float, y: float, text: str) -> None:
+def _write_backed(axes: Axes, x: float, y: float, text: str) -> None:
     """Text on white, to be read over a line."""
     _write(axes, x, y, text, size=_CHANCE_SIZE, color=BLUE, bbox=_BACKING)
 
 
-def _write(axes: "Axes", x: float, y: float, text: str, **style: object) -> None:
+def _write(axes: Axes, x: float, y: float, text: str, **style: object) -> None:
     written = axes.text(x, y, text, ha="center", va="center", color=INK, zorder=_TEXT_LAYER)
     written.update(style)

@@ -73,7 +73,7 @@ def plot_minimax(curve: MinimaxCurve, path: Source | None = None) -> Picture:
     return drawn
 
 
-def _draw_values(axes: "Axes", shown: list[Minimax]) -> None:
+def _draw_values(axes: Axes, shown: list[Minimax]) -> None:
     epsilon = shown[0].question.epsilon
     sizes = [each.examples for each in shown]
     lower = [float(each.lower) for each in shown]
@@ -105,7 +105,7 @@ def _draw_values(axes: "Axes", shown: list[Minimax]) -> None:
     axes.set_ylim(bottom=min(0, *lower))
 
 
-def _draw_ratios(axes: "Axes", shown: list[Minimax]) -> None:
+def _draw_ratios(axes: Axes, shown: list[Minimax]) -> None:
     ratios = [float(each.ratio or 0) for each in shown]
     sizes = [each.examples for each in shown]
     axes.plot(sizes, ratios, "D-", color=GREEN, markersize=_MARKER_SIZE)

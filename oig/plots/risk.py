@@ -85,7 +85,7 @@ def plot_risk(
 
 
 def _draw_law(
-    masses: "Axes", tail: "Axes", found: RiskLaw, ends: tuple[float, float], colour: str, dash: str
+    masses: Axes, tail: Axes, found: RiskLaw, ends: tuple[float, float], colour: str, dash: str
 ) -> None:
     records = found.records()
     excess = [float(record["excess"]) for record in records]

@@ -74,7 +74,7 @@ class _Setting(NamedTuple):
     unit: Fraction = Fraction(1)  # of the credits
 
     @staticmethod
-    def of(graph: Graph) -> "_Setting":
+    def of(graph: Graph) -> _Setting:
         if not isinstance(graph, OneInclusionGraph):
             return _Setting()
         return _Setting(graph.task.loss is not None, graph.task.agnostic, graph.task.unit)

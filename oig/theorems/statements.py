@@ -4,17 +4,15 @@ A statement is a function whose parameters name measures. It returns the compari
 claims, its main one first.
 """
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
-from oig.arguments import door
+from oig.arguments import door, parameters_of
 from oig.classes.hypotheses import HypothesisClass
 from oig.theorems.comparisons import Comparison
 from oig_solvers.support.errors import InputError
 
-Claim = TypeVar("Claim", bound=Callable[..., Comparison | list[Comparison]])
+type Claim = Callable[..., Comparison | list[Comparison]]
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Statement:
     """See `statement` for the fields."""
 
     name: str
-    claim: Callable[..., Comparison | list[Comparison]]
+    claim: Claim
     invariant: bool
     ratio: str
     reads: tuple[str, ...]
@@ -36,7 +34,7 @@ class Statement:
     @property
     def parameters(self) -> list[str]:
         """The names of the measures that it takes."""
-        return list(inspect.signature(self.claim).parameters)
+        return list(parameters_of(self.claim))
 
     @property
     def is_built_in(self) -> bool:
@@ -57,7 +55,7 @@ STATEMENTS: dict[str, Statement] = {}
 
 
 @door
-def statement(
+def statement[C: Claim](
     name: str,
     *,
     invariant: bool = False,
@@ -65,7 +63,7 @@ def statement(
     reads: Iterable[str] = (),
     false_on: Callable[[HypothesisClass], bool] | None = None,
     most_classes: int | None = None,
-) -> Callable[[Claim], Claim]:
+) -> Callable[[C], C]:
     """Register a claim under a name, for `verify`. One of your own may be defined again.
 
     The function's parameters name measures: those of `search`'s expressions, your own from
@@ -110,7 +108,7 @@ def statement(
     <Verification: 1 of 1 hold on 21 classes>
     """
 
-    def register(claim: Claim) -> Claim:
+    def register(claim: C) -> C:
         if name in STATEMENTS and STATEMENTS[name].is_built_in:
             raise InputError(f"{name!r} is a built-in statement; choose another name")
         STATEMENTS[name] = Statement(

@@ -221,6 +221,6 @@ def _studies(batch: Batch, agnostic: bool) -> Column[Study]:
     return batch.each(lambda found: Study(found, agnostic, settings))
 
 
-def by_distribution(name: str, *reads: str) -> Callable[[Claim], Claim]:
+def by_distribution[C: Claim](name: str, *reads: str) -> Callable[[C], C]:
     """Register a statement about one distribution, which also reads these `Settings`."""
     return statement(name, reads=("distribution", *reads), most_classes=1)

@@ -180,7 +180,7 @@ def test_each_table_is_listed_once_on_its_first_support(monkeypatch, rows, agnos
 def test_the_lists_of_copies(ranks, spare):
     def is_allowed(copies):
         caps = [1 if r == 0 else copies[j - 1] if r > 1 else 99 for j, r in enumerate(ranks)]
-        return sum(copies) == len(ranks) + spare and all(map(int.__le__, copies, caps))
+        return sum(copies) == len(ranks) + spare and all(map(int.__le__, copies, caps, strict=True))
 
     allowed = list(filter(is_allowed, product(range(1, spare + 2), repeat=len(ranks))))
     assert sorted(map(tuple, list_copies(ranks, spare).tolist())) == allowed

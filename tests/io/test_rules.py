@@ -1,11 +1,12 @@
 import importlib
 import inspect
 import pkgutil
+from annotationlib import Format, get_annotations
 
 import pytest
 
 from oig.io import rules
-from oig.io.rules import AMBIGUOUS, NO, YES, Answer, edges, layout
+from oig.io.rules import AMBIGUOUS, NO, YES, edges, layout
 
 
 def rows(text):
@@ -50,7 +51,10 @@ def test_every_rule_is_stated():
         for module in map(importlib.import_module, modules)
         for name, function in inspect.getmembers(module, inspect.isfunction)
         if function.__module__ == module.__name__
-        and (function.__annotations__["return"] is Answer or name.startswith("find_"))
+        and (
+            get_annotations(function, format=Format.STRING)["return"] == "Answer"
+            or name.startswith("find_")
+        )
     ]
     assert layout.is_title in found
     assert [rule.__name__ for rule in found if not rule.__doc__] == []

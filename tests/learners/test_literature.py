@@ -54,7 +54,7 @@ def functions(learner, train):
     chances = Counter()
     for chance, laws in learner.predictor_law(train):
         for labels in product(range(learner.task.k), repeat=len(laws)):
-            chances[labels] += chance * math.prod(map(tuple.__getitem__, laws, labels))
+            chances[labels] += chance * math.prod(map(tuple.__getitem__, laws, labels, strict=True))
     return +chances
 
 

@@ -24,7 +24,7 @@ class Candidates(NamedTuple):
     copies: Integers  # [sample, column]
     bounds: Floats
 
-    def take(self, chosen: Integers | Flags | slice) -> "Candidates":
+    def take(self, chosen: Integers | Flags | slice) -> Candidates:
         return Candidates(self.points[chosen], self.copies[chosen], self.bounds[chosen])
 
 

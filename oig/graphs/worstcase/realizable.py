@@ -28,7 +28,7 @@ class _Graphs(NamedTuple):
     chosen: Integers  # each graph's table
     repeated: Integers | None  # each graph's repeated column
 
-    def take(self, part: slice) -> "_Graphs":
+    def take(self, part: slice) -> _Graphs:
         repeated = None if self.repeated is None else self.repeated[part]
         return _Graphs(self.tables, self.chosen[part], repeated)
 

@@ -44,7 +44,7 @@ class _Drafts(NamedTuple):
     sizes: Integers
     keys: Integers  # [draft, row], as sets
 
-    def take(self, chosen: Integers | Flags | slice) -> "_Drafts":
+    def take(self, chosen: Integers | Flags | slice) -> _Drafts:
         return _Drafts(self.column, self.points[chosen], self.sizes[chosen], self.keys[chosen])
 
 

@@ -32,10 +32,10 @@ class Tables(NamedTuple):
         """The points of each."""
         return int(self.points.shape[1])
 
-    def take(self, chosen: Integers | slice) -> "Tables":
+    def take(self, chosen: Integers | slice) -> Tables:
         return Tables(self.alphabet, self.points[chosen], self.codes[chosen])
 
-    def in_groups(self, most: int) -> Iterator["Tables"]:
+    def in_groups(self, most: int) -> Iterator[Tables]:
         """That many at a time, or else one."""
         step = max(1, most)
         return (self.take(slice(i, i + step)) for i in range(0, len(self.points), step))

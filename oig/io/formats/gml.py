@@ -34,7 +34,7 @@ _WEIGHTS = (b"weight", b"value")
 class _List(NamedTuple):
     start: int  # in the file
     values: dict[bytes, list[bytes]]  # by key
-    lists: dict[bytes, list["_List"]]
+    lists: dict[bytes, list[_List]]
 
 
 class _Document(NamedTuple):

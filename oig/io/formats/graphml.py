@@ -61,16 +61,16 @@ def read_graph(file: File, hints: Hints) -> GraphRecord:
     return with_hyperedges(record, np.repeat(np.arange(len(edges)), list(map(len, edges))))
 
 
-def _tag(element: "Element") -> str:
+def _tag(element: Element) -> str:
     """Less its namespace, which writers spell in several ways or leave out."""
     return element.tag.rpartition("}")[2]
 
 
-def _children(element: "Element", tag: str) -> list["Element"]:
+def _children(element: Element, tag: str) -> list[Element]:
     return [child for child in element if _tag(child) == tag]
 
 
-def _parts(root: "Element") -> _Parts:
+def _parts(root: Element) -> _Parts:
     """At any depth, but not inside `data`, where any XML may stand."""
     parts: _Parts = defaultdict(list)
     waiting = list(reversed(root))
@@ -83,14 +83,14 @@ def _parts(root: "Element") -> _Parts:
     return parts
 
 
-def _attribute(file: File, element: "Element", key: str) -> str:
+def _attribute(file: File, element: Element, key: str) -> str:
     value = element.get(key)
     if value is None:
         raise InputError(f"{file.name}: one <{_tag(element)}> has no {key}")
     return value
 
 
-def _declared(file: File, nodes: list["Element"]) -> dict[str, int]:
+def _declared(file: File, nodes: list[Element]) -> dict[str, int]:
     index: dict[str, int] = {}
     for node in nodes:
         name = _attribute(file, node, "id")
@@ -100,7 +100,7 @@ def _declared(file: File, nodes: list["Element"]) -> dict[str, int]:
     return index
 
 
-def _ends(file: File, edge: "Element") -> list[str]:
+def _ends(file: File, edge: Element) -> list[str]:
     if _tag(edge) == "edge":
         return [_attribute(file, edge, "source"), _attribute(file, edge, "target")]
     ends = [_attribute(file, end, "node") for end in _children(edge, "endpoint")]

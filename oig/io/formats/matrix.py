@@ -79,7 +79,7 @@ class _Group:
 
     opening: str
     line: int
-    groups: list["_Group"] = field(default_factory=list)
+    groups: list[_Group] = field(default_factory=list)
     tokens: list[tuple[int, str]] = field(default_factory=list)  # cells and marks, with their lines
 
 

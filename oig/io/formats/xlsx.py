@@ -74,7 +74,7 @@ def _filled_sheets(file: File) -> dict[str, _Rows]:
     return {title: rows for title, rows in sheets.items() if rows}
 
 
-def _filled_rows(values: "Worksheet", formulas: "Worksheet", is_computed: bool, name: str) -> _Rows:
+def _filled_rows(values: Worksheet, formulas: Worksheet, is_computed: bool, name: str) -> _Rows:
     """The rows that hold something, all of one length."""
     rows: _Rows = {}
     both = zip(_every_row(values, name), _every_row(formulas, name), strict=True)
@@ -91,7 +91,7 @@ def _filled_rows(values: "Worksheet", formulas: "Worksheet", is_computed: bool, 
     return {number: row + [""] * (width - len(row)) for number, row in rows.items()}
 
 
-def _every_row(sheet: "Worksheet", name: str) -> Iterator[tuple["ReadOnlyCell", ...]]:
+def _every_row(sheet: Worksheet, name: str) -> Iterator[tuple[ReadOnlyCell, ...]]:
     """A sheet declares its size, but may be wrong, and openpyxl would stop there."""
     what = f"cells in a sheet of {name}"
     require((sheet.max_row or 0) * (sheet.max_column or 0), MAX_SHEET_CELLS, what)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     import pandas
 
 
-def series_holds_copies(series: "pandas.Series", points: Collection[str]) -> Answer:
+def series_holds_copies(series: pandas.Series, points: Collection[str]) -> Answer:
     """A sample's numbers count copies if they cannot be points, or come from `value_counts`.
 
     If both they and the index could be points, they may be either.
@@ -24,7 +24,7 @@ def series_holds_copies(series: "pandas.Series", points: Collection[str]) -> Ans
     return AMBIGUOUS if all(point_name(key) in points for key in series.index) else NO
 
 
-def series_is_by_place(series: "pandas.Series", points: Collection[str]) -> Answer:
+def series_is_by_place(series: pandas.Series, points: Collection[str]) -> Answer:
     """A target's labels go in the points' order if its index is 0, 1, 2, … and not the points."""
     is_by_point = set(map(point_name, series.index)) == set(points)
     return yes_if(not is_by_point and series.index.tolist() == list(range(len(series))))

@@ -92,7 +92,7 @@ def _numbered(file: File, peeked: int, hints: Hints) -> GraphRecord | None:
             rows = np.loadtxt(
                 io.TextIOWrapper(lines, "ascii"), kinds, "#", start.separator, ndmin=1
             )
-    except (ValueError, OverflowError, Warning):
+    except ValueError, OverflowError, Warning:
         return None
     columns = [rows[f"f{j}"] if whole else None for j, whole in enumerate(is_integer)]
     return _graph(start, heading, _Cells(columns, None), hints)

@@ -66,7 +66,7 @@ def _largest_load(game: Game) -> int:
     return magnitude(game.base) + magnitude(add_at(game.vertices, vertex, sizes))
 
 
-def _search(model: "_Model", lower: int, upper: int, repeatable: bool) -> _Found | None:
+def _search(model: _Model, lower: int, upper: int, repeatable: bool) -> _Found | None:
     """A portfolio of workers is far stronger than one, but only one repeats its answer.
 
     So the portfolio finds just the optimum, and one worker then finds an orientation that has it.

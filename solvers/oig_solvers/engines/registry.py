@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from oig_solvers.model.cube import Cube
 from oig_solvers.model.evidence import AnyOrientation, Evidence
@@ -18,7 +18,6 @@ from oig_solvers.support.errors import InputError, unknown
 
 Run = Callable[[Any, Options], Evidence[AnyOrientation]]
 """An engine's function. Its first parameter has the type of the problems that it takes."""
-R = TypeVar("R", bound=Run)
 
 _TINY = 64  # places; interpreting `push` on so few is less work than importing OR-Tools
 _ARCS_A_PLACE = 12  # `push` joins every two members of an edge, which past this is too many
@@ -76,7 +75,7 @@ ENGINES: dict[str, Engine] = {}
 """Those that are registered. A built-in one is, from the first `lookup` of its name."""
 
 
-def engine(
+def engine[R: Run](
     name: str,
     takes: Takes,
     gives: Collection[Objective] = tuple(Objective),

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -23,8 +23,6 @@ Listed = Hypergraph | Game
 
 NO_EDGE = "no edge joins these two vertices"
 
-P_co = TypeVar("P_co", bound=Listed, covariant=True)
-
 
 class Edge(NamedTuple):
     """An oriented edge: its members, and the probability of each option that has any."""
@@ -39,7 +37,7 @@ class AnyOrientation(Protocol):
     def largest_load(self) -> Fraction:
         """Recomputed from what is stored. Raises `InvalidEvidence` if that is no orientation."""
 
-    def explicit(self) -> "Orientation[Listed]":
+    def explicit(self) -> Orientation[Listed]:
         """The same orientation, edge by edge."""
 
     def edge(self, first: object, second: object) -> Edge:
@@ -51,10 +49,10 @@ class AnyOrientation(Protocol):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Orientation(Generic[P_co]):
+class Orientation[P: Listed]:
     """Each option's probability, as `shares / denominator`. Iterating gives its edges."""
 
-    problem: P_co
+    problem: P
     shares: Integers
     denominator: int = 1
 
@@ -65,7 +63,7 @@ class Orientation(Generic[P_co]):
     def largest_load(self) -> Fraction:
         return Fraction(int(self.loads().max()), self.denominator) * self.problem.unit
 
-    def explicit(self) -> "Orientation[P_co]":
+    def explicit(self) -> Orientation[P]:
         return self
 
     def edge(self, first: object, second: object) -> Edge:
@@ -229,14 +227,11 @@ def _spelt(name: Hashable) -> str:
     return f"({', '.join(map(str, name))})" if isinstance(name, tuple) else str(name)
 
 
-O_co = TypeVar("O_co", bound=AnyOrientation, covariant=True)
-
-
 @dataclass(frozen=True)
-class Evidence(Generic[O_co]):
+class Evidence[O: AnyOrientation]:
     """An engine's answer. None of it is believed until `certify` has recomputed the bounds."""
 
-    orientation: O_co
+    orientation: O
     witness: Integers | Flags
     claimed: Fraction | None = None  # a lower bound that rests on the engine's word alone
 

@@ -65,7 +65,7 @@ class Game:
         return f"<Game: {extent(self.vertices, self.edges)}>"
 
     @property
-    def game(self) -> "Game":
+    def game(self) -> Game:
         """Itself, as every kind of problem has one."""
         return self
 

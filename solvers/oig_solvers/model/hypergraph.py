@@ -46,7 +46,7 @@ class Weights(NamedTuple):
 class Restriction(NamedTuple):
     """A hypergraph on some of another's vertices."""
 
-    graph: "Hypergraph"
+    graph: Hypergraph
     origin: Indices  # where each of its places stood in the other
 
 

@@ -16,7 +16,7 @@ class Objective(StrEnum):
     INTEGRAL = "integral"
 
     @staticmethod
-    def of(fractional: bool) -> "Objective":
+    def of(fractional: bool) -> Objective:
         return Objective.FRACTIONAL if fractional else Objective.INTEGRAL
 
 

@@ -6,7 +6,6 @@ vertex is stored as one plane for each binary digit, the lowest first.
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +14,6 @@ from oig_solvers.model.cube import Cube, CubeOrientation
 from oig_solvers.support.arrays import Integers, Words
 from oig_solvers.support.errors import InvalidEvidence
 from oig_solvers.support.jit import inline
-
-W = TypeVar("W", np.uint64, Words)
 
 WORD = 64  # vertices
 INNER_BITS = 6  # a vertex's lowest bits, across which its neighbours are in its own word
@@ -80,7 +77,7 @@ def vertices_of_a_word(cube: Cube) -> np.uint64:
 
 
 @inline
-def across_inner(words: W, b: int) -> W:
+def across_inner[W: (np.uint64, Words)](words: W, b: int) -> W:
     """The neighbours across an inner bit b, for one word or for a plane."""
     shift = np.uint64(1 << b)
     swapped: W = ((words & LOWER_ENDS[b]) << shift) | ((words >> shift) & LOWER_ENDS[b])

@@ -13,7 +13,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,8 +26,6 @@ from oig_solvers.support.errors import InputError, InvalidEvidence
 from oig_solvers.support.limits import require
 from oig_solvers.support.progress import track
 from oig_solvers.support.text import counted, html_table
-
-A = TypeVar("A", Integers, Floats)
 
 MAX_EDGES_FROM_STATES = 200_000  # that are written out one by one
 _SHOWN_UP_TO = 64  # slots
@@ -49,7 +47,7 @@ class Values(NamedTuple):
 _AT_THE_END = Values(np.zeros(1, np.int64), 1)
 
 
-def totals_of_the_best(outcomes: A, one: int, list_size: int) -> A:
+def totals_of_the_best[A: (Integers, Floats)](outcomes: A, one: int, list_size: int) -> A:
     """Row r - 1 is r times the density of the r labels with the largest outcomes.
 
     outcomes : (labels, states), in units of 1 / `one`

@@ -17,7 +17,7 @@ class Deadline:
     moment: float = math.inf
 
     @staticmethod
-    def after(seconds: float | None) -> "Deadline":
+    def after(seconds: float | None) -> Deadline:
         """That long from now, or never for None."""
         return Deadline() if seconds is None else Deadline(time.time() + seconds)
 

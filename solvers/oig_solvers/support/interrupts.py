@@ -2,12 +2,9 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def interruptible(run: Callable[[], T], stop: Callable[[], object]) -> T:
+def interruptible[T](run: Callable[[], T], stop: Callable[[], object]) -> T:
     """Call `run` on a helper thread. On Ctrl-C, `stop` it and then raise as usual."""
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(run)

@@ -17,14 +17,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Generic, ParamSpec, TypeVar, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
-
-P = ParamSpec("P")
-R = TypeVar("R")
-F = TypeVar("F", bound=Callable[..., object])
 
 SMALL = 30_000  # elements in the largest array; up to here the interpreter beats numba's start
 PATIENCE = 0.5  # seconds that one kernel may spend interpreted before it is compiled after all
@@ -54,13 +50,13 @@ compiling = _Stopwatch()
 """Importing numba, and compiling kernels or loading them from its cache."""
 
 
-def inline(function: F) -> F:
+def inline[F: Callable[..., object]](function: F) -> F:
     """Mark a function that kernels call."""
     _unregistered.append(function)
     return function
 
 
-class kernel(Generic[P, R]):
+class kernel[**P, R]:
     """Runs a function in the interpreter on small arrays, and compiled from the first large one."""
 
     def __init__(self, function: Callable[P, R]) -> None:

@@ -3,11 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import TypeVar
 
 from oig_solvers.support import deadline
-
-T = TypeVar("T")
 
 
 @dataclass(eq=False)
@@ -31,7 +28,7 @@ def stage(what: str, total: int | None = None) -> Iterator[Stage]:
         stages.remove(current)
 
 
-def track(items: Iterable[T], what: str, total: int | None) -> Iterator[T]:
+def track[T](items: Iterable[T], what: str, total: int | None) -> Iterator[T]:
     """Yield `items`, counting them as they are used, until the job's deadline."""
     limit = deadline.current()
     with stage(what, total) as current:

@@ -1,14 +1,12 @@
 """Rows of small integers packed into machine words, so that they sort and compare quickly."""
 
 import math
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from oig_solvers.support.arrays import Flags, Integers, Words
-
-T = TypeVar("T", Integers, Flags)
 
 _Octets = NDArray[np.uint8]
 
@@ -40,7 +38,7 @@ def distinct(table: Integers | Flags) -> Packed:
     return Packed(first, words[first], bits, levels)
 
 
-def sorted_rows(table: T) -> T:
+def sorted_rows[T: (Integers, Flags)](table: T) -> T:
     """The distinct rows, in lexicographic order."""
     return table[distinct(table).first]
 
