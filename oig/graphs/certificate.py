@@ -155,8 +155,8 @@ def _on_multisets(
     hypergraph = graph.quotient.hypergraph
     require(hypergraph.edges, MAX_CERTIFIED_EDGES, "edges in a certificate", "solve without one")
     weights = witness.weights
-    if weights.dtype == bool and hypergraph.weights is not None:  # a subset holds whole orbits
-        weights = hypergraph.weights.vertices * weights
+    if weights.dtype == bool and hypergraph.vertex_weights is not None:  # it holds whole orbits
+        weights = hypergraph.vertex_weights * weights
     first_slots = offsets(np.array(list(graph.copies.values())))[:-1]
     slots = np.repeat(first_slots, graph.quotient.edges_by_point)
     return {

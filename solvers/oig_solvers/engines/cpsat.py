@@ -40,11 +40,16 @@ def solve(problem: Listed, options: Options) -> Evidence[Orientation[Listed]]:
     """Round the fractional optimum. If that leaves a gap, search until the deadline."""
     game = problem.game
     require(game.options, lp.MAX_OPTIONS, "variables of the CP-SAT model")
-    require(game.largest_total, INT64 // 4, "units of loss in CP-SAT's sums", "round the losses")
+    require(
+        game.largest_total,
+        INT64 // 4,
+        "units of loss in CP-SAT's sums",
+        "round the losses or weights",
+    )
     relax = replace(options, objective=Objective.FRACTIONAL)
     relaxed = lp.solve(game, relax) if isinstance(problem, Game) else maxflow.solve(problem, relax)
     likeliest = game.cheapest(-relaxed.orientation.shares)
-    rounded = Orientation(problem, likeliest.astype(np.int8))
+    rounded = Orientation.of_chances(problem, likeliest.astype(np.int8))
     lower = int(round_up(problem, problem.lower_bound(relaxed.witness)) / problem.unit)
     upper = int(rounded.loads().max())
 
@@ -56,7 +61,7 @@ def solve(problem: Listed, options: Options) -> Evidence[Orientation[Listed]]:
         return Evidence(rounded, relaxed.witness)
     is_trusted = found.is_optimal and _largest_load(game) <= _TRUSTED_UP_TO
     claimed = found.bound * problem.unit if is_trusted else None
-    return Evidence(Orientation(problem, found.shares), relaxed.witness, claimed)
+    return Evidence(Orientation.of_chances(problem, found.shares), relaxed.witness, claimed)
 
 
 def _largest_load(game: Game) -> int:

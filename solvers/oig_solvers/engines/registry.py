@@ -36,11 +36,11 @@ CUBES = Takes(
     lambda problem: isinstance(problem, Cube),
 )
 GRAPHS = Takes(
-    "a plain graph: two members an edge, no credits, the 0-1 loss",
+    "a plain graph: two members an edge, no weights or credits, the 0-1 loss",
     lambda problem: isinstance(problem, Hypergraph) and problem.is_ordinary,
 )
 UNWEIGHTED = Takes(
-    "the 0-1 loss",
+    "the 0-1 loss, and no weights",
     lambda problem: isinstance(problem, Hypergraph) and problem.weights is None,
 )
 HYPERGRAPHS = Takes("the 0-1 loss", lambda problem: isinstance(problem, Hypergraph))

@@ -12,9 +12,9 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from oig_solvers.model.game import Game
-from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.hypergraph import Hypergraph, weight_of
 from oig_solvers.model.names import VERTICES, Names, Product, Words, nouns_for, number_of
-from oig_solvers.support.arrays import Flags, Integers
+from oig_solvers.support.arrays import Flags, Integers, widen
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.text import HTML_ROWS, about, counted, html_table
 
@@ -23,6 +23,7 @@ Listed = Hypergraph | Game
 
 NO_EDGE = "no edge joins these two vertices"
 
+P = TypeVar("P", bound=Listed)
 P_co = TypeVar("P_co", bound=Listed, covariant=True)
 
 
@@ -52,11 +53,34 @@ class AnyOrientation(Protocol):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Orientation(Generic[P_co]):
-    """Each option's probability, as `shares / denominator`. Iterating gives its edges."""
+    """Each option's probability, as `shares / denominator`. Iterating gives its edges.
+
+    In a weighted graph that is an amount of the edge's weight, and `whole` stands for certainty.
+    """
 
     problem: P_co
     shares: Integers
     denominator: int = 1
+
+    @staticmethod
+    def of_chances(problem: P, chances: Integers, denominator: int = 1) -> "Orientation[P]":
+        """From probabilities times the denominator, which are the shares of `problem.game`."""
+        if isinstance(problem, Hypergraph) and problem.edge_weights is not None:
+            chances = widen(chances, denominator * problem.heaviest) * problem.payments
+        return Orientation(problem, chances, denominator)
+
+    def whole(self, e: int) -> int:
+        """The share that gives one of edge e's options the probability 1."""
+        weights = self.problem.edge_weights if isinstance(self.problem, Hypergraph) else None
+        return self.denominator * weight_of(weights, e)
+
+    @property
+    def is_integral(self) -> bool:
+        """Whether the denominator is 1, and no edge's weight is split."""
+        problem = self.problem
+        if self.denominator == 1 and isinstance(problem, Hypergraph) and problem.heaviest > 1:
+            return not (self.shares % problem.payments).any()
+        return self.denominator == 1
 
     def loads(self) -> Integers:
         """Each vertex's load, in units and times the denominator."""
@@ -94,7 +118,7 @@ class Orientation(Generic[P_co]):
         options = problem.options_of(e) if isinstance(problem, Game) else members
         shares = self.shares[problem.option_starts[e] : problem.option_starts[e + 1]].tolist()
         heads = {
-            option: Fraction(share, self.denominator)
+            option: Fraction(share, self.whole(e))
             for option, share in zip(options, shares, strict=True)
             if share
         }

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,19 +28,22 @@ from oig_solvers.support.arrays import (
     widen,
 )
 from oig_solvers.support.errors import InvalidEvidence
-from oig_solvers.support.jit import kernel
+from oig_solvers.support.jit import inline, kernel
 from oig_solvers.support.text import extent
 
 
 class Weights(NamedTuple):
     """How many parallel edges each edge stands for, and how many vertices each vertex.
 
-    A weighted graph has only ones for its vertices. In a quotient by symmetries, both are the
-    sizes of orbits. A vertex's weight divides those of its edges.
+    A weighted graph has none for its vertices. Its shares are amounts: those of an edge of weight
+    w add up to w times the denominator, for each pick.
+
+    In a quotient by symmetries both are the sizes of orbits, and a vertex's weight divides those of
+    its edges. Its shares are probabilities, as only they make each vertex's load a whole number.
     """
 
     edges: Integers
-    vertices: Integers
+    vertices: Integers | None = None
 
 
 class Restriction(NamedTuple):
@@ -56,7 +59,7 @@ class Hypergraph:
 
     An edge's options are its members. It picks `list_size` of them as heads, and every other one
     pays 1. A vertex's *load* is all that it pays, less its credit, which may be negative. With
-    `weights`, a member pays its edge's weight over its own.
+    `weights`, a member pays its edge's weight over its own. All are in multiples of `unit`.
 
     `members` and `starts` are as `incidence` describes them.
     """
@@ -68,8 +71,7 @@ class Hypergraph:
     list_size: int = 1
     weights: Weights | None = None
     names: Names | None = None  # of the vertices
-
-    unit: ClassVar[Fraction] = Fraction(1)
+    unit: Fraction = Fraction(1)  # what a weight of 1 stands for
 
     def __post_init__(self) -> None:
         # One credit may stand for all, and then takes no memory.
@@ -80,14 +82,20 @@ class Hypergraph:
             raise ValueError("the members are one uint32 for each place of each edge")
         if self.members.max(initial=0) >= self.vertices or self.list_size < 1:
             raise ValueError("the members are vertices, and an edge picks at least one")
+        if self.unit <= 0 or (self.unit != 1 and self.weights is None):
+            raise ValueError("a unit is positive, and goes with weights")
         if self.weights is not None:
-            edges, vertices = self.weights
-            if (len(edges), len(vertices)) != (self.edges, self.vertices):
-                raise ValueError("weights are one for each edge, and one for each vertex")
-            if vertices.min() < 1 or edges.min(initial=1) < 1:
-                raise ValueError("weights are positive")
-            if (edges[self.edge_of] % vertices[self.members]).any():
-                raise ValueError("a vertex's weight divides those of its edges")
+            self._require_weights(*self.weights)
+
+    def _require_weights(self, edges: Integers, vertices: Integers | None) -> None:
+        if len(edges) != self.edges or edges.min(initial=1) < 1:
+            raise ValueError("each edge has one positive weight")
+        if vertices is None:
+            return
+        if len(vertices) != self.vertices or vertices.min() < 1:
+            raise ValueError("each vertex has one positive weight")
+        if (edges[self.edge_of] % vertices[self.members]).any():
+            raise ValueError("a vertex's weight divides those of its edges")
 
     def __repr__(self) -> str:
         return f"<Hypergraph: {extent(self.vertices, self.edges)}>"
@@ -102,9 +110,36 @@ class Hypergraph:
         return bool(self.credits[0] if are_all_one else self.credits.any())
 
     @property
+    def vertex_weights(self) -> Integers | None:
+        """Those of a quotient."""
+        return None if self.weights is None else self.weights.vertices
+
+    @cached_property
+    def edge_weights(self) -> Integers | None:
+        """Those of a weighted graph, in a type that holds their sum over all places.
+
+        They are what an edge's shares are multiplied by, so a quotient has none.
+        """
+        if self.weights is None or self.weights.vertices is not None:
+            return None
+        return widen(self.weights.edges, self.heaviest * len(self.members))
+
+    @cached_property
+    def heaviest(self) -> int:
+        """The largest of the `edge_weights`, or 1. No share is more denominators than this."""
+        if self.weights is None or self.weights.vertices is not None:
+            return 1
+        return int(self.weights.edges.max(initial=1))
+
+    @property
+    def has_pairs(self) -> bool:
+        """Whether every edge is a pair with one head."""
+        return self.starts is None and self.list_size == 1
+
+    @property
     def is_graph(self) -> bool:
         """Whether every edge is an unweighted pair with one head."""
-        return self.starts is None and self.list_size == 1 and self.weights is None
+        return self.has_pairs and self.weights is None
 
     @property
     def is_ordinary(self) -> bool:
@@ -130,16 +165,22 @@ class Hypergraph:
         """What the member at each place pays, unless it is a head."""
         if self.weights is None:
             return np.ones(len(self.members), np.int64)
-        ratios = self.weights.edges[self.edge_of] // self.weights.vertices[self.members]
+        ratios = np.repeat(self.weights.edges, self.sizes)
+        if self.vertex_weights is not None:
+            ratios = ratios // self.vertex_weights[self.members]
         return widen(ratios, magnitude(ratios) * len(ratios))
 
     @cached_property
     def degrees(self) -> Integers:
         """What each vertex would pay if it were no edge's head."""
-        if self.weights is not None:
+        if self.vertex_weights is not None:
             return add_at(self.vertices, self.members, self.payments)
-        degrees = np.zeros(self.vertices, np.int32)
-        _count(self.members, degrees)
+        weights = self.edge_weights
+        degrees = np.zeros(self.vertices, np.int32 if weights is None else weights.dtype)
+        if weights is None:
+            _count(self.members, degrees)
+        else:
+            _weigh(self.members, self.starts, weights, degrees)
         return degrees
 
     def members_of(self, e: int) -> list[int]:
@@ -151,18 +192,27 @@ class Hypergraph:
         return np.asarray(self.edge_of[self.members == v])
 
     def loads(self, shares: Integers, denominator: int) -> Integers:
-        """Each vertex's load, times the denominator. Rejects a false orientation."""
-        if self.weights is not None:
+        """Each vertex's load, in units and times the denominator. Rejects a false orientation."""
+        if self.vertex_weights is not None:
             return self.game.loads(shares, denominator)
         require_shares(shares, denominator, len(self.members))
         credit = magnitude(self.credits) if self.has_credits else 0
-        most = denominator * (len(self.members) + credit)
+        most = denominator * (self._most_paid + credit)
         load = np.zeros(self.vertices, np.promote_types(holding(most), np.int32))
         if self.has_credits:
             load -= widen(self.credits, most) * denominator
-        if not _pay(self.members, self.starts, self.list_size, shares, denominator, load):
+        weights = self.edge_weights
+        if not _pay(self.members, self.starts, weights, self.list_size, shares, denominator, load):
             raise InvalidEvidence(NOT_A_DISTRIBUTION)
         return load
+
+    @cached_property
+    def _most_paid(self) -> int:
+        """No vertex pays more units, nor do all the members of one edge."""
+        if self.weights is None:
+            return len(self.members)
+        largest_size = 2 if self.starts is None else magnitude(self.sizes)
+        return max(magnitude(self.degrees), self.heaviest * largest_size)
 
     def lower_bound(self, witness: Integers | Flags) -> Fraction:
         """The density of a subset; or for integer weights, the least mean load under them.
@@ -173,23 +223,27 @@ class Hypergraph:
         require_weights(witness, self.vertices)
         if witness.dtype != bool:
             return self.game.lower_bound(witness)
-        if self.weights is not None:
-            return self.game.lower_bound(self.weights.vertices * witness)
+        if self.vertex_weights is not None:
+            return self.game.lower_bound(self.vertex_weights * witness)
         size = int(np.count_nonzero(witness))
         if size == self.vertices and self.is_graph:
             total = self.edges
         else:
-            total = int(_enclosed(self.members, self.starts, self.list_size, witness))
+            weights = self.edge_weights
+            total = int(_enclosed(self.members, self.starts, weights, self.list_size, witness))
         if self.has_credits:
             total -= int(widen(self.credits[witness], magnitude(self.credits) * size).sum())
-        return Fraction(total, size)
+        return Fraction(total, size) * self.unit
 
     @cached_property
     def game(self) -> Game:
-        """The same problem, with the same options: all pay, and a head gets its payment back."""
+        """The same problem, with the same options: all pay, and a head gets its payment back.
+
+        A game's shares are always probabilities; `Orientation.of_chances` brings them back.
+        """
         refunds = Costs(self.members, np.arange(len(self.members)), -self.payments)
         base = self.degrees - self.credits
-        return Game(self.option_starts, base, refunds, list_size=self.list_size, names=self.names)
+        return Game(self.option_starts, base, refunds, self.unit, self.list_size, self.names)
 
     def under_loss(
         self, labels: Integers, loss: Integers, unit: Fraction, label_names: Names
@@ -216,7 +270,7 @@ class Hypergraph:
             option_starts=np.arange(self.edges + 1) * k,
             base=-(widen(self.credits, max(step, magnitude(self.credits))) // step),
             costs=costs,
-            unit=unit * step,
+            unit=self.unit * unit * step,
             names=self.names,
             option_names=_Constant(label_names),
         )
@@ -230,24 +284,30 @@ class Hypergraph:
         members = np.empty(len(self.members) + 1, np.uint32)
         origin = np.empty(len(self.members) + 1, np.uint32)
         starts = None if self.starts is None else np.zeros(len(self.starts), np.int64)
+        weights = None if self.weights is None else self.weights.edges
+        kept = None if weights is None else np.empty_like(weights)
         edges, places = _restrict(
-            self.members, self.starts, self.list_size, number, members, origin, starts
+            self.members,
+            self.starts,
+            weights,
+            self.list_size,
+            number,
+            members,
+            origin,
+            starts,
+            kept,
         )
         origin = origin[:places]
         starts = None if starts is None else starts[: edges + 1]
-        weights = None
-        if self.weights is not None:
-            firsts = origin[::2] if starts is None else origin[starts[:-1]]
-            weights = Weights(
-                self.weights.edges[self.edge_of[firsts]], self.weights.vertices[inside]
-            )
+        of_vertices = None if self.vertex_weights is None else self.vertex_weights[inside]
         graph = Hypergraph(
             vertices=int(np.count_nonzero(inside)),
             members=members[:places],
             starts=starts,
             credits=self.credits[inside] if self.has_credits else np.zeros((), np.int64),
             list_size=self.list_size,
-            weights=weights,
+            weights=None if kept is None else Weights(kept[:edges], of_vertices),
+            unit=self.unit,
         )
         return Restriction(graph, origin)
 
@@ -282,6 +342,14 @@ class _Constant:
         return self.names
 
 
+@inline
+def weight_of(weights: Integers | None, e: int) -> int:
+    """An edge's weight, for kernels. Without weights it is 1, and costs nothing."""
+    if weights is None:
+        return 1
+    return int(weights[e])
+
+
 @kernel
 def _count(members: Indices, degrees: Integers) -> None:
     """Add each vertex's number of places to `degrees`."""
@@ -290,9 +358,19 @@ def _count(members: Indices, degrees: Integers) -> None:
 
 
 @kernel
+def _weigh(members: Indices, starts: Integers | None, weights: Integers, degrees: Integers) -> None:
+    """Add the weights of each vertex's edges to `degrees`."""
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
+        for place in range(first, last):
+            degrees[members[place]] += weights[e]
+
+
+@kernel
 def _pay(
     members: Indices,
     starts: Integers | None,
+    weights: Integers | None,
     list_size: int,
     shares: Integers,
     denominator: int,
@@ -302,28 +380,33 @@ def _pay(
     valid = True
     for e in range(edge_count(members, starts)):
         first, last = span(starts, e)
+        whole = denominator * weight_of(weights, e)
         total = 0
         for place in range(first, last):
             share = int(shares[place])
-            valid &= (share >= 0) & (share <= denominator)
+            valid &= (share >= 0) & (share <= whole)
             total += share
-            load[members[place]] += denominator - share
-        valid &= total == denominator * min(list_size, int(last - first))
+            load[members[place]] += whole - share
+        valid &= total == whole * min(list_size, int(last - first))
     return valid
 
 
 @kernel
 def _enclosed(
-    members: Indices, starts: Integers | None, list_size: int, inside: Integers | Flags
+    members: Indices,
+    starts: Integers | None,
+    weights: Integers | None,
+    list_size: int,
+    inside: Integers | Flags,
 ) -> int:
-    """Σ max(|e ∩ U| - list size, 0), for the subset U that `inside` flags."""
+    """Σ weight × max(|e ∩ U| - list size, 0), for the subset U that `inside` flags."""
     total = 0
     for e in range(edge_count(members, starts)):
         first, last = span(starts, e)
         count = 0
         for place in range(first, last):
             count += int(inside[members[place]])
-        total += max(count - list_size, 0)
+        total += weight_of(weights, e) * max(count - list_size, 0)
     return total
 
 
@@ -331,17 +414,19 @@ def _enclosed(
 def _restrict(
     members: Indices,
     starts: Integers | None,
+    weights: Integers | None,
     list_size: int,
     number: Integers,
     kept: Indices,
     origin: Indices,
     kept_starts: Integers | None,
+    kept_weights: Integers | None,
 ) -> tuple[int, int]:
     """Copy the edges, cut down to the vertices whose new `number` is not -1.
 
-    Fills `kept` with their members, `origin` with those members' old places, and `kept_starts`.
-    Returns the numbers of edges and of places. To avoid branches it writes every member and then
-    steps on only past those that stay, so `kept` and `origin` need one spare entry.
+    Fills `kept` with their members, `origin` with those members' old places, `kept_starts` and
+    `kept_weights`. Returns the numbers of edges and of places. To avoid branches it writes every
+    member and then steps on only past those that stay, so `kept` and `origin` need one spare entry.
     """
     edges = 0
     places = 0
@@ -353,6 +438,8 @@ def _restrict(
             kept[end] = max(v, 0)
             origin[end] = place
             end += int(v >= 0)
+        if kept_weights is not None:
+            kept_weights[edges] = weight_of(weights, e)
         stays = int(end - places > list_size)
         edges += stays
         places += stays * (end - places)

@@ -122,7 +122,8 @@ def certify(
         lower = problem.lower_bound(found.witness)
         witness = ListedWitness(found.witness, problem.names)
     if objective is Objective.INTEGRAL:
-        if isinstance(orientation, Sequential) or orientation.denominator != 1:
+        is_split = isinstance(orientation, Orientation) and not orientation.is_integral
+        if isinstance(orientation, Sequential) or orientation.denominator != 1 or is_split:
             raise InvalidEvidence("the orientation is randomized, and was to be integral")
         lower = round_up(problem, lower)
 

@@ -7,6 +7,7 @@ sink. A pair is just two opposite arcs; a larger edge is a node, joined both way
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
@@ -46,7 +47,9 @@ def solve_by(max_flow: MaxFlow, graph: Hypergraph, options: Options) -> Evidence
     """Newton's iteration on a library's max flow."""
     if graph.weights is not None and not options.fractional:
         raise InputError("with weights, a flow gives only the fractional optimum")
-    return newton(graph, options.fractional, partial(_attempt, max_flow))
+    in_units = graph if graph.unit == 1 else replace(graph, unit=Fraction(1))
+    found = newton(in_units, options.fractional, partial(_attempt, max_flow))
+    return replace(found, orientation=replace(found.orientation, problem=graph))
 
 
 def _attempt(
@@ -56,7 +59,8 @@ def _attempt(
     require_memory(_BYTES_A_PLACE * len(graph.members), "the flow network")
     p, q = bound.as_integer_ratio()
     one = np.ones(1, np.int64)
-    edge_weight, vertex_weight = (one, one) if graph.weights is None else graph.weights
+    edge_weight = one if graph.weights is None else graph.weights.edges
+    vertex_weight = one if graph.vertex_weights is None else graph.vertex_weights
     budgets = graph.vertices * (q * magnitude(graph.credits) + abs(p))
     most = magnitude(vertex_weight) * (q * int(graph.degrees.sum()) + budgets)
     weight = widen(edge_weight, most)
@@ -69,7 +73,10 @@ def _attempt(
     excess = add_at(graph.vertices, graph.members, full - shares) - allowed
     cut = _shed(max_flow, graph, shares, full, excess) if excess.max() > 0 else None
 
-    # Each edge's shares are over its own weight so far.
+    if graph.vertex_weights is None:
+        return Attempt(Orientation(graph, shares.astype(holding(q * graph.heaviest)), q), cut)
+
+    # A quotient's shares are probabilities, and so far each is over its own edge's weight.
     common = math.lcm(*np.unique(edge_weight).tolist())
     shares = widen(shares, common * q) * (common // widen(weight, common))
     return Attempt(Orientation(graph, shares.astype(holding(common * q)), common * q), cut)
@@ -89,7 +96,7 @@ def _shed(
     """Move all the excess that can be moved, changing `shares`. If some is left, return the cut."""
     members = graph.members.astype(np.int32)
     places = len(members)
-    if graph.is_graph:
+    if graph.has_pairs:
         source = graph.vertices
         groups = [Arcs(members, _partners(members), full - shares)]
     else:
@@ -109,7 +116,7 @@ def _shed(
     flows = np.zeros_like(capacities)
     flows[used] = routed.flows
     taken = flows[:places]
-    given = _partners(taken) if graph.is_graph else flows[places : 2 * places]
+    given = _partners(taken) if graph.has_pairs else flows[places : 2 * places]
     shares += taken - given
 
     if flows[tails == source].sum() == excess[over].sum():

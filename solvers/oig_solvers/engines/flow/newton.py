@@ -78,10 +78,10 @@ def rescale(orientation: Oriented, q: int) -> Oriented:
     """Nearly the same orientation over the denominator q: no share falls by 1/q or more."""
     graph = orientation.problem
     old = orientation.denominator
-    shares = np.empty(len(graph.members), np.promote_types(holding(q), np.int32))
+    shares = np.empty(len(graph.members), np.promote_types(holding(q * graph.heaviest), np.int32))
     if q % old == 0:
         np.multiply(orientation.shares, q // old, out=shares, dtype=shares.dtype)
-    elif old * q * graph.list_size <= INT64:
+    elif old * q * graph.heaviest * graph.list_size <= INT64:
         _round(graph.starts, orientation.shares, old, shares, q)
     else:
         _round(graph.starts, orientation.shares.astype(object), old, shares, q)

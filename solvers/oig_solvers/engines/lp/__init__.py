@@ -35,7 +35,7 @@ def solve(problem: Listed, options: Options) -> Evidence[Orientation[Listed]]:
     witness: Integers | Flags
     if options.start is None:
         first_options = game.cheapest(np.arange(game.options))
-        orientation = Orientation(problem, first_options.astype(np.int64))
+        orientation = Orientation.of_chances(problem, first_options.astype(np.int64))
         witness = np.ones(game.vertices, np.int64)
     else:
         orientation, witness = options.start.orientation.explicit(), options.start.witness

@@ -30,7 +30,8 @@ class Candidate(NamedTuple):
                 mended = min(max(shares[option] + missing, 0), q)
                 missing -= mended - shares[option]
                 shares[option] = mended
-        return Orientation(problem, shares.astype(np.int64 if q <= INT64 // 2 else object), q)
+        chances = shares.astype(np.int64 if q <= INT64 // 2 else object)
+        return Orientation.of_chances(problem, chances, q)
 
     def witness(self) -> Integers:
         """The positive weights; equal ones if there are none."""
