@@ -93,24 +93,28 @@ class Orientation[P: Listed]:
 
     def edge(self, first: object, second: object) -> Edge:
         """The edge that joins two vertices, by their names; of parallel ones, the first."""
+        return self.edge_at(self.joining(first, second))
+
+    def joining(self, first: object, second: object) -> int:
+        """That edge's number."""
         u = number_of(self._names, first)
         v = number_of(self._names, second)
         shared = np.intersect1d(self.problem.edges_at(u), self.problem.edges_at(v))
         if u == v or not len(shared):
             raise InputError(NO_EDGE)
-        return self._edge(int(shared[0]))
+        return int(shared[0])
 
     def __len__(self) -> int:
         return self.problem.edges
 
     def __iter__(self) -> Iterator[Edge]:
-        return map(self._edge, range(self.problem.edges))
+        return map(self.edge_at, range(self.problem.edges))
 
     @property
     def _names(self) -> Names:
         return range(self.problem.vertices) if self.problem.names is None else self.problem.names
 
-    def _edge(self, e: int) -> Edge:
+    def edge_at(self, e: int) -> Edge:
         problem = self.problem
         names = self._names
         members = tuple(names[v] for v in problem.members_of(e))
@@ -136,8 +140,8 @@ def edges_as_html(orientation: AnyOrientation, edges: int) -> str:
     """The first edges of an orientation, for a notebook."""
     records = [
         {
-            "members": ", ".join(map(_spelt, edge.members)),
-            "heads": ", ".join(f"{_spelt(head)}: {chance}" for head, chance in edge.heads.items()),
+            "members": ", ".join(map(spelt, edge.members)),
+            "heads": ", ".join(f"{spelt(head)}: {chance}" for head, chance in edge.heads.items()),
         }
         for edge in islice(orientation, HTML_ROWS + 1)
     ]
@@ -174,7 +178,7 @@ class Witness(Mapping[Hashable, int]):
 
     def _as_html(self, items: Iterable[tuple[Hashable, int]]) -> str:
         shown = islice(items, HTML_ROWS + 1)
-        records = [{"vertex": _spelt(name), "weight": weight} for name, weight in shown]
+        records = [{"vertex": spelt(name), "weight": weight} for name, weight in shown]
         return html_table(records, f"Witness {self.extent}")
 
 
@@ -247,7 +251,7 @@ class ProductWitness(Witness):
     __hash__ = None  # type: ignore[assignment]
 
 
-def _spelt(name: Hashable) -> str:
+def spelt(name: Hashable) -> str:
     """A name for people. A tuple would show its fractions as `Fraction(1, 2)`."""
     return f"({', '.join(map(str, name))})" if isinstance(name, tuple) else str(name)
 
