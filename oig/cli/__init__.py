@@ -27,7 +27,7 @@ _COMMANDS = {
     "pac": "pac",
     "risk": "risk",
     "draw": "graphs",
-    "graph": "graphs",
+    "graph": "graph",
     "orient": "graphs",
     "bench": "bench",
 }

@@ -4,20 +4,17 @@ from typing import Unpack
 
 import click
 
-from oig.classes.task import Task, read_sample
+from oig.classes.task import read_sample
 from oig.cli import status
 from oig.cli.common import OUTPUT, Report, command, tidily
 from oig.cli.optima import ENGINE, SOLVER_TIME, explained, solve_both
 from oig.cli.options import (
-    CLASS,
     FORMAT,
     MERGE_SIMILAR,
     SAMPLE,
     SECONDS,
     TASK,
-    ClassOptions,
     TaskOptions,
-    read_class,
     read_task,
     refuse,
 )
@@ -26,10 +23,8 @@ from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import Graph
 from oig.graphs.reading import read_graph
 from oig.graphs.writing import (
-    GRAPH_SUFFIXES,
     ORIENTATION_SUFFIXES,
     arcs,
-    write_graph,
     write_orientation,
 )
 from oig.io.output import suffix_of
@@ -119,29 +114,6 @@ def _arrows(solution: Solution) -> str:
     for tail, head, *chance in arcs(solution):
         shown.append(f"{tail}→{head} ({chance[0]})" if chance else f"{tail}→{head}")
     return "  ".join(shown)
-
-
-@command(
-    "graph",
-    CLASS,
-    SAMPLE,
-    click.option(
-        "-o", "--output", type=OUTPUT, required=True, help=f"{', '.join(GRAPH_SUFFIXES)}."
-    ),
-)
-def graph_command(sample: str | None, output: str, **options: Unpack[ClassOptions]) -> Report:
-    """Write a realizable one-inclusion graph for other solvers.
-
-    \b
-    Example:
-      oig graph intervals:30,2 -o intervals.graph
-    """
-    suffix_of(output, GRAPH_SUFFIXES)
-    hypotheses = read_class(**options)
-    graph = OneInclusionGraph(Task(hypotheses), read_sample(hypotheses, sample))
-    with tidily():
-        write_graph(graph, output)
-    return _wrote(graph, output)
 
 
 @command(
