@@ -18,6 +18,9 @@ _POWER_LAW_DENSITY = 7  # edges for each vertex
 _UNIFORM_DENSITY = 8
 _EDGES_A_CORE_EDGE = 20
 _CLASS_SEEDS = 1000
+_EDGES_A_HOLE = 100
+_TUBE_GIRTH = 20  # vertices
+_TREE_REACH = 9  # vertices before it, among which a vertex finds its parent
 
 
 def _simple(edges: Integers) -> Integers:
@@ -123,6 +126,49 @@ def _core(size: int, rng: np.random.Generator) -> Integers:
     return _simple(np.vstack([sparse, dense]))
 
 
+def _holes(size: int, rng: np.random.Generator) -> Integers:
+    """A square grid, less a few of its edges."""
+    edges = _lattice(size, wrap=False)
+    holes = rng.choice(len(edges), len(edges) // _EDGES_A_HOLE, replace=False)
+    return np.delete(edges, holes, axis=0)
+
+
+def _tube(size: int, _: np.random.Generator) -> Integers:
+    """Rings, each joined to the next by a band of triangles."""
+    rings = size // (3 * _TUBE_GIRTH) + 2
+    at = np.arange(rings * _TUBE_GIRTH).reshape(rings, _TUBE_GIRTH)
+    beside = np.roll(at, -1, axis=1)
+    around = np.dstack([at, beside])
+    along = np.dstack([at[:-1], at[1:]])
+    across = np.dstack([at[:-1], beside[1:]])
+    return np.vstack([around, along, across]).reshape(-1, 2)
+
+
+def _tree(size: int, rng: np.random.Generator) -> Integers:
+    """A long thin tree: each vertex is joined to one of the few before it."""
+    children = np.arange(1, size + 1)
+    parents = rng.integers(np.maximum(children - _TREE_REACH, 0), children)
+    return _shuffled(np.column_stack([parents, children]), rng)
+
+
+def _two_tree(size: int, rng: np.random.Generator) -> Integers:
+    """Each vertex is joined to the last one, and to one of that one's two parents."""
+    vertices = size // 2 + 2
+    children = np.arange(2, vertices)
+    # The second parent of v is v - 2, or else that of v - 1, so it is the latest such choice.
+    moves_on = rng.integers(2, size=len(children))
+    second_parents = np.maximum.accumulate(moves_on * (children - 2))
+    seconds = np.column_stack([second_parents, children])
+    return _shuffled(np.vstack([_band(vertices, 1), seconds]), rng)
+
+
+def _cubic_grid(size: int, _: np.random.Generator) -> Integers:
+    side = round(math.cbrt(size / 3)) + 1
+    at = np.arange(side**3).reshape(side, side, side)
+    layers = (np.moveaxis(at, axis, 0) for axis in range(3))
+    return np.vstack([np.column_stack([each[:-1].ravel(), each[1:].ravel()]) for each in layers])
+
+
 def _points_for(size: int, edges: Callable[[int], float]) -> int:
     """The least number of points that gives a family that many edges."""
     return next(points for points in count(2) if edges(points) >= size)
@@ -174,6 +220,13 @@ SUITES: dict[str, dict[str, Generator]] = {
         "cycle": _cycle,
         "strip": _strip,
         "core": _core,
+    },
+    "hard": {
+        "holes": _holes,
+        "tube": _tube,
+        "tree": _tree,
+        "two-tree": _two_tree,
+        "cubic-grid": _cubic_grid,
     },
     "agnostic": {"agnostic-intervals": _agnostic_intervals},
 }
