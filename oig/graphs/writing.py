@@ -8,6 +8,7 @@ import numpy as np
 from oig.arguments import door
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph
+from oig.io.output import suffix_of
 from oig.io.records import OrientationRecord
 from oig.io.registry import (
     graph_writers,
@@ -31,21 +32,24 @@ def write_graph(graph: object, path: Source) -> None:
     """Write a realizable or a plain graph for other solvers.
 
     Vertices are numbered from 1, and labellings in lexicographic order; GraphML keeps their names.
-    The file appears whole or not at all, and `read_graph` reads it as the same graph.
+    The file appears whole or not at all, and `read_graph` reads it as the same graph. A `.npy` file
+    is the array of edges: it numbers from 0, keeps parallel edges, and ends with the last vertex
+    that has an edge.
 
     Parameters
     ----------
     graph : OneInclusionGraph, networkx graph, (m, 2) array of integers, or from `read_graph`
         A loss or a list size is not written.
     path : str or path
-        The extension picks the format: `.edges`, `.graph` (METIS), `.mtx` (Matrix Market), `.g6`
-        (graph6), `.graphml` or `.hgr` (hMETIS). Only the last holds hyperedges.
+        The extension picks the format: `.edges`, `.graph` (METIS), `.mtx` (Matrix Market),
+        `.dimacs`, `.g6` (graph6), `.graphml`, `.npy` or `.hgr` (hMETIS). Only the last holds
+        hyperedges.
 
     Raises
     ------
     InputError
-        If the graph is agnostic or has parallel edges, the format is unknown or cannot hold it, or
-        the path cannot be written.
+        If the graph is agnostic, the format is unknown or cannot hold it, or the path cannot be
+        written.
 
     Examples
     --------
@@ -58,9 +62,9 @@ def write_graph(graph: object, path: Source) -> None:
     if isinstance(ours, OneInclusionGraph) and ours.task.agnostic:
         raise InputError("graph files have no place for credits, so the graph must be realizable")
     repeats = int(find_repeats(ours.hypergraph).sum())
-    if repeats:
+    if repeats and suffix_of(path, GRAPH_SUFFIXES) != ".npy":
         cause = f"reading the file would merge {counted(repeats, 'parallel edge')}"
-        raise InputError(f"{cause}; save a multigraph's array of edges with numpy.save")
+        raise InputError(f"{cause}; write a multigraph as .npy")
     write_graph_file(ours.hypergraph, path)
 
 

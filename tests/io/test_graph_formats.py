@@ -374,7 +374,9 @@ def test_a_banner_serves_on_standard_input(run):
     assert run("orient - --json", stdin="c\np tw 5 1\n1 2\n")["vertices"] == 5
 
 
-@pytest.mark.parametrize("suffix", [".edges", ".graph", ".mtx", ".hgr", ".g6", ".graphml"])
+@pytest.mark.parametrize(
+    "suffix", [".edges", ".graph", ".mtx", ".hgr", ".g6", ".graphml", ".dimacs"]
+)
 def test_a_written_graph_reads_back(tmp_path, suffix):
     rng = random.Random(suffix)
     names = [*AWKWARD, *WITH_MARKS, '"', "a\r\n\tb", ""]

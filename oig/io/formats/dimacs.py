@@ -9,7 +9,10 @@ from collections.abc import Iterable
 from oig.io.format import File, Format, Hints
 from oig.io.graphs import graph_record, headless, numbered, require_vertices
 from oig.io.lines import Lines
+from oig.io.output import writing
 from oig.io.records import GraphRecord
+from oig.io.text import Source
+from oig_solvers.model.hypergraph import Hypergraph
 
 PACE_PROBLEMS = ("tw", "td", "ds", "vc", "cep", "tww")
 _PROBLEMS = ("edge", "edges", "col", "clq", "sp", "max", "min", "asn")
@@ -55,4 +58,17 @@ def _lettered(body: Lines, vertices: int, edges: int) -> GraphRecord:
     )
 
 
-FORMAT = Format("DIMACS", (".dimacs", ".col", ".clq"), banner(_PROBLEMS), read_graph=read_graph)
+def write_graph(graph: Hypergraph, path: Source) -> None:
+    pairs = graph.members.reshape(-1, 2) + 1
+    with writing(path) as file:
+        file.write(f"p edge {graph.vertices} {graph.edges}\n")
+        file.writelines(map("e {} {}\n".format, *pairs.T.tolist()))
+
+
+FORMAT = Format(
+    "DIMACS",
+    (".dimacs", ".col", ".clq"),
+    banner(_PROBLEMS),
+    read_graph=read_graph,
+    write_graph=write_graph,
+)

@@ -11,9 +11,12 @@ from oig.arguments import plain
 from oig.io.format import File, Format, Hints
 from oig.io.grid import Grid
 from oig.io.libraries import library_reading
+from oig.io.output import writing
 from oig.io.records import ClassRecord, GraphRecord, require_pairs
 from oig.io.table import Table
 from oig.io.tables.classes import class_as_given
+from oig.io.text import Source
+from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError, inapplicable, refuse_given
 from oig_solvers.support.limits import require_memory
@@ -65,6 +68,11 @@ def _array(file: File) -> NDArray[np.generic]:
         return entries.reshape(shape, order="F" if is_by_column else "C")
 
 
+def write_graph(graph: Hypergraph, path: Source) -> None:
+    with writing(path, "wb") as file:
+        np.save(file, graph.members.reshape(-1, 2).astype(np.int64))
+
+
 FORMAT = Format(
     "numpy",
     (".npy",),
@@ -72,4 +80,5 @@ FORMAT = Format(
     read_table=read_table,
     read_class=read_class,
     read_graph=read_graph,
+    write_graph=write_graph,
 )
