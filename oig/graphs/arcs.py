@@ -1,16 +1,15 @@
 """Another program's arcs, matched with the edges of a graph."""
 
-import math
 from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
 
+from oig_solvers.model.chances import over_one_denominator
 from oig_solvers.model.evidence import Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.support.arrays import Integers, holding
+from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InvalidEvidence
-from oig_solvers.support.limits import require_memory
 from oig_solvers.support.text import counted
 
 _VERTEX_BITS = 32
@@ -43,14 +42,6 @@ def orientation_of(
     shares[0::2] = np.where(is_forwards, to_tail, to_head)
     shares[1::2] = np.where(is_forwards, to_head, to_tail)
     return Orientation(problem, shares, denominator)
-
-
-def over_one_denominator(chances: Sequence[Fraction]) -> tuple[Integers, int]:
-    """Fractions from 0 to 1, as numerators over their least common denominator."""
-    common = math.lcm(*{chance.denominator for chance in chances})
-    require_memory(len(chances) * common.bit_length() // 2, "one denominator for all the chances")
-    numerators = [chance.numerator * (common // chance.denominator) for chance in chances]
-    return np.array(numerators, holding(common)), common
 
 
 def edge_named(problem: Hypergraph, members: Sequence[int]) -> str:
