@@ -4,16 +4,13 @@ from typing import Unpack
 
 import click
 
-from oig.classes.task import Task, read_sample
+from oig.classes.task import read_sample
 from oig.cli.common import OUTPUT, Report, command, tidily
 from oig.cli.options import (
-    CLASS,
     SAMPLE,
     SECONDS,
     TASK,
-    ClassOptions,
     TaskOptions,
-    read_class,
     read_task,
     refuse,
 )
@@ -22,37 +19,9 @@ from oig.cli.text import Row, columns, describe, describe_graph, noted
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import Graph
 from oig.graphs.reading import read_graph
-from oig.graphs.writing import (
-    GRAPH_SUFFIXES,
-    write_graph,
-)
-from oig.io.output import suffix_of
 from oig_solvers.support.text import extent
 
 _FOR_GRAPH_FILES = {"source", "header", "format", "merge_similar"}
-
-
-@command(
-    "graph",
-    CLASS,
-    SAMPLE,
-    click.option(
-        "-o", "--output", type=OUTPUT, required=True, help=f"{', '.join(GRAPH_SUFFIXES)}."
-    ),
-)
-def graph_command(sample: str | None, output: str, **options: Unpack[ClassOptions]) -> Report:
-    """Write a realizable one-inclusion graph for other solvers.
-
-    \b
-    Example:
-      oig graph intervals:30,2 -o intervals.graph
-    """
-    suffix_of(output, GRAPH_SUFFIXES)
-    hypotheses = read_class(**options)
-    graph = OneInclusionGraph(Task(hypotheses), read_sample(hypotheses, sample))
-    with tidily():
-        write_graph(graph, output)
-    return _wrote(graph, output)
 
 
 @command(
