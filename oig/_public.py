@@ -13,9 +13,11 @@ from oig.games.complexity import pac_complexity
 from oig.games.curves import minimax, minimax_curve
 from oig.graphs.certificate import write_certificate
 from oig.graphs.densest import densest_subset
+from oig.graphs.levels import decompose
 from oig.graphs.oneinclusion import OneInclusionGraph, agnostic_graph, realizable_graph
 from oig.graphs.orient import orient, register_engine
 from oig.graphs.reading import read_graph
+from oig.graphs.validation import validate_orientation
 from oig.graphs.writing import write_graph, write_orientation
 from oig.learners.base import Learner, Predictor
 from oig.learners.baselines import erm, hedge
@@ -82,6 +84,7 @@ __all__ = [
     "benchmark",
     "check",
     "closure",
+    "decompose",
     "densest_subset",
     "draw",
     "erm",
@@ -135,6 +138,7 @@ __all__ = [
     "stumps",
     "subsampled",
     "true_sample_size",
+    "validate_orientation",
     "verify",
     "write_certificate",
     "write_graph",

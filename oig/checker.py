@@ -1,24 +1,26 @@
-"""Re-check an oig certificate, lookup table or game, with the standard library alone.
+"""Re-check an oig certificate, orientation, lookup table or game, with the standard library alone.
 
     python checker.py [--no-limit] FILE
 
 Exit status: 0 valid, 1 invalid, 2 not checked (unreadable, too costly, or no way to report).
 
-It shares no code with the solver, and believes nothing in the file but the task, which it prints.
-Read it from the top:
+It shares no code with the solver, and believes nothing in the file but the task or the graph, which
+it describes. Read it from the top:
 
 1. Reading. Every value has its type, and every object has its keys, once each.
 2. The task. A class, a setting and a loss; and what a prediction pays.
 3. The graph. It is rebuilt from the task and the sample.
 4. The bounds. An orientation bounds the optimum from above, and a witness from below.
 5. The states. They give both bounds on an agnostic graph that is too large to build.
-6. Certificates. Their claims follow from those bounds.
-7. Tables. Their error is recomputed on every labelled sample.
-8. Whole learners. They draw functions, which may have to be hypotheses.
-9. Priors. One bounds every learner's worst case from below.
-10. Cells. They bound one learner's worst case over all distributions from above.
-11. Games. Their claims follow from priors and cells.
-12. The verdict.
+6. Levels. One orientation, with weights on the edges, proves a whole dense decomposition.
+7. Certificates. Their claims follow from those bounds.
+8. Ordinary graphs. The file holds the graph itself, which takes the place of the task.
+9. Tables. Their error is recomputed on every labelled sample.
+10. Whole learners. They draw functions, which may have to be hypotheses.
+11. Priors. One bounds every learner's worst case from below.
+12. Cells. They bound one learner's worst case over all distributions from above.
+13. Games. Their claims follow from priors and cells.
+14. The verdict.
 
 All arithmetic is exact. Calls of `budget` prove nothing: they only stop a check that costs far more
 than the size of its file, and can be skipped in reading.
@@ -38,9 +40,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
-from functools import cache, reduce
-from itertools import compress, count, groupby, product, repeat
-from operator import add, itemgetter, mul, or_, sub
+from functools import cache, partial, reduce
+from itertools import chain, compress, count, groupby, islice, pairwise, product, repeat
+from operator import add, eq, itemgetter, mul, ne, or_, sub
 from pathlib import Path
 from struct import Struct
 from typing import Any, NamedTuple, TextIO, TypeVar
@@ -137,8 +139,6 @@ def parse(data: bytes, budget: Budget) -> object:
         return json.loads(data, object_pairs_hook=tuple, parse_int=integer)
     except ValueError as error:
         raise Invalid(f"the file is malformed: {error}") from None
-    except RecursionError:
-        raise TooCostly("it is nested too deeply") from None
 
 
 def quote(value: str | int | Fraction) -> str:
@@ -191,6 +191,16 @@ def read_integer(value: object, what: str, least: int) -> int:
     if type(value) is not int or value < least:  # to isinstance, true is an integer
         raise Invalid(f"{what} must be an integer from {least}")
     return value
+
+
+def read_integers(
+    value: object, what: str, least: int | None, length: int | None = None
+) -> list[int]:
+    """A list of integers, from `least` on if that is given."""
+    numbers: list[Any] = read_list(value, what, length)
+    need(set(map(type, numbers)) <= {int}, f"{what} must be integers")
+    need(least is None or min(numbers, default=least) >= least, f"{what} must be at least {least}")
+    return numbers
 
 
 def read_fraction(value: object, what: str, budget: Budget) -> Fraction:
@@ -949,9 +959,157 @@ def two_label_optimum(layers: Sequence[Layer], budget: Budget) -> Fraction:
     return Fraction(slots, 2) - Fraction(totals[0], 1 << slots)
 
 
-# 6. Certificates
+# 6. Levels
+#
+# This section is for the 0-1 loss, with one prediction an edge. An edge hands out its weight among
+# its members, and each member pays the weight less its own share. The density of a set U is the sum
+# over the edges that meet it of weight * (members in U - 1), less the credits in U, over |U|.
 
-SOLUTION_KEYS = {"value", "lower", "upper", "status", "engine", "witness", "orientation"}
+LEVEL_KEYS = {"densities", "denominators", "level", "shares"}
+
+
+class Hypergraph(NamedTuple):
+    """Each edge has two or more distinct members. Weights and credits are multiples of `unit`.
+
+    `members` lists those of one edge after another, and each entry of it is called a *place*. With
+    millions of edges, passes over such lists are far quicker than a loop over the edges.
+    """
+
+    credits: list[int]
+    members: list[int]
+    sizes: list[int]
+    weights: list[int]
+    unit: Fraction
+
+    def by_edge(self, by_place: Iterable[int]) -> Iterator[tuple[int, ...]]:
+        """A value for each place, grouped by edge."""
+        values = iter(by_place)
+        if 2 * len(self.sizes) == len(self.members):
+            return zip(values, values, strict=True)
+        return (tuple(islice(values, size)) for size in self.sizes)
+
+    def by_place(self, by_edge: Iterable[int]) -> Iterator[int]:
+        """A value for each edge, repeated for each of its places."""
+        return chain.from_iterable(map(repeat, by_edge, self.sizes))
+
+    def at_members(self, by_vertex: Sequence[int]) -> Iterator[int]:
+        """A value for each vertex, looked up at each place."""
+        return map(by_vertex.__getitem__, self.members)
+
+    @property
+    def bits(self) -> int:
+        """Of its largest weight or credit."""
+        return max(max(self.weights, default=1), max(map(abs, self.credits))).bit_length()
+
+
+class Levelled(NamedTuple):
+    """An orientation, and a level for each vertex. With no decomposition there is just level 0.
+
+    `shares` has a number for each place. An edge's are over the denominator of the first level that
+    it meets, and a vertex's load is over that of its own level.
+    """
+
+    level: list[int]
+    denominators: list[int]
+    shares: list[int]
+
+
+def first_levels(graph: Hypergraph, level: Sequence[int]) -> list[int]:
+    """For each edge, the first level that it meets."""
+    if not any(level):
+        return [0] * len(graph.sizes)
+    return list(map(min, graph.by_edge(graph.at_members(level))))
+
+
+def loads_of(graph: Hypergraph, oriented: Levelled, budget: Budget) -> list[int]:
+    """Each vertex's load, provided that each edge gives all its weight to its first level."""
+    level, denominators, shares = oriented
+    need(len(shares) == len(graph.members), WRONG_EDGES)
+    need(min(shares, default=0) >= 0, "a share is negative")
+    budget.spend(len(level) + len(shares), max(denominators).bit_length() + graph.bits)
+    firsts = first_levels(graph, level)
+    wholes = map(mul, graph.weights, map(denominators.__getitem__, firsts))
+    totals = map(sum, graph.by_edge(shares))
+    need(all(map(eq, totals, wholes)), "the shares of an edge do not add up to the whole")
+    if any(level):
+        is_outside = map(ne, graph.at_members(level), graph.by_place(firsts))
+        need(not any(compress(shares, is_outside)), "an edge has a head outside its first level")
+
+    owed = [-credit for credit in graph.credits]  # by a vertex that is no edge's head
+    spared = [0] * len(level)
+    for v, weight, share in zip(graph.members, graph.by_place(graph.weights), shares, strict=True):
+        owed[v] += weight
+        spared[v] += share
+    return [owed[v] * denominators[own] - spared[v] for v, own in enumerate(level)]
+
+
+def least_mean_load(graph: Hypergraph, witness: Mapping[int, int], budget: Budget) -> Fraction:
+    """`lower_bound`, with weights on the edges. For a subset it is the density.
+
+    An edge can do no better than to spare the member that weighs most in the witness.
+    """
+    bits = max(witness.values()).bit_length() + graph.bits
+    budget.spend(len(graph.credits) + len(graph.members), bits)
+    held = [witness.get(v, 0) for v in range(len(graph.credits))]
+    stakes = list(graph.at_members(held))
+    paid = map(sub, map(sum, graph.by_edge(stakes)), map(max, graph.by_edge(stakes)))
+    total = sum(map(mul, graph.weights, paid)) - sum(map(mul, held, graph.credits))
+    return Fraction(total, sum(held)) * graph.unit
+
+
+def judge_levels(
+    graph: Hypergraph, oriented: Levelled, densities: Sequence[Fraction], budget: Budget
+) -> list[Json]:
+    """The levels, provided that the densities fall and each is the load of all its vertices.
+
+    No set is denser than its mean load, and it is that dense if each edge that meets it has its
+    heads inside. So level 0 is densest, and every densest set lies within it. The edges that meet
+    it are paid in full by their other members. With those payments as negative credit, the same
+    holds of level 1 among the vertices that are left, and so on.
+    """
+    need(len(oriented.level) == len(graph.credits), "each vertex must have one level")
+    sizes = Counter(oriented.level)
+    need(sorted(sizes) == list(range(len(densities))), "the levels are not those of the vertices")
+    longest = max(map(length, densities)) + max(oriented.denominators).bit_length()
+    budget.spend(VISIT * len(densities), longest + length(graph.unit))
+    need(all(a > b for a, b in pairwise(densities)), "the densities of the levels do not fall")
+    loads = loads_of(graph, oriented, budget)
+    for own, load in set(zip(oriented.level, loads, strict=True)):
+        if Fraction(load, oriented.denominators[own]) * graph.unit != densities[own]:
+            raise Invalid(f"a vertex of the level {quote(densities[own])} has another load")
+    return [{"density": str(each), "size": sizes[own]} for own, each in enumerate(densities)]
+
+
+def read_levels(value: object, budget: Budget) -> tuple[Levelled, list[Fraction]]:
+    """The evidence for a decomposition, and the densities that it is to prove."""
+    fields = read_mapping(value, "levels")
+    require_keys(fields, LEVEL_KEYS, "levels")
+    written = read_list(fields["densities"], "the densities")
+    oriented = Levelled(
+        level=read_integers(fields["level"], "the levels of the vertices", 0),
+        denominators=read_integers(fields["denominators"], "the denominators", 1, len(written)),
+        shares=read_integers(fields["shares"], "the shares", 0),
+    )
+    return oriented, [read_fraction(density, "a density", budget) for density in written]
+
+
+def levels_of_class(
+    value: object, task: Task, graph_with: Callable[[int], Graph], budget: Budget
+) -> list[Json]:
+    """The edges come by slot, and then by least member. `graph_with` takes an agnostic count."""
+    need(task.loss.matrix is None and task.list_size == 1, "levels need the 0-1 loss, and no lists")
+    oriented, densities = read_levels(value, budget)
+    credits, edges = graph_with(len(oriented.shares) // task.k)
+    ordered = [edge.members for edge in sorted(edges, key=lambda e: (e.slot, e.members[0]))]
+    members = list(chain.from_iterable(ordered))
+    graph = Hypergraph(credits, members, list(map(len, ordered)), [1] * len(ordered), Fraction(1))
+    return judge_levels(graph, oriented, densities, budget)
+
+
+# 7. Certificates
+
+CLAIM_KEYS = {"value", "lower", "upper", "status", "engine"}
+SOLUTION_KEYS = CLAIM_KEYS | {"witness", "orientation"}
 EVIDENCE = {"fractional": ("edges", "multisets", "states"), "integral": ("edges", "rounding")}
 
 
@@ -985,10 +1143,14 @@ def status_of(bounds: Bounds, evidence: str) -> str:
 
 
 def read_solution(value: object, kind: str, version: int, task: Task, budget: Budget) -> Solution:
-    """A claim that agrees with itself: it has a value, and is not bounded, if its bounds meet."""
     fields = read_mapping(value, kind)
     require_keys(fields, SOLUTION_KEYS if version == 1 else SOLUTION_KEYS | {"evidence"}, kind)
     evidence = read_evidence(fields.get("evidence", "edges"), kind, task)
+    return read_claim(fields, kind, evidence, budget)
+
+
+def read_claim(fields: Mapping[str, object], kind: str, evidence: str, budget: Budget) -> Solution:
+    """A claim that agrees with itself: it has a value, and is not bounded, if its bounds meet."""
     read_text(fields["engine"], "the engine")
     status = read_text(fields["status"], "the status")
     lower = read_fraction(fields["lower"], "a lower bound", budget)
@@ -1003,7 +1165,7 @@ def read_solution(value: object, kind: str, version: int, task: Task, budget: Bu
     claimed = Bounds(lower, upper)
     due = status_of(claimed, evidence)
     need(status == due or (status, due) == ("claimed", "certified"), "the status is wrong")
-    return Solution(kind, claimed, status, evidence, fields["orientation"], fields["witness"])
+    return Solution(kind, claimed, status, evidence, fields["orientation"], fields.get("witness"))
 
 
 def read_orientation(value: object, task: Task, graph: Graph, budget: Budget) -> list[Prediction]:
@@ -1022,7 +1184,7 @@ def read_orientation(value: object, task: Task, graph: Graph, budget: Budget) ->
     return [found[index] for index in range(len(found))]
 
 
-def read_witness(value: object, graph: Graph) -> dict[int, int]:
+def read_witness(value: object, graph: Graph | Hypergraph) -> dict[int, int]:
     """Positive weights on one or more distinct vertices."""
     weights: dict[int, int] = {}
     for item in read_list(value, "a witness"):
@@ -1097,11 +1259,11 @@ def bounds_by_rounding(solution: Solution, task: Task, fractional: Bounds | None
     return Bounds(round_up(task.loss, fractional.lower), after_rounding(task, fractional.upper))
 
 
-def judge(solution: Solution, proved: Bounds, task: Task) -> Json:
+def judge(solution: Solution, proved: Bounds, is_flow: bool) -> Json:
     """The bounds that the evidence proves, provided that they imply those that the file claims.
 
-    One claim may go unproved, and is then reported as such: the integral optimum under a loss
-    matrix, for which there need be no witness.
+    One claim may go unproved, and is then reported as such: the integral optimum of a problem
+    that is no flow. With a loss matrix or with weights, there need be no witness for it.
     """
     kind = solution.kind
     claimed = solution.claimed
@@ -1117,7 +1279,7 @@ def judge(solution: Solution, proved: Bounds, task: Task) -> Json:
         raise Invalid(f"{above} beats the lower bound {quote(claimed.lower)}")
     if solution.status == "claimed":
         need(kind == "integral", "the status is wrong: every fractional optimum has a witness")
-        need(task.loss.matrix, "under the 0-1 loss every optimum has a witness")
+        need(not is_flow, "under the 0-1 loss every optimum has a witness")
     elif lower < claimed.lower:
         raise Invalid(f"{below} gives {quote(lower)}, not {quote(claimed.lower)}")
     return {
@@ -1143,8 +1305,9 @@ def extent(task: Task, n: int, realizable: Graph | None, budget: Budget) -> Json
 def check_certificate(file: Mapping[str, object], version: int, budget: Budget) -> Json:
     """Bounds on the optima of the task's graph on the sample."""
     kinds = [kind for kind in EVIDENCE if kind in file]  # the fractional one comes first
-    require_keys(file, {*HEAD_KEYS, *TASK_KEYS, "sample", *kinds}, "the certificate")
-    need(kinds, "there is no solution")
+    levels = {"levels"} & file.keys() if version >= 3 else set()
+    require_keys(file, {*HEAD_KEYS, *TASK_KEYS, "sample", *kinds, *levels}, "the certificate")
+    need(kinds or levels, "there is no solution")
     task = read_task(file, version, budget)
     solutions = [read_solution(file[kind], kind, version, task, budget) for kind in kinds]
     slots = read_list(file["sample"], "the sample")
@@ -1157,7 +1320,7 @@ def check_certificate(file: Mapping[str, object], version: int, budget: Budget) 
         return realizable or agnostic_graph(task, blocks_of(sample, evidence), oriented, budget)
 
     proved: dict[str, Bounds] = {}
-    verdicts = {}
+    verdicts: Json = {}
     for solution in solutions:
         if solution.evidence == "states":
             bounds = bounds_by_states(solution, task, sample, budget)
@@ -1167,7 +1330,10 @@ def check_certificate(file: Mapping[str, object], version: int, budget: Budget) 
             oriented = len(read_list(solution.orientation, "an orientation"))
             bounds = bounds_by_graph(solution, task, graph_for(solution.evidence, oriented), budget)
         proved[solution.kind] = bounds
-        verdicts[solution.kind] = judge(solution, bounds, task)
+        verdicts[solution.kind] = judge(solution, bounds, task.loss.matrix is None)
+    if levels:
+        on_slots = partial(graph_for, "edges")
+        verdicts["levels"] = levels_of_class(file["levels"], task, on_slots, budget)
     return {
         "task": describe(task) | {"n": len(sample), "sample": dict(Counter(slots))},
         "n": len(sample),
@@ -1176,7 +1342,216 @@ def check_certificate(file: Mapping[str, object], version: int, budget: Budget) 
     }
 
 
-# 7. Tables
+# 8. Ordinary graphs
+#
+# A graph's certificate numbers the vertices. An orientation file names them, and its rows are at
+# once the edges and their directions.
+
+GRAPH_KEYS = {"vertices", "weights", "unit"}
+ARC_KEYS = {"subset", "orientation"}
+LATER_ARC_KEYS = GRAPH_KEYS | {"credits", "fractional", "hyperedges"}  # from version 2
+EDGES_SHOWN = 3
+TOO_OLD = "version 1 leaves out credits, so write the file again if its graph had any"
+
+Chance = tuple[int, int]  # a numerator and a denominator
+
+
+def number_vertices(names: Sequence[object]) -> dict[str, int]:
+    """Each vertex's number, by the `repr` of its name, which may be any JSON value."""
+    numbers = {repr(name): v for v, name in enumerate(names)}
+    need(0 < len(names) == len(numbers), "the vertices must be distinct, and at least one")
+    return numbers
+
+
+def read_hypergraph(
+    file: Mapping[str, object], vertices: int, members: list[int], sizes: list[int], budget: Budget
+) -> Hypergraph:
+    """These edges, with the file's weights and credits if it has any."""
+    need(max(members, default=0) < vertices, "an edge has a member that is no vertex")
+    need(min(sizes, default=2) >= 2, "an edge must have two or more members")
+    need(sum(sizes) == len(members), "the sizes of the edges do not add up to their members")
+    credits = [0] * vertices
+    if file.get("credits") is not None:
+        credits = read_integers(file["credits"], "the credits", None, vertices)
+    weights = [1] * len(sizes)
+    if file.get("weights") is not None:
+        weights = read_integers(file["weights"], "the weights", 1, len(sizes))
+    unit = read_fraction(file.get("unit", "1"), "the unit", budget)
+    need(unit > 0, "the unit must be positive")
+    graph = Hypergraph(credits, members, sizes, weights, unit)
+    different = sum(map(len, map(set, graph.by_edge(members))))
+    need(different == len(members), "an edge has the same member twice")
+    return graph
+
+
+def describe_graph(graph: Hypergraph, names: Sequence[object]) -> Json:
+    """The graph as it was read. The verdict holds for this graph and no other."""
+    is_weighted = graph.unit != 1 or max(graph.weights, default=1) > 1
+    first_edges = islice(graph.by_edge(graph.members), EDGES_SHOWN)
+    return {
+        "vertices": len(names),
+        "edges": len(graph.sizes),
+        "graph": {
+            "largest_edge": max(graph.sizes, default=0),
+            "total_weight": str(sum(graph.weights) * graph.unit) if is_weighted else None,
+            "credits": any(graph.credits),
+            "first_edges": [[names[v] for v in edge] for edge in first_edges],
+        },
+    }
+
+
+def judge_on_graph(solution: Solution, graph: Hypergraph, proved: Bounds) -> Json:
+    """`judge`, given that an integral orientation's loads are whole units."""
+    lower, upper = proved
+    if solution.kind == "integral":
+        lower = math.ceil(lower / graph.unit) * graph.unit
+    return judge(solution, Bounds(lower, upper), max(graph.weights, default=1) == 1)
+
+
+def largest_load(graph: Hypergraph, oriented: Levelled, kind: str, budget: Budget) -> Fraction:
+    """Of an orientation with just one level. An integral one gives each edge a single head."""
+    loads = loads_of(graph, oriented, budget)
+    heads = len(oriented.shares) - oriented.shares.count(0)
+    need(kind != "integral" or heads == len(graph.sizes), "the integral orientation is randomized")
+    return Fraction(max(loads), oriented.denominators[0]) * graph.unit
+
+
+def check_on_graph(value: object, kind: str, graph: Hypergraph, budget: Budget) -> Json:
+    """One optimum in a graph's certificate."""
+    fields = read_mapping(value, kind)
+    require_keys(fields, SOLUTION_KEYS, kind)
+    solution = read_claim(fields, kind, "edges", budget)
+    orientation = read_mapping(solution.orientation, "an orientation")
+    require_keys(orientation, {"denominator", "shares"}, "an orientation")
+    oriented = Levelled(
+        level=[0] * len(graph.credits),
+        denominators=[read_integer(orientation["denominator"], "the denominator", 1)],
+        shares=read_integers(orientation["shares"], "the shares", None),
+    )
+    lower = least_mean_load(graph, read_witness(solution.witness, graph), budget)
+    upper = largest_load(graph, oriented, kind, budget)
+    return judge_on_graph(solution, graph, Bounds(lower, upper))
+
+
+def check_graph_certificate(file: Mapping[str, object], version: int, budget: Budget) -> Json:
+    """Bounds on the optima of the file's graph, and its levels. Without sizes, edges are pairs."""
+    kinds = [kind for kind in EVIDENCE if kind in file]
+    levels = {"levels"} & file.keys()
+    keys = {*HEAD_KEYS, *GRAPH_KEYS, "members", "sizes", *kinds, *levels}
+    require_keys(file, keys, "the certificate")
+    need(kinds or levels, "there is no solution")
+    names = read_list(file["vertices"], "the vertices")
+    members = read_integers(file["members"], "the members", 0)
+    sizes = [2] * (len(members) // 2)
+    if file["sizes"] is not None:
+        sizes = read_integers(file["sizes"], "the sizes", None)
+    graph = read_hypergraph(file, len(number_vertices(names)), members, sizes, budget)
+
+    verdict = describe_graph(graph, names)
+    for kind in kinds:
+        verdict[kind] = check_on_graph(file[kind], kind, graph, budget)
+    if levels:
+        verdict["levels"] = judge_levels(graph, *read_levels(file["levels"], budget), budget)
+    return verdict
+
+
+def read_vertices(names: Iterable[object], numbers: Mapping[str, int]) -> list[int]:
+    try:
+        return list(map(numbers.__getitem__, map(repr, names)))
+    except KeyError as error:
+        raise Invalid(f"{quote(error.args[0])} is not among the vertices") from None
+
+
+def read_distinct_chances(written: Sequence[Any], budget: Budget) -> dict[str, Chance]:
+    """The value of each that occurs."""
+    need(set(map(type, written)) <= {str}, "a probability must be a string")
+    fractions = {text: read_fraction(text, "a probability", budget) for text in set(written)}
+    return {text: chance.as_integer_ratio() for text, chance in fractions.items()}
+
+
+def read_rows(
+    file: Mapping[str, object], numbers: Mapping[str, int], budget: Budget
+) -> tuple[list[int], list[int], list[Chance]]:
+    """The members, the sizes of the edges, and each member's chance to be the head.
+
+    A row is a tail, a head and, if fractional, the chance of that direction. With hyperedges it is
+    an edge's number, a member and that member's chance, and the rows of an edge are consecutive.
+    """
+    has_hyperedges = read_flag(file["hyperedges"], "hyperedges")
+    width = 3 if has_hyperedges or file["fractional"] else 2
+    rows: list[Any] = read_list(file["orientation"], "the rows")
+    is_table = set(map(type, rows)) <= {list} and set(map(len, rows)) <= {width}
+    need(is_table, f"each row must be a list of length {width}")
+    written = list(map(itemgetter(2), rows)) if width == 3 else ["1"] * len(rows)
+    chance_of = read_distinct_chances(written, budget)
+    if has_hyperedges:
+        edges = read_integers(list(map(itemgetter(0), rows)), "the numbers of the edges", 1)
+        need(edges == sorted(edges), "the edges must come in the order of their numbers")
+        sizes = [len(list(group)) for _, group in groupby(edges)]
+        members = read_vertices(map(itemgetter(1), rows), numbers)
+        return members, sizes, [chance_of[text] for text in written]
+
+    members = read_vertices(chain.from_iterable(map(itemgetter(0, 1), rows)), numbers)
+    of_both_ends = {text: ((q - p, q), (p, q)) for text, (p, q) in chance_of.items()}
+    return members, [2] * len(rows), [chance for text in written for chance in of_both_ends[text]]
+
+
+def as_shares(graph: Hypergraph, chances: Sequence[Chance], budget: Budget) -> Levelled:
+    """The same orientation in whole shares, over the least denominator that will do."""
+
+    def places() -> Iterator[tuple[Chance, int]]:
+        return zip(chances, graph.by_place(graph.weights), strict=True)
+
+    kinds = set(places())  # far fewer than the places
+    longest = max((max(abs(p), q) for (p, q), _ in kinds), default=1).bit_length()
+    budget.spend(len(kinds), graph.bits + longest)
+    common = common_denominator({q // math.gcd(q, weight) for (_, q), weight in kinds}, budget)
+    budget.spend(len(kinds), graph.bits + longest + common.bit_length())
+    share_of = {((p, q), weight): p * weight * common // q for (p, q), weight in kinds}
+    return Levelled([0] * len(graph.credits), [common], list(map(share_of.__getitem__, places())))
+
+
+def check_arcs(file: Mapping[str, object], budget: Budget) -> Json:
+    """One optimum of the graph that the rows spell out."""
+    kind = "fractional" if read_flag(file["fractional"], "fractional") else "integral"
+    solution = read_claim(file, kind, "edges", budget)
+    names = read_list(file["vertices"], "the vertices")
+    numbers = number_vertices(names)
+    members, sizes, chances = read_rows(file, numbers, budget)
+    graph = read_hypergraph(file, len(names), members, sizes, budget)
+    subset = read_vertices(read_list(file["subset"], "the subset"), numbers)
+    need(0 < len(subset) == len(set(subset)), "the subset must be distinct, and at least one")
+
+    verdict = describe_graph(graph, names)
+    lower = least_mean_load(graph, dict.fromkeys(subset, 1), budget)
+    oriented = as_shares(graph, chances, budget)
+    upper = largest_load(graph, oriented, kind, budget)
+    verdict[kind] = judge_on_graph(solution, graph, Bounds(lower, upper))
+    return verdict
+
+
+def check_orientation(file: Mapping[str, object], version: int, budget: Budget) -> Json:
+    """Version 1 has only pairs, and its vertices are those that its rows and its subset name."""
+    keys = HEAD_KEYS | CLAIM_KEYS | ARC_KEYS
+    if version > 1:
+        require_keys(file, keys | LATER_ARC_KEYS, "the orientation")
+        return check_arcs(file, budget)
+
+    require_keys(file, keys, "the orientation")
+    rows = [read_list(row, "a row") for row in read_list(file["orientation"], "the rows")]
+    named = [name for row in rows for name in row[:2]] + read_list(file["subset"], "the subset")
+    implied = {
+        "vertices": list({repr(name): name for name in named}.values()),
+        "fractional": any(len(row) == 3 for row in rows),
+        "hyperedges": False,
+    }
+    try:
+        return check_arcs({**file, **implied}, budget)
+    except Invalid as error:
+        raise Invalid(f"{error}; {TOO_OLD}") from None
+
+
+# 9. Tables
 
 TABLE_KEYS = {"n", "learner", "deterministic", "error", "entries"}
 ENTRY_KEYS = {"train", "test", "predict"}
@@ -1364,7 +1739,7 @@ def check_table(file: Mapping[str, object], version: int, budget: Budget) -> Jso
     return judge_table(file, task, n, entries, budget)
 
 
-# 8. Whole learners
+# 10. Whole learners
 #
 # Here a learner has one entry for each training multiset. It may be held to drawing a hypothesis,
 # or one of least loss on that multiset.
@@ -1558,7 +1933,7 @@ def check_table_of_functions(file: Mapping[str, object], budget: Budget) -> Json
     return verdict | {"entries": len(learner), "among": rules.among}
 
 
-# 9. Priors
+# 11. Priors
 #
 # A learner gets m examples, and an adversary picks a labelled sample of m + 1, or a distribution.
 # The learner's worst case is at least its mean over a prior. That mean is a sum over training
@@ -1771,7 +2146,7 @@ def least_mean_failure(
     return Fraction(failed, denominator * one)
 
 
-# 10. Cells
+# 12. Cells
 #
 # A cell is a simplex of distributions. Write one as a mixture of the cell's corners, with shares p.
 # A polynomial of degree d is then the mean of its Bernstein coefficients, one for each multiset of
@@ -2093,7 +2468,7 @@ def read_cells(
         yield word, corners, read_tree(tree, len(corners))
 
 
-# 11. Games
+# 13. Games
 
 GAME_KEYS = {"objective", "among", "deterministic", "epsilon", "delta", "results"}
 RESULT_KEYS = {"examples", "lower", "upper", "claimed", "learner", "prior", "cells"}
@@ -2270,10 +2645,15 @@ def check_game(file: Mapping[str, object], version: int, budget: Budget) -> Json
     }
 
 
-# 12. The verdict
+# 14. The verdict
 
-CHECKS = {"oig-certificate": check_certificate, "oig-table": check_table, "oig-game": check_game}
-LATEST_VERSION = {"oig-certificate": 2, "oig-table": 2, "oig-game": 1}
+FORMATS = {  # each with its check and its latest version
+    "oig-certificate": (check_certificate, 3),
+    "oig-graph-certificate": (check_graph_certificate, 1),
+    "oig-orientation": (check_orientation, 2),
+    "oig-table": (check_table, 2),
+    "oig-game": (check_game, 1),
+}
 SETTINGS_LOCK = threading.RLock()  # or one thread would restore the settings of another
 
 
@@ -2297,11 +2677,12 @@ def check_file(data: bytes, budget: Budget) -> Json:
     """What the file proves, by the check for its format."""
     file = read_mapping(parse(data, budget), "the file")
     form = file.get("format")
-    if not isinstance(form, str) or form not in CHECKS:
-        raise Invalid("this is neither a certificate nor a table")
+    if not isinstance(form, str) or form not in FORMATS:
+        raise Invalid("this is neither a certificate, an orientation, a table nor a game")
     version = read_integer(file.get("version"), "the version", 1)
-    need(version <= LATEST_VERSION[form], "this format version needs a later checker")
-    return {"format": form, **CHECKS[form](file, version, budget)}
+    check_format, latest = FORMATS[form]
+    need(version <= latest, "this format version needs a later checker")
+    return {"format": form, **check_format(file, version, budget)}
 
 
 def check(data: bytes, *, limited: bool = True) -> Json:
@@ -2317,6 +2698,8 @@ def check(data: bytes, *, limited: bool = True) -> Json:
             return {"valid": True, **check_file(data, budget)}
         except Invalid as error:
             return {"valid": False, "reason": str(error)}
+        except RecursionError:
+            raise TooCostly("it is nested too deeply") from None
 
 
 def say(text: str, stream: TextIO) -> None:

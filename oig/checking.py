@@ -46,6 +46,21 @@ class Proved(NamedTuple):
         return f"is {brief(self.value)}"
 
 
+class ProvedLevel(NamedTuple):
+    """One level of a dense decomposition that a certificate proves.
+
+    Attributes
+    ----------
+    density : Fraction
+        The load of each of its vertices.
+    size : int
+        How many they are.
+    """
+
+    density: Fraction
+    size: int
+
+
 class Asked(NamedTuple):
     """What the bounds of a game are on.
 
@@ -137,9 +152,12 @@ class Checked:
     reason : str or None
         Why not.
     task : mapping or None
-        What was checked: the class's size, the sample, the setting and the loss.
+        What was checked: the class's size, the sample, the setting and the loss. It is None for a
+        plain graph or an orientation, which `report` describes under `graph`.
     fractional, integral : Proved or None
         What a certificate proves of each optimum.
+    levels : tuple of ProvedLevel
+        The dense decomposition, densest first, if the certificate has it.
     error : Fraction or None
         A table's worst-case error. That no learner does better is not checked.
     among : str or None
@@ -168,6 +186,7 @@ class Checked:
     task: Mapping[str, Any] | None
     fractional: Proved | None
     integral: Proved | None
+    levels: tuple[ProvedLevel, ...]
     error: Fraction | None
     among: str | None
     question: Asked | None
@@ -194,13 +213,15 @@ class Checked:
         if self.question is not None:
             sizes = counted(len(self.results), "size", "sizes")
             return f"<Checked: valid game, bounds on {self.question.objective} at {sizes}>"
-        facts = (f"the {kind} optimum {proved}" for kind, proved in self.optima.items())
+        facts = [f"the {kind} optimum {proved}" for kind, proved in self.optima.items()]
+        if self.levels:
+            facts.append(counted(len(self.levels), "level"))
         return f"<Checked: valid, {', '.join(facts)}>"
 
 
 @door
 def check(path: Source, *, limited: bool = True) -> Checked:
-    """Re-check a certificate, a game or a JSON lookup table, with code apart from the solver.
+    """Re-check a certificate, a game, or an orientation or a table in JSON, apart from the solver.
 
     Parameters
     ----------
@@ -242,6 +263,7 @@ def check(path: Source, *, limited: bool = True) -> Checked:
             task=report.get("task"),
             fractional=_proved(report.get("fractional")),
             integral=_proved(report.get("integral")),
+            levels=tuple(map(_proved_level, report.get("levels", ()))),
             error=_fraction(report.get("error")),
             among=report.get("among") if question is None else question.among,
             question=question,
@@ -261,6 +283,10 @@ def _proved(part: Mapping[str, str] | None) -> Proved | None:
         unproved=_fraction(part["unproved"]),
         evidence=part["evidence"],
     )
+
+
+def _proved_level(part: Mapping[str, Any]) -> ProvedLevel:
+    return ProvedLevel(Fraction(part["density"]), part["size"])
 
 
 def _asked(part: Mapping[str, Any] | None) -> Asked | None:

@@ -11,6 +11,7 @@ import click
 from oig.checking import Asked, Checked, ProvedAt, check
 from oig.cli.common import FAILED, Report, command
 from oig.cli.text import show
+from oig.io.records import ORIENTATION_FORMAT
 from oig_solvers.support.text import about, brief, counted, extent
 
 _MOST_ITEMS = 8  # of a list that is shown whole
@@ -31,7 +32,7 @@ _DRAWN = {"proper": "a hypothesis", "erm": "a hypothesis of least loss on its tr
     epilog=None,
 )
 def check_command(file: str, no_limit: bool) -> Report:
-    """Re-check a certificate, a game or a JSON lookup table, independently of the solver.
+    """Re-check a certificate, a game, or a JSON orientation or table, without the solver.
 
     \b
     Examples:
@@ -48,7 +49,10 @@ def check_command(file: str, no_limit: bool) -> Report:
 
 def _explain(checked: Checked) -> Iterator[str]:
     report = checked.report
-    if checked.error is None:
+    if checked.task is None:
+        kind = "orientation" if report["format"] == ORIENTATION_FORMAT else "certificate of a graph"
+        yield f"valid {kind}: {extent(report['vertices'], report['edges'])}"
+    elif checked.error is None:
         sizes = extent(report["vertices"], report["edges"])
         yield f"valid certificate: n = {report['n']:,}, {sizes}"
     else:
@@ -66,7 +70,10 @@ def _explain(checked: Checked) -> Iterator[str]:
             yield f"proved: the {kind} optimum {proved}"
         if proved.unproved is not None:
             yield f"NOT proved: the file's claim that it is {brief(proved.unproved)}"
-    yield from _task(report["task"])
+    if checked.levels:
+        levels = [f"{brief(density)} × {size:,}" for density, size in checked.levels]
+        yield f"proved: the levels, as density × vertices, are {_some(levels, 'levels')}"
+    yield from _graph(report["graph"]) if checked.task is None else _task(checked.task)
 
 
 def _explain_game(checked: Checked, question: Asked) -> Iterator[str]:
@@ -147,6 +154,26 @@ def _task(task: Mapping[str, Any]) -> Iterator[str]:
             yield f"loss of predicting {_name(label)}: {_some(list(map(_cut, row)), 'labels')}"
         if len(task["loss"]) > _MOST_ITEMS:
             yield "… (the whole matrix is in --json)"
+
+
+def _graph(graph: Mapping[str, Any]) -> Iterator[str]:
+    """What the verdict is about, if the file lists its own edges."""
+    facts = ["no weights"]
+    if graph["total_weight"] is not None:
+        facts = [f"total weight {_cut(graph['total_weight'])}"]
+    if graph["largest_edge"] > 2:
+        facts.append(f"up to {graph['largest_edge']:,} members an edge")
+    if graph["credits"]:
+        facts.append("credits on the vertices")
+    yield f"graph: the one in this file, with {' and '.join(facts)}"
+    edges = [_edge(members) for members in graph["first_edges"]]
+    if edges:
+        yield f"first edges: {', '.join(edges)}"
+
+
+def _edge(members: Sequence[object]) -> str:
+    names = [_name(str(member)) for member in members[:_MOST_ITEMS]]
+    return " – ".join(names + ["…"] * (len(members) > _MOST_ITEMS))
 
 
 def _some(items: Sequence[str], noun: str) -> str:

@@ -1,4 +1,4 @@
-"""`oig graph` and `oig draw`."""
+"""`oig draw`."""
 
 from typing import Unpack
 

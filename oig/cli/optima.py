@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import click
 
+from oig.cli.common import OUTPUT
 from oig.cli.options import SECONDS
 from oig.cli.text import show
 from oig.graphs.forms import is_on_slots, rounded
@@ -24,6 +25,9 @@ ENGINE = click.option(
     default=AUTO,
     metavar="E",
     help="auto (the default), another such as states, push or lp, or FILE.py:FUNCTION.",
+)
+CERTIFICATE = click.option(
+    "--certificate", type=OUTPUT, help="Write the evidence here, for `oig check`."
 )
 SOLVER_TIME = click.option(
     "--time-limit",

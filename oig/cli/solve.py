@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Unpack
 
-import click
-
 from oig.classes.task import read_sample, write_sample
 from oig.cli import status
-from oig.cli.common import OUTPUT, Report, command, tidily
-from oig.cli.optima import ENGINE, SOLVER_TIME, Optima, between, explained, solve_both
+from oig.cli.common import Report, command, tidily
+from oig.cli.levels import LEVELS, levels_as_data, levels_as_rows
+from oig.cli.optima import CERTIFICATE, ENGINE, SOLVER_TIME, Optima, between, explained, solve_both
 from oig.cli.options import SAMPLE, TASK, TaskOptions, read_task
 from oig.cli.text import BLANK, columns, describe, describe_graph
+from oig.graphs.levels import Decomposition, decompose
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import engine_named
 
@@ -20,12 +20,14 @@ from oig.graphs.orient import engine_named
     TASK,
     SAMPLE,
     ENGINE,
-    click.option("--certificate", type=OUTPUT, help="Write the evidence here, for `oig check`."),
+    LEVELS,
+    CERTIFICATE,
     SOLVER_TIME,
 )
 def solve_command(
     sample: str | None,
     engine: str,
+    levels: bool,
     certificate: str | None,
     time_limit: float | None,
     **options: Unpack[TaskOptions],
@@ -36,6 +38,7 @@ def solve_command(
     Examples:
       oig solve intervals:200 --agnostic
       oig solve my_class.csv --certificate proof.json
+      oig solve warmuth --levels
       oig solve constants:1 --agnostic --sample x1:2000
       oig solve rows:00,01,02,11,12,22 --loss squared --time-limit 10
     """
@@ -43,16 +46,20 @@ def solve_command(
     graph = OneInclusionGraph(task, read_sample(task.hypotheses, sample))
     may_list = True
     if certificate:
-        from oig.graphs.certificate import plan_certificate, write_certificate
+        from oig.graphs.certificate import plan_certificate, require_listable, write_certificate
 
         may_list = plan_certificate(graph, engine_named(engine))
+        if levels:
+            require_listable(graph)
+    decomposition = decompose(graph) if levels else None  # first, as it may be refused
     optima = solve_both(graph, engine, time_limit, may_list)
     if certificate:
         with tidily():
-            write_certificate(certificate, graph, *optima)
+            write_certificate(certificate, graph, *optima, *filter(None, [decomposition]))
     is_open = any(solution.status == "bounded" for solution in optima)
-    lines = _explain(graph, optima, certificate)
-    return Report(_data(graph, optima), lines, status.STOPPED if is_open else status.DONE)
+    data = _data(graph, optima) | levels_as_data(decomposition)
+    lines = _explain(graph, optima, decomposition, certificate)
+    return Report(data, lines, status.STOPPED if is_open else status.DONE)
 
 
 def _data(graph: OneInclusionGraph, optima: Optima) -> dict[str, object]:
@@ -75,7 +82,12 @@ def _data(graph: OneInclusionGraph, optima: Optima) -> dict[str, object]:
     }
 
 
-def _explain(graph: OneInclusionGraph, optima: Optima, certificate: str | None) -> Iterator[str]:
+def _explain(
+    graph: OneInclusionGraph,
+    optima: Optima,
+    decomposition: Decomposition | None,
+    certificate: str | None,
+) -> Iterator[str]:
     task = graph.task
     fractional, integral = optima
     if graph.n == len(graph.copies) == len(task.hypotheses.points):
@@ -88,6 +100,7 @@ def _explain(graph: OneInclusionGraph, optima: Optima, certificate: str | None) 
         paid = f"excess {paid}"
         if graph.has_repeats:
             who = "the best orientation of the slots (with repeats, not a learner)"
+    hardness = f"each labelling's expected {paid} under the most balanced learner, hardest first"
 
     yield from columns(
         [
@@ -99,6 +112,7 @@ def _explain(graph: OneInclusionGraph, optima: Optima, certificate: str | None) 
             ("", f"the optimal leave-one-out {task.error} on this sample: fractional / n"),
             *explained(fractional, f"worst-case expected {paid} of the best randomized learner"),
             *explained(integral, f"worst-case {paid} of {who}"),
+            *levels_as_rows(decomposition, hardness, "labellings"),
         ]
     )
     if integral.status == "bounded" and integral.engine == "cpsat":

@@ -1,7 +1,9 @@
 """Another program's arcs, matched with the edges of a graph."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
+from itertools import chain
 
 import numpy as np
 
@@ -10,7 +12,7 @@ from oig_solvers.model.evidence import Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InvalidEvidence
-from oig_solvers.support.text import counted
+from oig_solvers.support.text import brief, counted
 
 _VERTEX_BITS = 32
 
@@ -30,7 +32,8 @@ def orientation_of(
         raise InvalidEvidence("an edge with more than two members is no arc")
     arcs = _as_arcs(problem, tails, heads)
     arc_of = _match(problem, arcs)
-    to_head, denominator = np.ones(len(arcs), np.int8), 1
+    to_head: Integers = np.ones(len(arcs), np.int8)
+    denominator = 1
     if chances is not None:
         _require_chances(problem, arcs, chances)
         to_head, denominator = over_one_denominator(chances)
@@ -41,7 +44,42 @@ def orientation_of(
     shares = np.empty(len(problem.members), to_head.dtype)
     shares[0::2] = np.where(is_forwards, to_tail, to_head)
     shares[1::2] = np.where(is_forwards, to_head, to_tail)
-    return Orientation(problem, shares, denominator)
+    return Orientation.of_chances(problem, shares, denominator)
+
+
+def orientation_of_members(
+    problem: Hypergraph, edges: Sequence[str], members: Integers, chances: Sequence[Fraction]
+) -> Oriented:
+    """The orientation in which each member is the head of its edge with its chance.
+
+    Rows with the same label in `edges` make one edge, which is known by its members. Raises
+    `InvalidEvidence` unless these are the graph's edges, and each one's chances add up to 1.
+    """
+    numerators, denominator = over_one_denominator(chances)
+    labelled: dict[str, dict[int, int]] = defaultdict(dict)
+    for label, v, share in zip(edges, members.tolist(), numerators.tolist(), strict=True):
+        if v in labelled[label]:
+            raise InvalidEvidence(f"the edge numbered {label} has {edge_named(problem, [v])} twice")
+        labelled[label][v] = share
+    given: dict[tuple[int, ...], list[dict[int, int]]] = defaultdict(list)
+    for share_of in reversed(labelled.values()):  # so that parallel edges come off in order
+        given[tuple(sorted(share_of))].append(share_of)
+
+    listed = [problem.members_of(e) for e in range(problem.edges)]
+    keys = [tuple(sorted(edge)) for edge in listed]
+    due = Counter(keys)
+    for key in chain(given, due):
+        if len(given.get(key, ())) != due[key]:
+            raise miscounted(problem, key, due[key], len(given.get(key, ())))
+    shares: list[int] = []
+    for edge, key in zip(listed, keys, strict=True):
+        share_of = given[key].pop()
+        if sum(share_of.values()) != denominator:
+            total = Fraction(sum(share_of.values()), denominator)
+            cause = f"the chances of the edge {edge_named(problem, edge)} add up to {brief(total)}"
+            raise InvalidEvidence(f"{cause}, and must add up to exactly 1")
+        shares += map(share_of.__getitem__, edge)
+    return Orientation.of_chances(problem, np.array(shares, numerators.dtype), denominator)
 
 
 def edge_named(problem: Hypergraph, members: Sequence[int]) -> str:

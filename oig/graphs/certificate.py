@@ -12,12 +12,17 @@ from oig.arguments import door
 from oig.checker import exact_and_quick
 from oig.classes.task import Task
 from oig.graphs.forms import has_unlisted_form, is_on_multisets, rounded
+from oig.graphs.levels import Decomposition
 from oig.graphs.oneinclusion import OneInclusionGraph
+from oig.graphs.orient import Graph, as_graph
+from oig.graphs.plain import PlainGraph
+from oig.graphs.writing import stored_graph
 from oig.io.output import write_json
 from oig.io.text import Source
 from oig.labels import STAR
 from oig_solvers.model.evidence import Listed, ListedWitness, Orientation, ProductWitness
 from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.levels import LayeredOrientation
 from oig_solvers.model.sequential import Sequential
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.arrays import Flags, Integers, offsets
@@ -26,6 +31,9 @@ from oig_solvers.support.limits import require
 
 FORMAT = "oig-certificate"
 VERSION = 2
+VERSION_WITH_LEVELS = 3  # so that any other file still suits the copies of an earlier checker
+GRAPH_FORMAT = "oig-graph-certificate"
+GRAPH_VERSION = 1
 MAX_CERTIFIED_EDGES = 10_000_000
 MAX_CERTIFIED_SLOTS = 1_000_000
 
@@ -40,32 +48,34 @@ def plan_certificate(graph: OneInclusionGraph, engine: str) -> bool:
     """Whether the graph's edges are few enough to list. Refuses it if no evidence would fit."""
     require(graph.n, MAX_CERTIFIED_SLOTS, "slots in a certificate")
     if not has_unlisted_form(graph, engine):
-        _require_listable(graph)
+        require_listable(graph)
     return graph.edges <= MAX_CERTIFIED_EDGES
 
 
-def _require_listable(graph: OneInclusionGraph) -> None:
+def require_listable(graph: Graph) -> None:
+    """Refuse a graph whose edges are too many for a certificate."""
     cure = "solve without one"
-    if graph.task.agnostic and graph.task.loss is None:
+    if isinstance(graph, OneInclusionGraph) and graph.task.agnostic and graph.task.loss is None:
         cure += f", or with {option('engine', 'states')}"
     require(graph.edges, MAX_CERTIFIED_EDGES, "edges in a certificate", cure)
 
 
 @door
-def write_certificate(path: Source, graph: OneInclusionGraph, *solutions: Solution) -> None:
-    """Store the class, the sample and solutions of a graph, with their evidence.
+def write_certificate(path: Source, graph: object, *solutions: Solution | Decomposition) -> None:
+    """Store a graph and its solutions, with their evidence.
 
+    A one-inclusion graph is stored as its class and its sample, and any other as its edges.
     `check` re-proves the file, and so does the stand-alone `oig/checker.py`.
 
     Parameters
     ----------
     path : str or path
         The JSON file. It is replaced only once the new one is complete.
-    graph : OneInclusionGraph
+    graph : OneInclusionGraph, networkx graph, (m, 2) array of integers, or from `read_graph`
         The graph that was solved.
-    *solutions : Solution
-        Its fractional optimum, its integral one, or both. An integral one with no orientation
-        rests on the fractional one, and needs it beside it.
+    *solutions : Solution or Decomposition
+        Any of its fractional optimum, its integral one and its levels. An integral one with no
+        orientation rests on the fractional one, and needs it beside it.
 
     Raises
     ------
@@ -82,17 +92,82 @@ def write_certificate(path: Source, graph: OneInclusionGraph, *solutions: Soluti
     >>> oig.check("proof.json").fractional.value
     Fraction(3, 4)
     """
-    if not solutions or not all(isinstance(solution, Solution) for solution in solutions):
+    if not solutions or not all(isinstance(each, Solution | Decomposition) for each in solutions):
         raise InputError("a certificate needs a solution of the graph")
+    optima = (each for each in solutions if isinstance(each, Solution))
+    by_kind = {"fractional" if each.fractional else "integral": each for each in optima}
+    levels = next((each.orientation for each in solutions if isinstance(each, Decomposition)), None)
+    ours = as_graph(graph)
+    with exact_and_quick():  # a value may have more digits than Python writes by default
+        if isinstance(ours, OneInclusionGraph):
+            write_json(path, _of_class(ours, by_kind, levels))
+        else:
+            write_json(path, _of_graph(ours, by_kind, levels))
+
+
+def _of_class(
+    graph: OneInclusionGraph, by_kind: dict[str, Solution], levels: LayeredOrientation | None
+) -> Part:
     require(graph.n, MAX_CERTIFIED_SLOTS, "slots in a certificate")
-    by_kind = {"fractional" if each.fractional else "integral": each for each in solutions}
     document: Part = {"format": FORMAT, "version": VERSION}
     document |= compact_task(graph.task)
     document["sample"] = graph.sample
-    with exact_and_quick():  # a value may have more digits than Python writes by default
-        for kind, solution in by_kind.items():
-            document[kind] = solution.summary() | _evidence(graph, solution, by_kind)
-        write_json(path, document)
+    for kind, solution in by_kind.items():
+        document[kind] = solution.summary() | _evidence(graph, solution, by_kind)
+    if levels is not None:
+        require_listable(graph)
+        problem = graph.hypergraph
+        if levels.problem is not problem:
+            raise InputError(_ANOTHER_GRAPH)
+        # The checker has the edges by slot and then by least member, and their members ascending.
+        least = np.minimum.reduceat(problem.members, problem.option_starts[:-1])
+        order = np.lexsort((problem.members, least[problem.edge_of], graph.slots[problem.edge_of]))
+        document["version"] = VERSION_WITH_LEVELS
+        document["levels"] = _levels(levels, levels.layers.shares[order])
+    return document
+
+
+def _of_graph(
+    graph: PlainGraph, by_kind: dict[str, Solution], levels: LayeredOrientation | None
+) -> Part:
+    require_listable(graph)
+    problem = graph.problem
+    document: Part = {"format": GRAPH_FORMAT, "version": GRAPH_VERSION, **stored_graph(problem)}
+    document["members"] = problem.members.tolist()
+    document["sizes"] = None if problem.starts is None else problem.sizes.tolist()
+    for kind, solution in by_kind.items():
+        orientation = solution.orientation
+        witness = solution.witness
+        if not isinstance(orientation, Orientation) or not isinstance(witness, ListedWitness):
+            raise InputError(_ANOTHER_GRAPH)
+        _require_same(problem, orientation.problem)
+        shares = {"denominator": orientation.denominator, "shares": orientation.shares.tolist()}
+        evidence = {"witness": _weighted(witness.weights), "orientation": shares}
+        document[kind] = solution.summary() | evidence
+    if levels is not None:
+        _require_same(problem, levels.problem)
+        document["levels"] = _levels(levels, levels.layers.shares)
+    return document
+
+
+def _require_same(problem: Hypergraph, solved: Listed) -> None:
+    """By value, since a networkx graph or an array is read anew each time."""
+    if not isinstance(solved, Hypergraph) or solved.has_credits or solved.list_size != 1:
+        raise InputError(_ANOTHER_GRAPH)
+    if problem.unit != solved.unit or problem.heaviest != solved.heaviest:
+        raise InputError(f"{_ANOTHER_GRAPH}, or of other weights; give the same {option('weight')}")
+    parts = ("vertices", "members", "sizes", "payments")
+    if not all(np.array_equal(getattr(problem, part), getattr(solved, part)) for part in parts):
+        raise InputError(_ANOTHER_GRAPH)
+
+
+def _levels(levels: LayeredOrientation, shares: Integers) -> Part:
+    return {
+        "densities": [str(levels.density(index)) for index in range(len(levels.numerators))],
+        "denominators": levels.layers.denominators.tolist(),
+        "level": levels.layers.level.tolist(),
+        "shares": shares.tolist(),
+    }
 
 
 def compact_task(task: Task) -> Part:
@@ -125,7 +200,7 @@ def _evidence(graph: OneInclusionGraph, solution: Solution, by_kind: dict[str, S
     if isinstance(orientation, Orientation) and is_on_multisets(solution):
         return _on_multisets(graph, orientation, witness)
 
-    _require_listable(graph)
+    require_listable(graph)
     listed = orientation.explicit()
     if listed.problem not in (graph.problem, graph.hypergraph):
         raise InputError(_ANOTHER_GRAPH)

@@ -1,15 +1,18 @@
 """Writing graphs for other solvers, and orientations in the user's own names."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import cache, partial
 
 import numpy as np
 
 from oig.arguments import door
+from oig.checker import exact_and_quick
+from oig.graphs.forms import is_on_multisets
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph
 from oig.io.output import suffix_of
-from oig.io.records import OrientationRecord
+from oig.io.records import ARC_COLUMNS, MEMBER_COLUMNS, OrientationRecord
 from oig.io.registry import (
     graph_writers,
     orientation_writers,
@@ -18,8 +21,11 @@ from oig.io.registry import (
 )
 from oig.io.repeats import find_repeats
 from oig.io.text import Source
+from oig_solvers.model.evidence import ListedWitness, Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
+from oig_solvers.model.names import Names
 from oig_solvers.model.solution import Solution
+from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.text import counted
 
@@ -73,15 +79,16 @@ def write_orientation(solution: Solution, path: Source) -> None:
     """Write a graph's orientation in its own names, one edge a row.
 
     A row is the tail, which pays, and the head. A fractional orientation gives the likelier
-    direction, and adds its chance. The file appears whole or not at all.
+    direction, and adds its chance. A hypergraph has a row for each member of each edge: the edge's
+    number from 1, the member, and its chance to be the head. The file appears whole or not at all.
 
     Parameters
     ----------
     solution : Solution
-        From `orient`, for a graph with no hyperedges under the 0-1 loss.
+        From `orient`, under the 0-1 loss and with no lists.
     path : str or path
-        `.csv` has a header, and `.edges` and `.txt` have spaces. `.json` also holds the bounds and
-        the densest subset.
+        `.csv` has a header, and `.edges` and `.txt` have spaces. `.json` also holds the bounds, the
+        densest subset and any weights, so that `check` can prove it.
 
     Raises
     ------
@@ -96,27 +103,94 @@ def write_orientation(solution: Solution, path: Source) -> None:
     >>> Path("edge.csv").read_text().split()
     ['tail,head,probability', '0,1,1/2']
     """
-    subset = solution.witness or ()
-    record = OrientationRecord(arcs(solution), solution.fractional, solution.summary(), subset)
-    write_orientation_file(record, path)
+    oriented = _oriented(solution)
+    heading: Sequence[str] = ARC_COLUMNS if solution.fractional else ARC_COLUMNS[:2]
+    if oriented.problem.starts is None:
+        rows = _arcs(oriented, solution.fractional)
+    else:
+        heading = MEMBER_COLUMNS
+        rows = _members(oriented)
+    record = OrientationRecord(heading, rows, partial(_facts, solution, oriented.problem))
+    with exact_and_quick():  # a chance may have more digits than Python writes by default
+        write_orientation_file(record, path)
 
 
 def arcs(solution: Solution) -> Iterator[Sequence[object]]:
-    """A plain graph's edges as (tail, head); if fractional, with the chance of that direction."""
+    """A graph's edges as (tail, head); if fractional, with the chance of that direction."""
+    return _arcs(_oriented(solution), solution.fractional)
+
+
+def stored_graph(problem: Hypergraph) -> dict[str, object]:
+    """The keys with which a stored file gives its vertices and its weights."""
+    weights = problem.edge_weights
+    return {
+        "vertices": list(_names(problem)),
+        "weights": None if weights is None else weights.tolist(),
+        "unit": str(problem.unit),
+    }
+
+
+def _oriented(solution: Solution) -> Oriented:
     if solution.orientation is None:
         raise InputError("this optimum follows from the fractional one, and has no orientation")
     orientation = solution.orientation.explicit()
     problem = orientation.problem
-    if not isinstance(problem, Hypergraph) or not problem.is_graph:
-        raise InputError("only the orientation of a graph is a list of arcs; write a certificate")
+    if not isinstance(problem, Hypergraph) or problem.list_size != 1 or is_on_multisets(solution):
+        cause = "with another loss, with lists or on multisets, an orientation is no list of arcs"
+        raise InputError(f"{cause}; write a certificate")
+    return Orientation(problem, orientation.shares, orientation.denominator)
 
-    pairs = problem.members.reshape(-1, 2)
-    shares = orientation.shares.reshape(-1, 2)  # each end's chance to be the head
+
+def _names(problem: Hypergraph) -> Names:
+    return problem.names or range(problem.vertices)
+
+
+def _arcs(oriented: Oriented, fractional: bool) -> Iterator[Sequence[object]]:
+    pairs = oriented.problem.members.reshape(-1, 2)
+    shares = oriented.shares.reshape(-1, 2)  # each end's chance to be the head
     first_is_head = shares[:, :1] > shares[:, 1:]
     tails, heads = np.where(first_is_head, pairs[:, ::-1], pairs).T.tolist()
-    name_of = (problem.names or range(problem.vertices)).__getitem__
+    name_of = _names(oriented.problem).__getitem__
     columns: list[Iterable[object]] = [map(name_of, tails), map(name_of, heads)]
-    if solution.fractional:
-        larger_shares = shares.max(axis=1).tolist()
-        columns.append(str(Fraction(share, orientation.denominator)) for share in larger_shares)
+    if fractional:
+        weights = oriented.problem.payments[::2]
+        columns.append(_chances(shares.max(axis=1), weights, oriented.denominator))
     return zip(*columns, strict=True)
+
+
+def _members(oriented: Oriented) -> Iterator[Sequence[object]]:
+    problem = oriented.problem
+    names = map(_names(problem).__getitem__, problem.members.tolist())
+    chances = _chances(oriented.shares, problem.payments, oriented.denominator)
+    return zip((problem.edge_of + 1).tolist(), names, chances, strict=True)
+
+
+def _chances(shares: Integers, weights: Integers, denominator: int) -> Iterator[str]:
+    @cache
+    def chance(share: int, weight: int) -> str:
+        return str(Fraction(share, weight * denominator))
+
+    return map(chance, shares.tolist(), weights.tolist(), strict=True)
+
+
+def _facts(solution: Solution, problem: Hypergraph) -> dict[str, object]:
+    """What `check` needs beside the rows."""
+    return {
+        **solution.summary(),
+        "fractional": solution.fractional,
+        "hyperedges": problem.starts is not None,
+        **stored_graph(problem),
+        "credits": problem.credits.tolist() if problem.has_credits else None,
+        "subset": _densest(solution, problem),
+    }
+
+
+def _densest(solution: Solution, problem: Hypergraph) -> list[Hashable]:
+    """The witness as a subset. Weights are a mixture of the sets above each weight."""
+    witness = solution.witness
+    if not isinstance(witness, ListedWitness):
+        return list(witness or ())
+    weights = witness.weights
+    sets = (weights >= least for least in np.unique(weights[weights > 0]))
+    names = _names(problem)
+    return [names[v] for v in np.flatnonzero(max(sets, key=problem.lower_bound)).tolist()]

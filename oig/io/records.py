@@ -1,6 +1,6 @@
 """What readers return and writers take: plain values, which know nothing of any format."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -9,6 +9,10 @@ from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError
 
 NOT_PAIRS = "expected a graph, or its edges as an (m, 2) array of integers"
+ORIENTATION_FORMAT = "oig-orientation"
+ORIENTATION_VERSION = 2
+ARC_COLUMNS = ("tail", "head", "probability")  # of that direction; an integral one has none
+MEMBER_COLUMNS = ("edge", "member", "probability")  # of being the head, in a hypergraph
 
 
 class ClassRecord(NamedTuple):
@@ -51,10 +55,9 @@ class LossRecord(NamedTuple):
 class OrientationRecord(NamedTuple):
     """An orientation of a graph, in the user's own names."""
 
-    arcs: Iterator[Sequence[object]]  # tail, head, and if fractional the chance of that direction
-    fractional: bool
-    summary: Mapping[str, object]  # the bounds and their status
-    subset: Iterable[Hashable]  # the densest
+    heading: Sequence[str]
+    rows: Iterator[Sequence[object]]
+    facts: Callable[[], Mapping[str, object]]  # all else that proves it, for a format with room
 
 
 def require_pairs(ends: Integers) -> None:

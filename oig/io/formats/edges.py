@@ -55,7 +55,7 @@ def write_graph(graph: Hypergraph, path: Source) -> None:
 
 
 def write_orientation(orientation: OrientationRecord, path: Source) -> None:
-    write_arcs(path, orientation.arcs, " ")
+    write_arcs(path, orientation.rows, " ")
 
 
 FORMAT = Format(

@@ -6,7 +6,7 @@ from oig.io.frames import class_in_records
 from oig.io.grid import Grid
 from oig.io.indexed import are_records
 from oig.io.output import write_json
-from oig.io.records import ClassRecord, OrientationRecord
+from oig.io.records import ORIENTATION_FORMAT, ORIENTATION_VERSION, ClassRecord, OrientationRecord
 from oig.io.rules import YES
 from oig.io.rules.labels import json_may_have_names
 from oig.io.tables.classes import class_as_given, class_in_lists
@@ -60,11 +60,10 @@ def _grid_of(name: str, rows: list[object]) -> Grid:
 
 def write_orientation(orientation: OrientationRecord, path: Source) -> None:
     document = {
-        "format": "oig-orientation",
-        "version": 1,
-        **orientation.summary,
-        "subset": list(orientation.subset),
-        "orientation": orientation.arcs,
+        "format": ORIENTATION_FORMAT,
+        "version": ORIENTATION_VERSION,
+        **orientation.facts(),
+        "orientation": orientation.rows,
     }
     write_json(path, document)
 

@@ -13,12 +13,9 @@ from oig.io.text import Source
 
 def write_orientation(orientation: OrientationRecord, path: Source) -> None:
     if suffix_of(path, FORMAT.suffixes) == ".txt":
-        write_arcs(path, orientation.arcs, " ")
-        return
-    heading = ["tail", "head"]
-    if orientation.fractional:
-        heading.append("probability")
-    write_arcs(path, chain([heading], orientation.arcs), ",")
+        write_arcs(path, orientation.rows, " ")
+    else:
+        write_arcs(path, chain([orientation.heading], orientation.rows), ",")
 
 
 FORMAT: Format = Format(
