@@ -40,6 +40,7 @@ _NOT_WITH_VALIDATE = ("engine", "time_limit", "output", "levels", "certificate")
     MERGE_SIMILAR,
     click.option("--weighted", is_flag=True, help="Use the edges' weights, for the density alone."),
     click.option("--weight", metavar="NAME", help="Likewise, from this column or attribute."),
+    click.option("--repeats", type=click.Choice(["sum", "max"]), help="The weight of an edge that is listed again."),
     click.option(
         "-o", "--output", type=OUTPUT, help="Write the orientation: .csv, .edges or .json."
     ),
@@ -63,6 +64,7 @@ def orient_command(
     merge_similar: bool | None,
     weighted: bool,
     weight: str | None,
+    repeats: str | None,
     output: str | None,
     fractional: bool,
     levels: bool,
@@ -88,8 +90,7 @@ def orient_command(
         raise InputError("only one of the graph and the orientation can be standard input")
     if output:
         suffix_of(output, ORIENTATION_SUFFIXES)
-    weighted = weighted or weight is not None
-    graph = read_graph(source, header, format=format, ends=ends, merge_similar=merge_similar)
+    graph = read_graph(source, header, format=format, ends=ends, merge_similar=merge_similar, weight=weighted if weight is None else weight, repeats=repeats)
     if validate is not None:
         return _validated(graph, validate, fractional, reverse, shift)
     if certificate:
@@ -97,7 +98,7 @@ def orient_command(
 
         require_listable(graph)
 
-    if weighted:  # whose integral optimum is NP-hard
+    if graph.uses_weights:  # whose integral optimum is NP-hard
         optima = [orient(graph, True, engine_named(engine), time_limit=time_limit)]
     else:
         optima = list(solve_both(graph, engine, time_limit))

@@ -61,7 +61,7 @@ def require_listable(graph: Graph) -> None:
 
 
 @door
-def write_certificate(path: Source, graph: object, *solutions: Solution | Decomposition) -> None:
+def write_certificate(path: Source, graph: object, *solutions: Solution | Decomposition, weight: str | int | bool | None = None) -> None:
     """Store a graph and its solutions, with their evidence.
 
     A one-inclusion graph is stored as its class and its sample, and any other as its edges.
@@ -71,11 +71,13 @@ def write_certificate(path: Source, graph: object, *solutions: Solution | Decomp
     ----------
     path : str or path
         The JSON file. It is replaced only once the new one is complete.
-    graph : OneInclusionGraph, networkx graph, (m, 2) array of integers, or from `read_graph`
+    graph : any graph that `orient` takes
         The graph that was solved.
     *solutions : Solution or Decomposition
         Any of its fractional optimum, its integral one and its levels. An integral one with no
         orientation rests on the fractional one, and needs it beside it.
+    weight : str, int or bool, optional
+        The same that `orient` was given.
 
     Raises
     ------
@@ -97,7 +99,7 @@ def write_certificate(path: Source, graph: object, *solutions: Solution | Decomp
     optima = (each for each in solutions if isinstance(each, Solution))
     by_kind = {"fractional" if each.fractional else "integral": each for each in optima}
     levels = next((each.orientation for each in solutions if isinstance(each, Decomposition)), None)
-    ours = as_graph(graph)
+    ours = as_graph(graph, weight)
     with exact_and_quick():  # a value may have more digits than Python writes by default
         if isinstance(ours, OneInclusionGraph):
             write_json(path, _of_class(ours, by_kind, levels))

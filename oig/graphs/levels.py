@@ -163,7 +163,7 @@ class Decomposition:
 
 
 @door
-def decompose(graph: object) -> Decomposition:
+def decompose(graph: object, *, weight: str | int | bool | None = None) -> Decomposition:
     """The dense decomposition: every vertex's load in the most balanced fractional orientation.
 
     The first level is the largest densest subset. Its edges to the rest are paid by their outer
@@ -175,8 +175,10 @@ def decompose(graph: object) -> Decomposition:
 
     Parameters
     ----------
-    graph : OneInclusionGraph, networkx graph, (m, 2) array of integers, or from `read_graph`
-        As for `orient`. A class needs the 0-1 loss, and no lists.
+    graph : any graph that `orient` takes
+        A class needs the 0-1 loss, and no lists.
+    weight : str, int or bool, optional
+        As for `orient`.
 
     Returns
     -------
@@ -196,7 +198,7 @@ def decompose(graph: object) -> Decomposition:
     >>> oig.decompose(networkx.karate_club_graph())
     <Decomposition: 4 levels, 21/8 × 16, 5/2 × 2, 2 × 15, 1 × 1>
     """
-    problem = with_one_head(as_graph(graph), "levels are")
+    problem = with_one_head(as_graph(graph, weight), "levels are")
     from oig_solvers.engines import levels  # late, as its flows are slow to import
 
     with progress.stage("dense decomposition"):

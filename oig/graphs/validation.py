@@ -27,7 +27,8 @@ from oig_solvers.support.errors import InputError, InvalidEvidence, inapplicable
 from oig_solvers.support.text import brief, html_table
 
 _NO_VERTEX = -1
-_SHIFTS = {1: "one lower", -1: "one higher"}  # how the file numbers a vertex, if that shift fits
+# How the rows number a vertex, if that shift fits.
+_SHIFTS = {1: "one lower", 0: "as the graph does", -1: "one higher"}
 
 
 @dataclass(frozen=True, repr=False)
@@ -98,6 +99,7 @@ def validate_orientation(
     orientation: object,
     fractional: bool = False,
     *,
+    weight: str | int | bool | None = None,
     reverse: bool = False,
     shift: Rational = 0,
 ) -> Validated:
@@ -108,14 +110,16 @@ def validate_orientation(
 
     Parameters
     ----------
-    graph : OneInclusionGraph, networkx graph, (m, 2) array of integers, or from `read_graph`
-        As for `orient`.
+    graph : any graph that `orient` takes
+        A class needs the 0-1 loss, and no lists.
     orientation : path, rows, DataFrame or networkx DiGraph
         A row for each edge, in any order and in the graph's own names: the tail, which pays, the
         head, and perhaps the chance of that direction. A hypergraph has the rows that
         `write_orientation` gives it. A file is a table, JSON, or a directed graph in any format.
     fractional : bool, default False
         Whether to compare with the fractional optimum even if no edge is split.
+    weight : str, int or bool, optional
+        As for `orient`.
     reverse : bool, default False
         Whether the head pays, as in a program that bounds the in-degree.
     shift : int, default 0
@@ -142,7 +146,7 @@ def validate_orientation(
     >>> oig.validate_orientation(star, star, reverse=True).optimal
     True
     """
-    problem = with_one_head(as_graph(graph), "out-degrees are")
+    problem = with_one_head(as_graph(graph, weight), "out-degrees are")
     added = number(shift, option("shift"))
     if added.denominator != 1:
         raise InputError(f"{option('shift')} must be an integer, not {shift}")
@@ -215,6 +219,8 @@ def _oriented(problem: Hypergraph, vertices: _Vertices, rows: Rows, shift: int) 
     except InvalidEvidence as error:
         reason = str(error)
     for other, numbered in _SHIFTS.items():
+        if other == shift:
+            continue
         with suppress(InvalidEvidence):
             _matched(problem, vertices, rows, other)
             cure = f"give {option('shift', other)} if that is what was meant"

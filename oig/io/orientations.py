@@ -141,6 +141,8 @@ def rows_in(table: Table, expected: Expected) -> Rows:
     first, second, *others = _places(table, heading)
     chance = _chance_column(table, heading, others)
     notes += [f"column {heading[j]!r} ignored" for j in others if heading and j != chance]
+    if chance is not None and heading is None:
+        notes.append(f"column {chance + 1} read as the chances")
     chances = None if chance is None else _chances(table, chance, notes)
     index: dict[str, int] = {}
     cells = [index.setdefault(row[j], len(index)) for row in table.rows for j in (first, second)]

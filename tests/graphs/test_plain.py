@@ -148,8 +148,9 @@ def test_fuzzed_graph_files_are_read_or_refused(tmp_path_factory, text):
 
 def test_what_a_plain_graph_cannot_hold_is_refused(tmp_path):
     hyper = oig.realizable_graph(oig.load("rows:00,01,02,10,11,12"))
+    lists = oig.realizable_graph(hyper.task.hypotheses, list_size=2)
     with pytest.raises(oig.InputError, match="list of arcs"):
-        oig.write_orientation(oig.orient(hyper), tmp_path / "o.csv")
+        oig.write_orientation(oig.orient(lists), tmp_path / "o.csv")
     for graph in (hyper, oig.agnostic_graph(oig.load("thresholds:3"))):
         with pytest.raises(oig.InputError, match="credits or hyperedges"):
             oig.orient(graph.to_networkx())
