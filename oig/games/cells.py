@@ -127,8 +127,8 @@ class Judged:
         at_corners = cells.coefficients[self._lattice.at_corners].swapaxes(0, 1)
         if arena.question.objective == FAILURE:
             somewhere = self._fails.any(axis=1).astype(np.int64)
-            self._bounding: Integers = np.einsum("lcf,cf->lc", cells.coefficients, somewhere)
-            values = (at_corners * self._fails).sum(axis=2)
+            self._bounding = np.einsum("lcf,cf->lc", cells.coefficients, somewhere)
+            values: Integers = (at_corners * self._fails).sum(axis=2)
         else:
             self._bounding = cells.coefficients[:, :, 0]
             values = at_corners[:, :, 0]
