@@ -84,8 +84,8 @@ def as_graph(graph: object) -> Graph:
 
 
 @door
-def register_engine(name: str, orient: Orient) -> None:
-    """Add an engine for the integral orientation of plain graphs.
+def register_engine(name: str, orient: Orient, fractional: bool = False) -> None:
+    """Add an engine for the orientation of plain graphs.
 
     Its answer is validated like a built-in engine's, and both bounds are recomputed from it.
 
@@ -95,7 +95,11 @@ def register_engine(name: str, orient: Orient) -> None:
         What `orient` is to know it by. One of your own may be registered again.
     orient : callable
         `orient(vertices, edges)` gets the number of vertices and a read-only (m, 2) array. It
-        returns each edge's head, or the pair `(heads, dense vertices)`.
+        returns each edge's head, or the pair `(heads, dense vertices)`, or a dict with any of
+        `heads`, their `chances` and a dense `subset`. A float is the decimal that it prints as.
+        Without heads, the upper bound is that of an arbitrary orientation.
+    fractional : bool, default False
+        Whether it is for the fractional optimum, in place of the integral one.
 
     Raises
     ------
@@ -109,13 +113,13 @@ def register_engine(name: str, orient: Orient) -> None:
     >>> oig.orient([[0, 1], [1, 2], [2, 0]], engine="second-end")
     <Solution: integral optimum 1, certified>
     """
-    register_function(name, orient)
+    register_function(name, orient, fractional)
 
 
-def engine_named(reference: str) -> str:
+def engine_named(reference: str, fractional: bool = False) -> str:
     """An engine's name. For `file.py:function`, that function is registered first."""
     if ".py:" not in reference:
         return reference
     name = reference.rpartition("/")[2] + "()"
-    register_function(name, load_function(reference))
+    register_function(name, load_function(reference), fractional)
     return name
