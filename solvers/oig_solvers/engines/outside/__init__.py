@@ -1,0 +1,1 @@
+"""Other people's solvers, from packages that are installed as extras."""
