@@ -1,6 +1,7 @@
 """Everything that `import oig` offers."""
 
 from oig.arguments import drop_annotations
+from oig.bench.instances import generate_graph
 from oig.bench.runs import benchmark
 from oig.census.search import search
 from oig.checking import check
@@ -90,6 +91,7 @@ __all__ = [
     "error_rate",
     "error_rates",
     "export",
+    "generate_graph",
     "halfspaces",
     "halving",
     "hedge",

@@ -72,6 +72,7 @@ CALLS = {
     "agnostic_graph": lambda: call(COIN, {"x1": 70}),
     "algorithm1": lambda: call(oig.optimal_learner(H), DRAWN[:200], 1 / 3, 0.1, RATE, rng=1),
     "algorithm2": lambda: call(LEARNER, DRAWN, 0.7, 1 / 3, RATE, rng=1),
+    "generate_graph": lambda: call("tree", 20, 1),
     "benchmark": lambda: call("agnostic", ["cube"], sizes=[20], repeat=1, time_limit=100),
     "check": lambda: call(saved("c.json", lambda p: oig.write_certificate(p, GRAPH, oig.orient(GRAPH)))),
     "closure": lambda: call(H),

@@ -12,7 +12,7 @@ class Job(NamedTuple):
     engine: str
     fractional: bool
     repeat: int  # timed runs, after one that is not counted
-    log: str
+    log: str  # in a folder that is the worker's own
 
 
 class Started(NamedTuple):
@@ -21,14 +21,25 @@ class Started(NamedTuple):
     seconds: float
 
 
+class Clock(NamedTuple):
+    """A run begins or ends. Only what lies between counts against the time limit."""
+
+    is_running: bool
+
+
 class Solved(NamedTuple):
-    """One run has ended with a solution."""
+    """One run has ended with an answer, and that has been validated."""
 
     seconds: float
+    cpu: float
     peak_mib: int
-    status: str
-    lower: str  # a fraction, as text
-    upper: str
+    lower: str | None  # a proved bound, as the text of a fraction
+    upper: str | None
+    offers_subset: bool = False  # as an answer in itself, and not just as a proof
+    is_claimed: bool = False  # whether the engine says, without proof, that `upper` is optimal
+    value: str | None = None  # the optimum, by the engine's word
+    reported: float | None = None  # seconds, likewise
+    remark: str = ""
 
 
 class Failed(NamedTuple):
@@ -38,9 +49,9 @@ class Failed(NamedTuple):
     detail: str = ""
 
 
-Event = Started | Solved | Failed
+Event = Started | Clock | Solved | Failed
 
-_KINDS: dict[str, type[Event]] = {kind.__name__: kind for kind in (Started, Solved, Failed)}
+_KINDS: dict[str, type[Event]] = {kind.__name__: kind for kind in (Started, Clock, Solved, Failed)}
 
 
 def report(log: Path, event: Event) -> None:

@@ -6,37 +6,34 @@ import platform
 import statistics
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from oig.arguments import door
 from oig.bench.events import Failed, Job, Solved, Started, read_events
-from oig.bench.suites import GENERATORS, SUITES
-from oig.bench.watch import watch
-from oig.bench.worker import build
+from oig.bench.instances import Collector, Instance
+from oig.bench.program import Program, is_program
+from oig.bench.verdicts import FROM_WORST, OPTIMAL, Bounds, judge
+from oig.bench.watch import Limits, watch
 from oig.io.output import suffix_of, write_csv, write_json
 from oig.io.text import Source
 from oig.markup import Tabular
+from oig.signals import unwinding_on_signals
 from oig.version import __version__
+from oig_solvers.engines.outside import heiorient
 from oig_solvers.engines.registry import lookup
 from oig_solvers.model.options import AUTO
 from oig_solvers.support.errors import InputError
-from oig_solvers.support.limits import require, require_memory
 from oig_solvers.support.progress import track
 
-MIN_GENERATED_EDGES = 10
-MAX_GENERATED_EDGES = 200_000_000
-
-_BYTES_AN_EDGE = 100  # while it is generated
 _FRACTIONAL_ENGINES = ("push", "maxflow")  # by default
 _INTEGRAL_ENGINES = (*_FRACTIONAL_ENGINES, "peeling")
 _LIBRARIES = ("numpy", "numba", "ortools", "networkx")  # on whose versions the times depend
+_REPORTED_SLACK = 0.01  # seconds by which a coarse clock may run ahead of the wall's
 
 
 @dataclass
@@ -49,24 +46,39 @@ class Run:
         The family, and the instance of it. For a file or a class both are its name.
     edges : int
         The instance's.
-    engine : str
-        As it was given.
+    engine, label : str
+        As it was given, and its short name in tables and plots.
     status : str
-        A solution's, or `refused`, `invalid`, `timeout`, `out of memory` or `crashed`.
+        `certified` by its own evidence, or `optimal` by a bound that another run proved; `bounded`
+        or `claimed` if it is not known to be; for a bare value `agrees` or `unchecked`; `wrong` if
+        its value contradicts a proved bound; or else `refused`, `invalid`, `timeout`,
+        `out of memory` or `crashed`. Of repeats that differ, the worst counts.
+    optimal : bool
+        Whether it is `certified` or `optimal`.
     detail : str
-        What a run that failed said last.
+        Why a run failed, or what was ignored in its answer.
     lower, upper : Fraction or None
         The bounds that were recomputed from its evidence.
+    optimum : Fraction or None
+        The instance's, if the bounds that all the engines proved meet.
+    value : str or None
+        The optimum by the engine's word, as it was printed.
     gap : Fraction or None
-        By how much `upper` is above the best lower bound of any engine on this instance.
+        From its orientation or its subset to the best bound on the other side, of any engine.
     median : float or None
         Of `seconds`.
     seconds : list of float
-        Each timed run, with its certification.
+        The wall time of each timed run. That of our own engines includes certification.
+    cpu : float or None
+        The median processor time, of all threads and child processes.
+    reported : float or None
+        The median of the times that the engine gave for itself.
+    speedup, wall_speedup : float or None
+        The first engine's time on this instance over this one's: by `solve_time`, and by `median`.
     startup : float or None
-        Seconds for building the graph, for imports and for compiling.
+        Seconds for building or writing the graph, for imports and for compiling.
     peak_mib : int
-        The most memory that its process held.
+        The most memory that its processes held. It is 0 for a program too brief to be sampled.
 
     Examples
     --------
@@ -80,15 +92,39 @@ class Run:
     instance: str
     edges: int
     engine: str
+    label: str
     status: str = "crashed"
+    optimal: bool = False
     detail: str = ""
     lower: Fraction | None = None
     upper: Fraction | None = None
+    optimum: Fraction | None = None
+    value: str | None = None
     gap: Fraction | None = None
     median: float | None = None
     seconds: list[float] = field(default_factory=list)
+    cpu: float | None = None
+    reported: float | None = None
+    speedup: float | None = None
+    wall_speedup: float | None = None
     startup: float | None = None
     peak_mib: int = 0
+
+    @property
+    def solve_time(self) -> float | None:
+        """The time that it reported, or else its wall time."""
+        return self.median if self.reported is None else self.reported
+
+
+class Summary(NamedTuple):
+    """One engine on all the instances. The means are geometric, over the runs that have one."""
+
+    label: str
+    instances: int
+    optimal: int
+    compared: int  # runs that have a speed-up
+    speedup: float | None
+    wall_speedup: float | None
 
 
 @dataclass(frozen=True)
@@ -114,6 +150,11 @@ class Benchmark(Tabular):
         By instance, and then by engine.
     settings : Settings
         With `seed`, `fractional`, `repeat`, `time_limit`, `memory_limit`, `machine` and `versions`.
+    notes : list of str
+        Such as the files of a folder that were skipped.
+    summaries : list of Summary
+        For each engine its `label`, the counts `instances`, `optimal` and `compared`, and the
+        geometric means `speedup` and `wall_speedup`.
 
     Examples
     --------
@@ -125,6 +166,13 @@ class Benchmark(Tabular):
 
     runs: list[Run]
     settings: Settings
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def summaries(self) -> list[Summary]:
+        """One for each engine."""
+        labels = dict.fromkeys(run.label for run in self.runs)
+        return [_summary([run for run in self.runs if run.label == label]) for label in labels]
 
     def records(self) -> list[dict[str, object]]:
         """One row for each run, with its attributes."""
@@ -133,7 +181,14 @@ class Benchmark(Tabular):
     def document(self) -> dict[str, object]:
         """The settings and the runs, as the JSON file holds them."""
         header = {"format": "oig-bench", "version": 1}
-        return {**header, **asdict(self.settings), "runs": self.records()}
+        return {
+            **header,
+            **asdict(self.settings),
+            "notes": self.notes,
+            "baseline": self.runs[0].label,
+            "summaries": [summary._asdict() for summary in self.summaries],
+            "runs": self.records(),
+        }
 
     @door
     def write(self, path: Source) -> None:
@@ -165,6 +220,7 @@ class Benchmark(Tabular):
         return {
             **asdict(run),
             "seconds": " ".join(map(str, run.seconds)),
+            "baseline": self.runs[0].label,
             "seed": self.settings.seed,
             "fractional": self.settings.fractional,
             **self.settings.versions,
@@ -174,16 +230,22 @@ class Benchmark(Tabular):
         return f"<Benchmark: {len(self.runs)} runs>"
 
 
-class _Instance(NamedTuple):
-    family: str
-    name: str
-    edges: int
-    source: str  # that a worker builds it from
+def _summary(runs: list[Run]) -> Summary:
+    speedups = [run.speedup for run in runs if run.speedup]
+    wall_speedups = [run.wall_speedup for run in runs if run.wall_speedup]
+    return Summary(
+        runs[0].label,
+        instances=len(runs),
+        optimal=sum(run.optimal for run in runs),
+        compared=len(speedups),
+        speedup=statistics.geometric_mean(speedups) if speedups else None,
+        wall_speedup=statistics.geometric_mean(wall_speedups) if wall_speedups else None,
+    )
 
 
 @door
 def benchmark(
-    instances: str | Iterable[Source] = "classes",
+    instances: Source | Iterable[Source] = "classes",
     engines: str | Iterable[str] | None = None,
     *,
     sizes: Iterable[int] = (1000, 10_000, 100_000),
@@ -200,11 +262,12 @@ def benchmark(
 
     Parameters
     ----------
-    instances : str, or list of str or path, default "classes"
-        Suites ("classes", "graphs", "tight", "agnostic"), their families, graph files,
-        "realizable:CLASS" or "agnostic:CLASS".
+    instances : str or path, or a list of those, default "classes"
+        Suites ("classes", "graphs", "tight", "hard", "agnostic"), their families, graph files,
+        folders of those, "realizable:CLASS" or "agnostic:CLASS".
     engines : str or list of str, optional
-        Built-in engines, or "file.py:function". By default "push" and "maxflow", and for the
+        Built-in engines, "file.py:function", or "run:PROGRAM {graph} {answer}", perhaps after
+        "LABEL=". Speed-ups are against the first. By default "push" and "maxflow", and for the
         integral optimum "peeling".
     sizes : list of int, default (1000, 10_000, 100_000)
         Roughly the edges of each family's instances.
@@ -227,8 +290,8 @@ def benchmark(
     Raises
     ------
     InputError
-        If an engine is unknown or was registered in this process, an instance cannot be read, a
-        size is under 10, or `repeat` is 0.
+        If an engine is unknown or was registered in this process, a program is missing, an instance
+        cannot be read, a size is under 10, or `repeat` is 0.
     LimitError
         If an instance is too large to generate.
 
@@ -241,20 +304,21 @@ def benchmark(
     """
     if repeat < 1:
         raise InputError("a benchmark needs at least one timed run")
-    names = _engine_names(engines, fractional)
+    named = _labelled(_engine_names(engines, fractional))
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores"
-    settings = Settings(seed, fractional, repeat, time_limit, memory_limit, machine, _versions())
-    wanted = [instances] if isinstance(instances, str) else [str(each) for each in instances]
+    versions = _versions(named.values())
+    settings = Settings(seed, fractional, repeat, time_limit, memory_limit, machine, versions)
+    wanted = [instances] if isinstance(instances, str | os.PathLike) else list(instances)
 
     runs: list[Run] = []
-    with tempfile.TemporaryDirectory() as folder:
-        prepared = list(_prepare(wanted, list(sizes), seed, Path(folder)))
-        log = Path(folder) / "log"
-        for instance in track(prepared, "instances", len(prepared)):
-            rivals = [_measure(instance, engine, settings, log) for engine in names]
-            _set_gaps(rivals)
-            runs += rivals
-    return Benchmark(runs, settings)
+    with unwinding_on_signals(), tempfile.TemporaryDirectory() as scratch:
+        collector = Collector(list(sizes), seed, Path(scratch))
+        collected = collector.collect(wanted)
+        if not collected:
+            raise InputError("a benchmark needs at least one instance and one size")
+        for instance in track(collected, "instances", len(collected)):
+            runs += _compare(instance, named, settings)
+    return Benchmark(runs, settings, collector.notes)
 
 
 def _engine_names(engines: str | Iterable[str] | None, fractional: bool) -> list[str]:
@@ -265,77 +329,115 @@ def _engine_names(engines: str | Iterable[str] | None, fractional: bool) -> list
         engines = _FRACTIONAL_ENGINES if fractional else _INTEGRAL_ENGINES
     names = list(engines)
     for name in names:
-        if name != AUTO and ".py:" not in name and not lookup(name).is_built_in:
+        is_registered = name != AUTO and ".py:" not in name and not is_program(name)
+        if is_registered and not lookup(name).is_built_in:
             raise InputError(f"runs have their own processes, so give {name!r} as FILE.py:FUNCTION")
     return names
 
 
-def _versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in _LIBRARIES}
-    return {"oig": __version__, "python": platform.python_version(), **libraries}
+def _labelled(engines: list[str]) -> dict[str, str]:
+    """The engines by their short names. Those that would be equal are numbered."""
+    labelled: dict[str, str] = {}
+    for engine in engines:
+        label = short = Program.of(engine).label if is_program(engine) else engine
+        copy = 1
+        while label in labelled:
+            copy += 1
+            label = f"{short}#{copy}"
+        labelled[label] = engine
+    return labelled
 
 
-def _prepare(wanted: list[str], sizes: list[int], seed: int, folder: Path) -> Iterator[_Instance]:
-    """Every instance. The edges of generated graphs are saved in `folder`."""
-    for size in sizes:
-        require(size, MAX_GENERATED_EDGES, "edges in a generated instance")
-        require_memory(_BYTES_AN_EDGE * size, "generating an instance")
-        if size < MIN_GENERATED_EDGES:
-            raise InputError(f"a generated instance has at least {MIN_GENERATED_EDGES} edges")
-    for suite_or_name in wanted:
-        for name in SUITES.get(suite_or_name, [suite_or_name]):
-            if name in GENERATORS:
-                yield from (_generate(name, size, seed, folder) for size in sizes)
-            else:
-                yield _Instance(name, name, build(name).edges, source=name)
+def _versions(engines: Iterable[str]) -> dict[str, str]:
+    libraries = list(_LIBRARIES)
+    if any(engine in heiorient.ENGINES for engine in engines):
+        libraries.append(heiorient.library().__name__)  # without it, this refuses at once
+    versions = {name: version(name) for name in libraries}
+    return {"oig": __version__, "python": platform.python_version(), **versions}
 
 
-def _generate(family: str, size: int, seed: int, folder: Path) -> _Instance:
-    made = GENERATORS[family](size, np.random.default_rng([seed, size]))
-    if isinstance(made, str):
-        return _Instance(family, made.removeprefix("realizable:"), build(made).edges, source=made)
-    path = folder / f"{family}{size}.npy"
-    np.save(path, made)
-    return _Instance(family, f"{family}:{size}", len(made), source=str(path))
+def _compare(instance: Instance, engines: dict[str, str], settings: Settings) -> list[Run]:
+    """Each engine on one instance, held against the others' bounds and the first one's time."""
+    runs = [
+        Run(instance.family, instance.name, instance.edges, engine, label)
+        for label, engine in engines.items()
+    ]
+    answers = [_measure(run, instance.source, settings) for run in runs]
+    best = Bounds.best_of(solved for each in answers for solved in each)
+    for run, solved in zip(runs, answers, strict=True):
+        if solved:
+            _set_verdict(run, solved, best)
+    baseline = runs[0]
+    for run in runs:
+        run.optimum = best.upper if best.meet else None
+        if "wrong" not in (run.status, baseline.status):
+            run.speedup = _ratio(baseline.solve_time, run.solve_time)
+            run.wall_speedup = _ratio(baseline.median, run.median)
+    return runs
 
 
-def _measure(instance: _Instance, engine: str, settings: Settings, log: Path) -> Run:
-    """Run a worker to its end, and read what became of it."""
-    job = Job(instance.source, engine, settings.fractional, settings.repeat, str(log))
-    command = [sys.executable, "-P", "-m", "oig.bench.worker", json.dumps(job)]
-    ending = watch(command, log, settings.time_limit, settings.memory_limit)
-    events = read_events(log)
+def _ratio(baseline: float | None, seconds: float | None) -> float | None:
+    return baseline / seconds if baseline and seconds else None
+
+
+def _measure(run: Run, source: str, settings: Settings) -> list[Solved]:
+    """Run a worker to its end, and fill in its costs or its failure. Returns its answers."""
+    limits = Limits(settings.time_limit, settings.memory_limit, not is_program(run.engine))
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder) / "log"
+        job = Job(source, run.engine, settings.fractional, settings.repeat, str(log))
+        command = [sys.executable, "-P", "-m", "oig.bench.worker", json.dumps(job)]
+        ending = watch(command, log, limits)
+        events = read_events(log)
     solved = [event for event in events if isinstance(event, Solved)]
-    timed = [event.seconds for event in solved[1:]]
+    timed = solved[1:]
 
-    run = Run(instance.family, instance.name, instance.edges, engine, peak_mib=ending.peak_mib)
+    run.peak_mib = ending.peak_mib
     if ending.killed_for is not None:
         run.status = ending.killed_for
-    elif any(seconds > settings.time_limit for seconds in timed):
+    elif any(each.seconds > settings.time_limit for each in timed):
         run.status = "timeout"
     elif events and isinstance(events[-1], Failed):
-        run.status = events[-1].status
-        run.detail = events[-1].detail
+        run.status, run.detail = events[-1]
     elif len(timed) < settings.repeat:
         run.status = "crashed"
         run.detail = ending.last_words
     else:
         started = events[0]
         assert isinstance(started, Started)
-        first, last = solved[0], solved[-1]
-        run.status = last.status
-        run.lower = Fraction(last.lower)
-        run.upper = Fraction(last.upper)
-        run.seconds = timed
-        run.median = statistics.median(timed)
-        run.startup = started.seconds + max(0, first.seconds - run.median)
-        run.peak_mib = max(run.peak_mib, last.peak_mib)
-    return run
+        _set_costs(run, started, solved)
+        return solved
+    return []
 
 
-def _set_gaps(rivals: list[Run]) -> None:
-    """Hold the runs on one instance against the best lower bound that any of them proved."""
-    proved = max((run.lower for run in rivals if run.lower is not None), default=0)
-    for run in rivals:
-        if run.upper is not None:
-            run.gap = run.upper - proved
+def _set_costs(run: Run, started: Started, solved: list[Solved]) -> None:
+    first, *timed = solved
+    run.seconds = [each.seconds for each in timed]
+    run.median = statistics.median(run.seconds)
+    run.cpu = statistics.median(each.cpu for each in timed)
+    run.startup = started.seconds + max(0, first.seconds - run.median)
+    run.peak_mib = max(run.peak_mib, timed[-1].peak_mib)
+    reported = [each.reported for each in timed if each.reported is not None]
+    if len(reported) < len(timed):
+        return
+    seconds = statistics.median(reported)
+    if seconds > max(run.median, run.cpu) + _REPORTED_SLACK:
+        run.detail = f"its own time of {seconds:g} s is longer than its run, and is not used"
+    elif seconds == 0:
+        run.detail = "its own time is 0, and is not used; print more digits"
+    else:
+        run.reported = seconds
+
+
+def _set_verdict(run: Run, answers: list[Solved], best: Bounds) -> None:
+    """Judge a run by the worst of its answers."""
+    judged = [(judge(solved, best), solved) for solved in answers]
+    verdict, solved = min(
+        judged, key=lambda pair: (FROM_WORST.index(pair[0].status), -(pair[0].gap or 0))
+    )
+    run.status = verdict.status
+    run.optimal = verdict.status in OPTIMAL
+    run.gap = verdict.gap
+    run.lower, run.upper = Bounds.of(solved)
+    run.value = solved.value
+    run.detail = "; ".join(filter(None, [verdict.detail, run.detail, solved.remark]))

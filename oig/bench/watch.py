@@ -1,67 +1,105 @@
-"""A child process under limits of time and memory."""
+"""A worker, and all that it starts, under limits of time and memory."""
 
 import subprocess
 import time
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-if TYPE_CHECKING:
-    from psutil import Popen
+from oig.bench.events import Clock, read_events
+from oig.bench.processes import how_it_ended, kill_descendants, kill_group
 
-_STARTUP = 120  # seconds allowed, beyond the time limit, for loading and compiling
+if TYPE_CHECKING:
+    from psutil import Popen, Process
+
+_OFF_THE_CLOCK = 120  # seconds allowed, beyond the time limit, for loading or for validating
 _GRACE = 1  # second allowed, beyond the time limit, for reporting a run
-_POLL = 0.02  # seconds between looks at the child
-_LAST_WORDS = 200  # characters
+_POLL = 0.02  # seconds between looks at the worker
+_POLLS_A_CENSUS = 3  # finding its descendants reads the whole table of processes
 _MIB = 2**20  # bytes
 _MIB_A_GIB = 1024
 
 
+class Limits(NamedTuple):
+    seconds: float  # for each run
+    gib: float
+    counts_worker: bool  # whether its own memory counts, or only that of the program that it runs
+
+
 class Ending(NamedTuple):
-    """How a child ended."""
+    """How a worker ended."""
 
     killed_for: str | None  # `timeout` or `out of memory`
     peak_mib: int
-    last_words: str  # its last line of output, or else its exit status
+    last_words: str  # its last line of output, and its exit status
 
 
-def watch(command: list[str], log: Path, seconds: float, gib: float) -> Ending:
-    """Run a command, which has `seconds` from each time that it adds to `log`."""
+def watch(command: list[str], log: Path, limits: Limits) -> Ending:
+    """Run a worker, which says in `log` when its clock runs."""
     import psutil
 
     log.write_text("")
-    with log.with_suffix(".err").open("w+", errors="replace") as output:
-        child = psutil.Popen(command, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
+    printed = log.with_suffix(".err")
+    with printed.open("wb") as output:
+        # In a session of its own, Ctrl-C cannot end it before its children have been found.
+        worker = psutil.Popen(
+            command, stdin=subprocess.PIPE, stdout=output, stderr=output, start_new_session=True
+        )
+    with worker:
         try:
-            broken_limit, peak_mib = _follow(child, log, seconds, gib)
+            broken_limit, peak_mib = _follow(worker, log, limits)
         finally:
-            with suppress(psutil.Error):
-                for process in [*child.children(recursive=True), child]:
-                    process.kill()
-            exit_status = child.wait()
-        output.seek(0)
-        _, _, last_line = output.read().strip().rpartition("\n")
-    last_words = last_line[:_LAST_WORDS] if last_line else f"exit status {exit_status}"
-    return Ending(broken_limit, peak_mib, last_words)
+            if worker.poll() is None:
+                kill_descendants(worker.pid)
+                worker.kill()
+            kill_group(worker.pid)
+        status = worker.wait()
+    return Ending(broken_limit, peak_mib, how_it_ended(status, printed))
 
 
-def _follow(child: "Popen", log: Path, seconds: float, gib: float) -> tuple[str | None, int]:
-    """Wait until the child ends or breaks a limit. Returns that limit, if any, and its peak MiB."""
-    import psutil
-
-    logged = 0
+def _follow(worker: "Popen", log: Path, limits: Limits) -> tuple[str | None, int]:
+    """Wait until the worker ends or breaks a limit. Returns that limit, if any, and the peak."""
+    logged = -1
     peak_mib = 0
-    deadline = time.monotonic() + _STARTUP + seconds
-    while child.poll() is None:
-        time.sleep(_POLL)
+    polls = count()
+    while worker.poll() is None:
         size = log.stat().st_size
         if size > logged:
             logged = size
-            deadline = time.monotonic() + seconds + _GRACE
-        with suppress(psutil.Error):  # it may just have ended
-            peak_mib = max(peak_mib, child.memory_info().rss // _MIB)
-        if peak_mib > gib * _MIB_A_GIB:
+            is_running = read_events(log)[-1:] == [Clock(is_running=True)]
+            spare = _GRACE if is_running else _OFF_THE_CLOCK
+            deadline = time.monotonic() + limits.seconds + spare
+        if next(polls) % _POLLS_A_CENSUS == 0:
+            counted = _counted(worker, limits)
+        peak_mib = max(peak_mib, _resident_mib(counted))
+        if peak_mib > limits.gib * _MIB_A_GIB:
             return "out of memory", peak_mib
         if time.monotonic() > deadline:
             return "timeout", peak_mib
+        time.sleep(_POLL)
     return None, peak_mib
+
+
+def _counted(worker: "Popen", limits: Limits) -> list["Process"]:
+    """The processes whose memory counts."""
+    import psutil
+
+    counted = [worker] if limits.counts_worker else []
+    with suppress(psutil.Error):  # any of them may just have ended
+        for process in worker.children(recursive=True):
+            with suppress(psutil.Error):
+                # Until it has loaded its program, a child shows the worker's memory.
+                if limits.counts_worker or process.cmdline() != worker.args:
+                    counted.append(process)
+    return counted
+
+
+def _resident_mib(processes: list["Process"]) -> int:
+    import psutil
+
+    resident = 0
+    for process in processes:
+        with suppress(psutil.Error):
+            resident += process.memory_info().rss
+    return resident // _MIB

@@ -264,7 +264,7 @@ def _legend_beside(axes: "Axes") -> None:
 
 @door
 def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
-    """Median time against edges, with its spread, on logarithmic axes.
+    """Median wall time against edges, with its spread, on logarithmic axes.
 
     Parameters
     ----------
@@ -309,10 +309,11 @@ def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
 def _draw_family(axes: "Axes", found: Benchmark, family: str) -> dict[str, "Line2D"]:
     """One panel of times. Returns the line of each engine that has one."""
     timed = [run for run in found.runs if run.family == family and run.seconds]
+    timed = [run for run in timed if run.status != "wrong"]
     timed.sort(key=lambda run: run.edges)
     lines = {}
     for engine, colour, marker in zip(_engines(found), cycle(COLOURS), cycle(MARKERS)):
-        runs = [run for run in timed if run.engine == engine]
+        runs = [run for run in timed if run.label == engine]
         if runs:
             lines[engine] = _draw_times(axes, runs, colour, marker)
     if lines:  # a lone point would leave a logarithmic axis no width
@@ -337,14 +338,15 @@ def _draw_times(axes: "Axes", runs: list[Run], colour: str, marker: str) -> "Lin
 
 
 def _engines(found: Benchmark) -> list[str]:
-    return list(dict.fromkeys(run.engine for run in found.runs))
+    return list(dict.fromkeys(run.label for run in found.runs))
 
 
 @door
 def plot_profile(found: Benchmark, path: Source | None = None) -> Picture:
     """Dolan and Moré's profile: the share of instances solved within each factor of the fastest.
 
-    Only a run that finds an optimal orientation counts as solving.
+    A run solves an instance if it is optimal, or its decimal value agrees with the optimum. Its
+    time is the one that it reported, or else its wall time.
 
     Parameters
     ----------
@@ -401,8 +403,8 @@ def _ratios_to_fastest(found: Benchmark) -> dict[str, list[float]]:
     """For each engine, its time over the best one on each instance that it solves, sorted."""
     medians: dict[str, dict[str, float]] = {}  # by instance and engine
     for run in found.runs:
-        if run.median and run.gap == 0:
-            medians.setdefault(run.instance, {})[run.engine] = run.median
+        if run.solve_time and (run.optimal or run.status == "agrees"):
+            medians.setdefault(run.instance, {})[run.label] = run.solve_time
 
     ratios: dict[str, list[float]] = {engine: [] for engine in _engines(found)}
     for by_engine in medians.values():
