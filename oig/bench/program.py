@@ -85,7 +85,7 @@ class Program:
     prints_answer: bool  # whether its standard output is the answer
 
     @staticmethod
-    def of(engine: str) -> "Program":
+    def of(engine: str) -> Program:
         """The program in `[LABEL=]run:COMMAND`. Raises `InputError` if it could not be run."""
         prefix = re.match(_PREFIX, engine)
         assert prefix is not None

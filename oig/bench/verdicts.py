@@ -29,12 +29,12 @@ class Bounds(NamedTuple):
     upper: Fraction | None
 
     @staticmethod
-    def of(solved: Solved) -> "Bounds":
+    def of(solved: Solved) -> Bounds:
         lower, upper = solved.lower, solved.upper
         return Bounds(*(None if text is None else Fraction(text) for text in (lower, upper)))
 
     @staticmethod
-    def best_of(answers: Iterable[Solved]) -> "Bounds":
+    def best_of(answers: Iterable[Solved]) -> Bounds:
         each = [Bounds.of(solved) for solved in answers]
         return Bounds(
             max((lower for lower, _ in each if lower is not None), default=None),

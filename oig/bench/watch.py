@@ -58,7 +58,7 @@ def watch(command: list[str], log: Path, limits: Limits) -> Ending:
     return Ending(broken_limit, peak_mib, how_it_ended(status, printed))
 
 
-def _follow(worker: "Popen", log: Path, limits: Limits) -> tuple[str | None, int]:
+def _follow(worker: Popen, log: Path, limits: Limits) -> tuple[str | None, int]:
     """Wait until the worker ends or breaks a limit. Returns that limit, if any, and the peak."""
     logged = -1
     peak_mib = 0
@@ -81,7 +81,7 @@ def _follow(worker: "Popen", log: Path, limits: Limits) -> tuple[str | None, int
     return None, peak_mib
 
 
-def _counted(worker: "Popen", limits: Limits) -> list["Process"]:
+def _counted(worker: Popen, limits: Limits) -> list[Process]:
     """The processes whose memory counts."""
     import psutil
 
@@ -95,7 +95,7 @@ def _counted(worker: "Popen", limits: Limits) -> list["Process"]:
     return counted
 
 
-def _resident_mib(processes: list["Process"]) -> int:
+def _resident_mib(processes: list[Process]) -> int:
     import psutil
 
     resident = 0

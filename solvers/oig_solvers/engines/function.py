@@ -131,7 +131,7 @@ def _chance(text: str) -> Fraction:
     """A float is the decimal that it prints as."""
     try:
         chance = Fraction(text)
-    except (ValueError, ZeroDivisionError):
+    except ValueError, ZeroDivisionError:
         chance = None
     if chance is None or not 0 <= chance <= 1:
         raise InvalidEvidence(f"a chance is a number from 0 to 1, not {text}")
