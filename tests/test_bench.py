@@ -145,13 +145,20 @@ def test_a_program_gets_the_graph_in_its_format(tmp_path, layout):
         assert sorted(tuple(sorted(v - first for v in edge.members)) for edge in edges) == KITE
 
 
+def test_the_default_format_is_a_bare_edge_list(tmp_path):
+    program = Program.of("run:cp {graph} {answer}")
+    program.write_graph(kite(), tmp_path)
+    program.run(tmp_path)
+    assert program.answer(tmp_path).read_text() == "".join(f"{u} {v}\n" for u, v in KITE)
+
+
 @pytest.mark.parametrize(
     ("engine", "cause"),
     [
         ("run:./absent {graph}", "no program ./absent"),
         ("run:", "needs a program"),
         ("run:cat 'open", "no closing quotation"),
-        ("run:cat {graph.pdf}", "choose from sized0"),
+        ("run:cat {graph.pdf}", "choose from pairs0"),
         ("run:cat {graph} {graph.mtx}", "one graph file"),
         ("run:cat {graph} > {answer}", "no shell"),
         ("run:cat {graph} | sort", "no shell"),

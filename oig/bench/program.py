@@ -22,7 +22,7 @@ from oig_solvers.support.errors import InputError, unknown
 _PREFIX = r"(?:(?P<label>[^=,:]+)=)?run:"
 _PLACEHOLDER = re.compile(r"\{(?:graph(?:\.(?P<layout>[^{}]*))?|(?P<answer>answer))\}")
 _SHELL_OPERATOR = re.compile(r"\|\|?|&&?|;|[<>]\{.*|[12&]?>>?(&[12])?|<")
-_DEFAULT_LAYOUT = "sized0"
+_DEFAULT_LAYOUT = "pairs0"
 
 
 class Layout(NamedTuple):
@@ -38,15 +38,16 @@ def _pairs(first: int, is_sized: bool, graph: Hypergraph, path: Path) -> None:
     if is_sized:
         write_runs(path, f"{graph.vertices} {graph.edges}", ends, graph.option_starts)
         return
+    columns = ends.reshape(-1, 2).T.tolist()
     with writing(path) as file:
-        file.writelines(map("{} {}\n".format, ends[0::2].tolist(), ends[1::2].tolist()))
+        file.writelines(map("{} {}\n".format, *columns, strict=True))
 
 
 LAYOUTS = {
-    "sized0": Layout(".txt", 0, partial(_pairs, 0, True)),
-    "sized1": Layout(".txt", 1, partial(_pairs, 1, True)),
     "pairs0": Layout(".txt", 0, partial(_pairs, 0, False)),
     "pairs1": Layout(".txt", 1, partial(_pairs, 1, False)),
+    "sized0": Layout(".txt", 0, partial(_pairs, 0, True)),
+    "sized1": Layout(".txt", 1, partial(_pairs, 1, True)),
     "edges": Layout(".edges", 1),
     "metis": Layout(".graph", 1),
     "graph": Layout(".graph", 1),

@@ -52,7 +52,7 @@ _GAP_DIGITS = 2
     epilog=f"INSTANCE is a suite ({', '.join(SUITES)}; by default classes), one of its families "
     f"({', '.join(GENERATORS)}), a graph file, a folder of those, realizable:CLASS or "
     "agnostic:CLASS.\n\n"
-    "A program gets {graph} as the line `n m` and an edge a line, with vertices from 0; or "
+    "A program gets {graph} as a line `u v` for each edge, with vertices from 0; or "
     f"{{graph.FORMAT}} as one of {', '.join(LAYOUTS)}; or with `< {{graph}}` on standard input. "
     "It writes to {answer}, or else prints, any of these lines: `TAIL HEAD [CHANCE]` for each "
     "edge, `subset V V …`, `value X`, `seconds T`.",

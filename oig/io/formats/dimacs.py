@@ -62,7 +62,7 @@ def write_graph(graph: Hypergraph, path: Source) -> None:
     pairs = graph.members.reshape(-1, 2) + 1
     with writing(path) as file:
         file.write(f"p edge {graph.vertices} {graph.edges}\n")
-        file.writelines(map("e {} {}\n".format, *pairs.T.tolist()))
+        file.writelines(map("e {} {}\n".format, *pairs.T.tolist(), strict=True))
 
 
 FORMAT = Format(
