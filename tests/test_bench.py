@@ -11,13 +11,15 @@ from fractions import Fraction
 from pathlib import Path
 
 import networkx as nx
+import numba
 import numpy as np
 import psutil
 import pytest
 
 import oig
 from oig.bench.answers import read_answer_file
-from oig.bench.events import Solved
+from oig.bench.compiling import off_the_clock
+from oig.bench.events import Clock, Solved, read_events
 from oig.bench.instances import Collector, build
 from oig.bench.program import LAYOUTS, Program
 from oig.bench.suites import GENERATORS
@@ -266,6 +268,17 @@ def test_a_functions_other_answers(monkeypatch):
     ]:
         with pytest.raises(oig.InvalidEvidence, match=cause):
             solved(answer)
+
+
+def test_compiling_pauses_the_time_limit(tmp_path):
+    log = tmp_path / "log"
+    double = numba.njit(lambda x: 2 * x)
+    with off_the_clock(log):
+        double(1)
+        pauses = read_events(log)
+        double(2)
+    assert pauses[-2:] == [Clock(is_running=False), Clock(is_running=True)]
+    assert read_events(log) == pauses
 
 
 def has_ended(pid_file):

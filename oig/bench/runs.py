@@ -68,7 +68,7 @@ class Run:
     median : float or None
         Of `seconds`.
     seconds : list of float
-        The wall time of each timed run. That of our own engines includes certification.
+        The wall time of each timed run. For ours: from the edge array to the certified answer.
     cpu : float or None
         The median processor time, of all threads and child processes.
     reported : float or None

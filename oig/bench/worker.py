@@ -21,6 +21,7 @@ from oig.bench.verdicts import printed_number
 from oig.classes.families import load
 from oig.graphs.oneinclusion import OneInclusionGraph, agnostic_graph
 from oig.graphs.orient import Graph, engine_named
+from oig.graphs.plain import PlainGraph
 from oig_solvers.engines import function
 from oig_solvers.engines.registry import GRIDS, lookup, solve
 from oig_solvers.model.answer import Answer
@@ -112,7 +113,7 @@ def _prepare_engine(reference: str, source: str, objective: Objective) -> TimedR
     if is_built_in:  # a user's engine may not expect any other input
         solve(_small(problem), options)
     if engine not in function.FUNCTIONS:
-        return partial(_run_ours, problem, options)
+        return partial(_run_ours, _maker(problem), options)
     lookup(engine).require(problem)
     assert isinstance(problem, Hypergraph)
     return partial(_run_function, engine, problem, objective)
@@ -126,11 +127,21 @@ def _problem(graph: Graph, engine: str) -> Problem:
     return graph.problem
 
 
-def _run_ours(problem: Problem, options: Options, clock: _Stopwatch) -> Solved:
-    """Our own engines are timed with their certification."""
-    fresh = replace(problem)  # without what an earlier run has cached
-    with clock.running():
-        solution = solve(fresh, options)
+def _maker(problem: Problem) -> Callable[[], Problem]:
+    """What makes the problem anew, so that no run gains from what an earlier one has cached."""
+    if GRAPHS.includes(problem):
+        assert isinstance(problem, Hypergraph)
+        edges = problem.members.reshape(-1, 2).astype(np.int64)
+        return lambda: PlainGraph.of(edges).problem
+    return partial(replace, problem)
+
+
+def _run_ours(make: Callable[[], Problem], options: Options, clock: _Stopwatch) -> Solved:
+    """Our own engines are timed as `orient` runs: from an array of edges to a certified answer."""
+    from oig.bench.compiling import off_the_clock  # late, as it imports numba
+
+    with off_the_clock(clock.log), clock.running():
+        solution = solve(make(), options)
     is_claimed = solution.status == "claimed"
     lower = None if is_claimed else str(solution.lower)
     upper = str(solution.upper)
