@@ -400,7 +400,7 @@ def test_heiorient_agrees_with_a_flow(engine):
 def test_heiorient_without_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "chszlablib", None)
     assert "heiorient" in registry.names()
-    with pytest.raises(oig.InputError, match=r"\[bench\]"):
+    with pytest.raises(oig.InputError, match=r"\[bench\].*no build for 3\.15"):
         oig.benchmark("grid", "heiorient-dfs")
     with pytest.raises(oig.InputError, match=r"\[bench\]"):
         oig.orient(KITE, engine="heiorient")

@@ -102,11 +102,11 @@ def refuse_given(reason: str, **keywords: object) -> None:
             raise inapplicable(keyword, reason)
 
 
-def extra(module: str, name: str) -> ModuleType:
-    """Import a dependency of the extra `name`, or say how to install it."""
+def extra(module: str, name: str, caveat: str = "") -> ModuleType:
+    """Import a dependency of the extra `name`, or say how to install it, and with what caveat."""
     try:
         return importlib.import_module(module)
     except ImportError:
         package = module.partition(".")[0]
         cure = f'run pip install ".[{name}]" in the oig folder'
-        raise InputError(f"this needs {package}: {cure}") from None
+        raise InputError(f"this needs {package}: {cure}{caveat}") from None

@@ -17,7 +17,7 @@ _MAX_INDEX = 2**31 - 1  # it counts in int32
 
 def library() -> ModuleType:
     """The package. Raises `InputError` without the extra."""
-    return extra("chszlablib", "bench")
+    return extra("chszlablib", "bench", ", with Python 3.14, as it has no build for 3.15 yet")
 
 
 def orient_by(algorithm: str, vertices: int, edges: Integers) -> dict[str, object]:
