@@ -1,23 +1,29 @@
-"""Other solvers, used as an expert would. Each function prepares, and returns the call to time."""
+"""Other solvers, used as an expert would. Most functions prepare, and return the call to time."""
+
+import tempfile
+from pathlib import Path
 
 import numpy as np
 from ortools.graph.python.max_flow import SimpleMaxFlow
 from scipy import sparse
 from scipy.sparse.csgraph import maximum_flow
 
+import oig
 from oig_solvers.engines.lp import glop
+from oig_solvers.engines.outside.heiorient import ENGINES as HEIORIENT
 from oig_solvers.engines.push.paths import _greedy
 from oig_solvers.support.deadline import NEVER
 
 
-def heiorient(edges, algorithm):
-    """HeiOrient (ESA 2024), from its authors' wheel, on a graph that is already built."""
-    import chszlablib
-
-    n = edges.max() + 1
-    both = sparse.csr_array((np.ones(edges.size), (edges.ravel(), edges[:, ::-1].ravel())), (n, n))
-    graph = chszlablib.Graph.from_csr(both.indptr, both.indices)
-    return lambda: chszlablib.Orientation.orient_edges(graph, algorithm=algorithm).max_out_degree
+def heiorient(edges, patience):
+    """HeiOrient's faster algorithm, by its own clock: seconds and value. If too slow, no value."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "graph.npy"
+        np.save(path, edges)
+        runs = oig.benchmark(path, HEIORIENT, time_limit=patience).runs
+    assert all(run.upper is not None or run.status == "timeout" for run in runs), runs
+    finished = [(run.solve_time, run.upper) for run in runs if run.upper is not None]
+    return min(finished, default=(patience, None))
 
 
 def _network(edges, budget):

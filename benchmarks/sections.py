@@ -99,15 +99,14 @@ def integral():
     for name in (name for names in GROUPS.values() for name in names):
         edges = _edges(name)
         ours, value = timed(lambda edges=edges: _certified(oig.orient(edges)), 9)
-        runs = [at_most(PATIENCE, peers.heiorient(edges, method)) for method in ("combined", "dfs")]
+        best = peers.heiorient(edges, PATIENCE)
         budget = np.full(edges.max() + 1, int(value))
         flows = [
             at_most(PATIENCE, flow(edges, budget))
             for flow in (peers.ortools_flow, peers.scipy_flow)
         ]
-        assert all(found in (value, None) for _, found in runs)
+        assert best[1] in (value, None)
         assert all(met in (True, None) for _, met in flows)
-        best = min(runs, key=lambda run: run[0])
         ratios[name] = best[0] / ours
         cells = [">" * (found is None) + duration(seconds) for seconds, found in (best, *flows)]
         yield row(
