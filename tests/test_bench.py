@@ -8,6 +8,7 @@ import sys
 import time
 from collections import Counter
 from fractions import Fraction
+from itertools import combinations
 from pathlib import Path
 
 import networkx as nx
@@ -355,6 +356,16 @@ def test_the_exported_graph_is_the_timed_one(run, tmp_path, family):
     timed = build(instance.source).hypergraph.members.reshape(-1, 2)
     assert np.array_equal(np.load("g.npy"), timed)
     assert not np.array_equal(oig.generate_graph(family, 300, 8).hypergraph.members, timed.ravel())
+
+
+def test_triangles_are_hyperedges(tmp_path):
+    (instance,) = Collector([200], 7, tmp_path).collect(["triangles"])
+    timed, exported = build(instance.source), oig.generate_graph("triangles", 200, 7)
+    rows = [np.sort(graph.hypergraph.members.reshape(-1, 3)) for graph in (timed, exported)]
+    assert np.array_equal(*rows)
+    assert set(timed.hypergraph.sizes) == set(exported.hypergraph.sizes) == {3}
+    sides = nx.Graph([side for row in rows[0].tolist() for side in combinations(row, 2)])
+    assert len(sides) - sides.number_of_edges() + instance.edges == 1  # Euler's formula
 
 
 def test_a_family_needs_a_size_and_a_class_has_none(run):

@@ -12,10 +12,11 @@ from oig.bench.suites import GENERATORS, SUITES
 from oig.classes.families import load
 from oig.graphs.oneinclusion import agnostic_graph, realizable_graph
 from oig.graphs.orient import Graph
-from oig.graphs.plain import PlainGraph
+from oig.graphs.plain import PlainGraph, graph_from
 from oig.graphs.reading import read_graph
 from oig.io.format import File
-from oig.io.registry import format_of, known_formats
+from oig.io.records import GraphRecord
+from oig.io.registry import format_of, known_formats, write_graph_file
 from oig.io.text import Source
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError, unknown
@@ -78,7 +79,15 @@ def generate_graph(family: str, edges: int, seed: int = 0) -> Graph:
         raise unknown("generated family", family, GENERATORS)
     _require_size(edges)
     made = _generated(family, edges, seed)
-    return build(made) if isinstance(made, str) else PlainGraph.of(made)
+    return build(made) if isinstance(made, str) else _from_rows(made)
+
+
+def _from_rows(edges: Integers) -> PlainGraph:
+    count, members = edges.shape
+    if members == 2:
+        return PlainGraph.of(edges)
+    vertices = range(int(edges.max()) + 1)
+    return graph_from(GraphRecord(edges.ravel(), vertices, sizes=np.full(count, members)))
 
 
 def _require_size(size: int) -> None:
@@ -123,8 +132,9 @@ class Collector:
         made = _generated(family, size, self.seed)
         if isinstance(made, str):
             return Instance(family, made.removeprefix("realizable:"), build(made).edges, made)
-        path = self.scratch / f"{family}{size}.npy"
-        np.save(path, made)
+        suffix = ".npy" if made.shape[1] == 2 else ".hgr"
+        path = self.scratch / f"{family}{size}{suffix}"
+        write_graph_file(_from_rows(made).problem, path)
         return Instance(family, f"{family}:{size}", len(made), source=str(path))
 
     def _in_folder(self, folder: Path, is_alone: bool) -> list[Instance]:

@@ -9,7 +9,7 @@ import numpy as np
 from oig_solvers.support.arrays import Integers
 
 Generator = Callable[[int, np.random.Generator], Integers | str]
-"""It returns an (m, 2) array of edges, or `realizable:CLASS` or `agnostic:CLASS`."""
+"""It returns an array with a row for each edge, or `realizable:CLASS` or `agnostic:CLASS`."""
 
 _VERTEX_BITS = 32
 _MOST_REWIRED = 100  # edges of a torus, and at most a tenth of them
@@ -96,11 +96,21 @@ def _geometric(size: int, rng: np.random.Generator) -> Integers:
     return edges
 
 
-def _delaunay(size: int, rng: np.random.Generator) -> Integers:
-    """The triangulation of random points, which has three edges for each."""
+def _triangulation(points: int, rng: np.random.Generator) -> Integers:
+    """Delaunay's triangles on random points. For each point there are two, and three sides."""
     from scipy.spatial import Delaunay
 
-    triangles = Delaunay(rng.random((size // 3 + 3, 2))).simplices
+    triangles: Integers = Delaunay(rng.random((points, 2))).simplices
+    return triangles
+
+
+def _triangles(size: int, rng: np.random.Generator) -> Integers:
+    """Hyperedges of three members."""
+    return _triangulation(size // 2 + 3, rng)
+
+
+def _delaunay(size: int, rng: np.random.Generator) -> Integers:
+    triangles = _triangulation(size // 3 + 3, rng)
     sides = triangles[:, [[0, 1], [1, 2], [0, 2]]]
     return _simple(sides.reshape(-1, 2))
 
@@ -227,6 +237,7 @@ SUITES: dict[str, dict[str, Generator]] = {
         "tree": _tree,
         "two-tree": _two_tree,
         "cubic-grid": _cubic_grid,
+        "triangles": _triangles,
     },
     "agnostic": {"agnostic-intervals": _agnostic_intervals},
 }
