@@ -127,7 +127,7 @@ def _row(run: Run) -> Row:
     job = (run.instance, about(run.edges), run.label)
     if run.median is None:
         return (*job, f"{run.status}: {run.detail}" if run.detail else run.status)
-    gap = _NONE if run.gap is None else _short(run.gap, _GAP_DIGITS)
+    gap = _NONE if run.gap is None else _gap(run.gap)
     spread = (max(run.seconds) - min(run.seconds)) / 2 / run.median
     times = (_ms(run.median), f"{spread:.0%}", _ms(run.cpu), _ms(run.reported))
     return (*job, run.status, _value(run), gap, *times, _times(run.speedup), run.peak_mib or _NONE)
@@ -141,12 +141,16 @@ def _value(run: Run) -> str:
     bound = run.lower if is_by_subset else run.upper
     assert bound is not None
     sign = "≥" if is_by_subset and not run.optimal else ""
-    return sign + _short(bound, _VALUE_DIGITS)
+    return sign + _short(bound)
 
 
-def _short(value: Fraction, digits: int) -> str:
+def _gap(gap: Fraction) -> str:
+    return str(gap) if gap.is_integer() else f"≈{rounded(gap, _GAP_DIGITS)}"
+
+
+def _short(value: Fraction) -> str:
     text = str(value)
-    return text if len(text) <= _WIDEST_FRACTION else f"≈{rounded(value, digits)}"
+    return text if len(text) <= _WIDEST_FRACTION else f"≈{rounded(value, _VALUE_DIGITS)}"
 
 
 def _summary_row(summary: Summary) -> Row:

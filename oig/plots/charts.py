@@ -10,6 +10,7 @@ import numpy as np
 
 from oig.arguments import door
 from oig.bench.runs import Benchmark, Run
+from oig.bench.suites import GENERATORS
 from oig.classes.task import Task
 from oig.graphs.rates import ALL, Rate, Rates, RateSearch
 from oig.io.text import Source
@@ -264,13 +265,16 @@ def _legend_beside(axes: Axes) -> None:
 
 @door
 def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
-    """Median wall time against edges, with its spread, on logarithmic axes.
+    """Median time against edges, on logarithmic axes.
+
+    The time is the one that an engine reported, or else its wall time, which gets a bar for its
+    spread.
 
     Parameters
     ----------
     found : Benchmark
-        From `benchmark`. Each family gets a panel, and each engine a line. Runs that failed are
-        left out.
+        From `benchmark`. Each family gets a panel, and each engine a line. A folder's graphs are
+        not joined. Runs that failed or are wrong are left out.
     path : str or path, optional
         Where to save it: .svg, .png or .pdf.
 
@@ -328,11 +332,14 @@ def _draw_family(axes: Axes, found: Benchmark, family: str) -> dict[str, Line2D]
 def _draw_times(axes: Axes, runs: list[Run], colour: str, marker: str) -> Line2D:
     """A line through the medians, and a bar from the least time to the most."""
     edges = [run.edges for run in runs]
-    milliseconds = [1000 * np.array(run.seconds) for run in runs]
+    seconds = [run.seconds if run.reported is None else [run.reported] for run in runs]
+    milliseconds = [1000 * np.array(times) for times in seconds]
     medians = [np.median(times) for times in milliseconds]
     least = [times.min() for times in milliseconds]
     most = [times.max() for times in milliseconds]
     (line,) = axes.plot(edges, medians, marker=marker, markersize=_MARKER_SIZE, color=colour)
+    if runs[0].family not in GENERATORS:  # unrelated graphs have no trend to follow
+        line.set_linestyle("none")
     axes.vlines(edges, least, most, color=colour)
     return line
 
