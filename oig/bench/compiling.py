@@ -12,7 +12,7 @@ from numba.core import event
 from oig.bench.events import Clock, report
 
 
-class _Pauses(event.Listener):
+class _Pauses(event.Listener):  # type: ignore[misc]
     """Stops the clock in a worker's log for as long as the compiler is at work."""
 
     def __init__(self, log: Path) -> None:

@@ -23,7 +23,7 @@ from oig.graphs.oneinclusion import OneInclusionGraph, agnostic_graph
 from oig.graphs.orient import Graph, engine_named
 from oig.graphs.plain import PlainGraph
 from oig_solvers.engines import function
-from oig_solvers.engines.registry import GRIDS, lookup, solve
+from oig_solvers.engines.registry import GRAPHS, GRIDS, lookup, solve
 from oig_solvers.model.answer import Answer
 from oig_solvers.model.cube import Cube
 from oig_solvers.model.grid import Grid
