@@ -320,9 +320,10 @@ def _draw_family(axes: Axes, found: Benchmark, family: str) -> dict[str, Line2D]
         runs = [run for run in timed if run.label == engine]
         if runs:
             lines[engine] = _draw_times(axes, runs, colour, marker)
-    if lines:  # a lone point would leave a logarithmic axis no width
+    if lines:  # an axis of less than a decade might have no number on it
         low, high = axes.dataLim.get_points()
-        axes.update_datalim([low / _ROOM_AROUND_TIMES, high * _ROOM_AROUND_TIMES])
+        room = np.maximum(_ROOM_AROUND_TIMES, np.sqrt(10 * low / high))
+        axes.update_datalim([low / room, high * room])
         axes.autoscale_view()
     axes.set(title=family, xlabel="edges", ylabel="milliseconds")
     logarithmic(axes.xaxis, axes.yaxis)
