@@ -108,7 +108,7 @@ def test_programs_are_rows(run):
     engines = [
         f"maxflow,mine=run:{PYTHON} solver.py 'a,b c' --to={{answer}} < {{graph.mtx}}",
         "run:echo subset 0 1 2 3",
-        "run:echo value 3",
+        "run:echo value 3/2",
         "run:sh -c 'echo it broke >&2; kill -SEGV $$'",
     ]
     options = [word for engine in engines for word in ("--engine", engine)]
@@ -128,7 +128,7 @@ def test_programs_are_rows(run):
     assert mine["cpu"] > 0
     assert crash["detail"] == "it broke (Segmentation fault)"
     assert [each["compared"] for each in found["summaries"]] == [1, 1, 1, 0, 0]
-    assert "it says 3, but the optimum is 2" in printed
+    assert "it says 3/2, but the optimum is 2; for the density, give --fractional" in printed
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -27,7 +27,7 @@ from oig.version import __version__
 from oig_solvers.engines.outside import heiorient
 from oig_solvers.engines.registry import lookup
 from oig_solvers.model.options import AUTO
-from oig_solvers.support.errors import InputError
+from oig_solvers.support.errors import InputError, option
 from oig_solvers.support.progress import track
 
 _FRACTIONAL_ENGINES = ("push", "maxflow")  # by default
@@ -366,7 +366,7 @@ def _compare(instance: Instance, engines: dict[str, str], settings: Settings) ->
     best = Bounds.best_of(solved for each in answers for solved in each)
     for run, solved in zip(runs, answers, strict=True):
         if solved:
-            _set_verdict(run, solved, best)
+            _set_verdict(run, solved, best, settings.fractional)
     baseline = runs[0]
     for run in runs:
         run.optimum = best.upper if best.meet else None
@@ -429,7 +429,7 @@ def _set_costs(run: Run, started: Started, solved: list[Solved]) -> None:
         run.reported = seconds
 
 
-def _set_verdict(run: Run, answers: list[Solved], best: Bounds) -> None:
+def _set_verdict(run: Run, answers: list[Solved], best: Bounds, fractional: bool) -> None:
     """Judge a run by the worst of its answers."""
     judged = [(judge(solved, best), solved) for solved in answers]
     verdict, solved = min(
@@ -440,4 +440,7 @@ def _set_verdict(run: Run, answers: list[Solved], best: Bounds) -> None:
     run.gap = verdict.gap
     run.lower, run.upper = Bounds.of(solved)
     run.value = solved.value
-    run.detail = "; ".join(filter(None, [verdict.detail, run.detail, solved.remark]))
+    hint = ""
+    if run.status == "wrong" and not fractional and not Fraction(run.value or 0).is_integer():
+        hint = f"for the density, give {option('fractional', True)}"
+    run.detail = "; ".join(filter(None, [verdict.detail, hint, run.detail, solved.remark]))

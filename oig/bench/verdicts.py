@@ -62,7 +62,7 @@ def judge(solved: Solved, best: Bounds) -> Verdict:
     points = [Bounds(bound, bound) for bound in attained if bound is not None]
     if value is not None and not any(_stands_for(value, point) for point in points):
         if not _stands_for(value, best):
-            return Verdict("wrong", gap, f"it says {value}, but the optimum is {_spelt(best)}")
+            return Verdict("wrong", None, f"it says {value}, but the optimum is {_spelt(best)}")
         if own == (None, None):
             return _judge_value(value, best)
     if own.meet:

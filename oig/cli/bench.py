@@ -20,7 +20,7 @@ _COSTS = ("wall", "±", "cpu", "own", "speed-up", "MiB")
 _NONE = "-"
 _WIDEST_FRACTION = 15  # characters
 _VALUE_DIGITS = 9
-_GAP_DIGITS = 2
+_GAP_DIGITS = 3
 
 
 @command(
