@@ -10,6 +10,7 @@ import numpy as np
 
 from oig.arguments import door
 from oig.bench.runs import Benchmark, Run
+from oig.bench.suites import GENERATORS
 from oig.classes.task import Task
 from oig.graphs.rates import ALL, Rate, Rates, RateSearch
 from oig.io.text import Source
@@ -264,13 +265,16 @@ def _legend_beside(axes: Axes) -> None:
 
 @door
 def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
-    """Median time against edges, with its spread, on logarithmic axes.
+    """Median time against edges, on logarithmic axes.
+
+    The time is the one that an engine reported, or else its wall time, which gets a bar for its
+    spread.
 
     Parameters
     ----------
     found : Benchmark
-        From `benchmark`. Each family gets a panel, and each engine a line. Runs that failed are
-        left out.
+        From `benchmark`. Each family gets a panel, and each engine a line. A folder's graphs are
+        not joined. Runs that failed or are wrong are left out.
     path : str or path, optional
         Where to save it: .svg, .png or .pdf.
 
@@ -309,15 +313,17 @@ def plot_scaling(found: Benchmark, path: Source | None = None) -> Picture:
 def _draw_family(axes: Axes, found: Benchmark, family: str) -> dict[str, Line2D]:
     """One panel of times. Returns the line of each engine that has one."""
     timed = [run for run in found.runs if run.family == family and run.seconds]
+    timed = [run for run in timed if run.status != "wrong"]
     timed.sort(key=lambda run: run.edges)
     lines = {}
     for engine, colour, marker in zip(_engines(found), cycle(COLOURS), cycle(MARKERS)):
-        runs = [run for run in timed if run.engine == engine]
+        runs = [run for run in timed if run.label == engine]
         if runs:
             lines[engine] = _draw_times(axes, runs, colour, marker)
-    if lines:  # a lone point would leave a logarithmic axis no width
+    if lines:  # an axis of less than a decade might have no number on it
         low, high = axes.dataLim.get_points()
-        axes.update_datalim([low / _ROOM_AROUND_TIMES, high * _ROOM_AROUND_TIMES])
+        room = np.maximum(_ROOM_AROUND_TIMES, np.sqrt(10 * low / high))
+        axes.update_datalim([low / room, high * room])
         axes.autoscale_view()
     axes.set(title=family, xlabel="edges", ylabel="milliseconds")
     logarithmic(axes.xaxis, axes.yaxis)
@@ -327,24 +333,28 @@ def _draw_family(axes: Axes, found: Benchmark, family: str) -> dict[str, Line2D]
 def _draw_times(axes: Axes, runs: list[Run], colour: str, marker: str) -> Line2D:
     """A line through the medians, and a bar from the least time to the most."""
     edges = [run.edges for run in runs]
-    milliseconds = [1000 * np.array(run.seconds) for run in runs]
+    seconds = [run.seconds if run.reported is None else [run.reported] for run in runs]
+    milliseconds = [1000 * np.array(times) for times in seconds]
     medians = [np.median(times) for times in milliseconds]
     least = [times.min() for times in milliseconds]
     most = [times.max() for times in milliseconds]
     (line,) = axes.plot(edges, medians, marker=marker, markersize=_MARKER_SIZE, color=colour)
+    if runs[0].family not in GENERATORS:  # unrelated graphs have no trend to follow
+        line.set_linestyle("none")
     axes.vlines(edges, least, most, color=colour)
     return line
 
 
 def _engines(found: Benchmark) -> list[str]:
-    return list(dict.fromkeys(run.engine for run in found.runs))
+    return list(dict.fromkeys(run.label for run in found.runs))
 
 
 @door
 def plot_profile(found: Benchmark, path: Source | None = None) -> Picture:
     """Dolan and Moré's profile: the share of instances solved within each factor of the fastest.
 
-    Only a run that finds an optimal orientation counts as solving.
+    A run solves an instance if it is optimal, or its decimal value agrees with the optimum. Its
+    time is the one that it reported, or else its wall time.
 
     Parameters
     ----------
@@ -401,8 +411,8 @@ def _ratios_to_fastest(found: Benchmark) -> dict[str, list[float]]:
     """For each engine, its time over the best one on each instance that it solves, sorted."""
     medians: dict[str, dict[str, float]] = {}  # by instance and engine
     for run in found.runs:
-        if run.median and run.gap == 0:
-            medians.setdefault(run.instance, {})[run.engine] = run.median
+        if run.solve_time and (run.optimal or run.status == "agrees"):
+            medians.setdefault(run.instance, {})[run.label] = run.solve_time
 
     ratios: dict[str, list[float]] = {engine: [] for engine in _engines(found)}
     for by_engine in medians.values():
