@@ -40,7 +40,11 @@ _NOT_WITH_VALIDATE = ("engine", "time_limit", "output", "levels", "certificate")
     MERGE_SIMILAR,
     click.option("--weighted", is_flag=True, help="Use the edges' weights, for the density alone."),
     click.option("--weight", metavar="NAME", help="Likewise, from this column or attribute."),
-    click.option("--repeats", type=click.Choice(["sum", "max"]), help="The weight of an edge that is listed again."),
+    click.option(
+        "--repeats",
+        type=click.Choice(["sum", "max"]),
+        help="The weight of an edge that is listed again.",
+    ),
     click.option(
         "-o", "--output", type=OUTPUT, help="Write the orientation: .csv, .edges or .json."
     ),
@@ -90,7 +94,15 @@ def orient_command(
         raise InputError("only one of the graph and the orientation can be standard input")
     if output:
         suffix_of(output, ORIENTATION_SUFFIXES)
-    graph = read_graph(source, header, format=format, ends=ends, merge_similar=merge_similar, weight=weighted if weight is None else weight, repeats=repeats)
+    graph = read_graph(
+        source,
+        header,
+        format=format,
+        ends=ends,
+        merge_similar=merge_similar,
+        weight=weighted if weight is None else weight,
+        repeats=repeats,
+    )
     if validate is not None:
         return _validated(graph, validate, fractional, reverse, shift)
     if certificate:

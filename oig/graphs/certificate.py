@@ -16,7 +16,6 @@ from oig.graphs.levels import Decomposition
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import Graph, as_graph
 from oig.graphs.plain import PlainGraph
-from oig.graphs.writing import stored_graph
 from oig.io.output import write_json
 from oig.io.text import Source
 from oig.labels import STAR
@@ -61,7 +60,12 @@ def require_listable(graph: Graph) -> None:
 
 
 @door
-def write_certificate(path: Source, graph: object, *solutions: Solution | Decomposition, weight: str | int | bool | None = None) -> None:
+def write_certificate(
+    path: Source,
+    graph: object,
+    *solutions: Solution | Decomposition,
+    weight: str | int | bool | None = None,
+) -> None:
     """Store a graph and its solutions, with their evidence.
 
     A one-inclusion graph is stored as its class and its sample, and any other as its edges.
@@ -150,6 +154,16 @@ def _of_graph(
         _require_same(problem, levels.problem)
         document["levels"] = _levels(levels, levels.layers.shares)
     return document
+
+
+def stored_graph(problem: Hypergraph) -> Part:
+    """The keys with which a stored file gives its vertices and its weights."""
+    weights = problem.edge_weights
+    return {
+        "vertices": list(problem.names or range(problem.vertices)),
+        "weights": None if weights is None else weights.tolist(),
+        "unit": str(problem.unit),
+    }
 
 
 def _require_same(problem: Hypergraph, solved: Listed) -> None:

@@ -7,7 +7,6 @@ from functools import cache, partial
 import numpy as np
 
 from oig.arguments import door
-from oig.checker import exact_and_quick
 from oig.graphs.forms import is_on_multisets
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph
@@ -111,23 +110,12 @@ def write_orientation(solution: Solution, path: Source) -> None:
         heading = MEMBER_COLUMNS
         rows = _members(oriented)
     record = OrientationRecord(heading, rows, partial(_facts, solution, oriented.problem))
-    with exact_and_quick():  # a chance may have more digits than Python writes by default
-        write_orientation_file(record, path)
+    write_orientation_file(record, path)
 
 
 def arcs(solution: Solution) -> Iterator[Sequence[object]]:
     """A graph's edges as (tail, head); if fractional, with the chance of that direction."""
     return _arcs(_oriented(solution), solution.fractional)
-
-
-def stored_graph(problem: Hypergraph) -> dict[str, object]:
-    """The keys with which a stored file gives its vertices and its weights."""
-    weights = problem.edge_weights
-    return {
-        "vertices": list(_names(problem)),
-        "weights": None if weights is None else weights.tolist(),
-        "unit": str(problem.unit),
-    }
 
 
 def _oriented(solution: Solution) -> Oriented:
@@ -175,6 +163,8 @@ def _chances(shares: Integers, weights: Integers, denominator: int) -> Iterator[
 
 def _facts(solution: Solution, problem: Hypergraph) -> dict[str, object]:
     """What `check` needs beside the rows."""
+    from oig.graphs.certificate import stored_graph  # late, as it brings the checker with it
+
     return {
         **solution.summary(),
         "fractional": solution.fractional,

@@ -58,7 +58,9 @@ def test_levels_of_a_class_are_those_of_the_definition(run, name, sample, agnost
     graph = (oig.agnostic_graph if agnostic else oig.realizable_graph)(oig.load(name), sample)
     problem = graph.hypergraph
     edges = [problem.members_of(e) for e in range(graph.edges)]
-    expected = list(by_definition(graph.vertices, edges, [1] * len(edges), problem.credits.tolist()))
+    expected = list(
+        by_definition(graph.vertices, edges, [1] * len(edges), problem.credits.tolist())
+    )
 
     command = f"solve {name} --sample {sample} --levels" + " --agnostic" * agnostic
     assert run(command, "--certificate", "c.json", "--json")["levels"] == [
@@ -79,7 +81,9 @@ def test_a_long_list_is_cut_short_only_in_the_text(run):
     nx.write_edgelist(cliques, "g.edges", data=False)
     assert "… 5 more levels" in run("orient g.edges --levels --certificate c.json")
     densities = [str(F(size, 2)) for size in range(20, 0, -1)]
-    assert [each["density"] for each in run("orient g.edges --levels --json")["levels"]] == densities
+    assert [
+        each["density"] for each in run("orient g.edges --levels --json")["levels"]
+    ] == densities
     assert json.loads(Path("c.json").read_text())["levels"]["densities"] == densities
 
 
