@@ -24,7 +24,7 @@ def densest_subset(graph: object) -> tuple[Fraction, Witness]:
     Parameters
     ----------
     graph : any graph that `orient` takes
-        Under the 0-1 loss.
+        Under the 0-1 loss, and without weights.
 
     Returns
     -------
@@ -52,6 +52,8 @@ def densest_subset(graph: object) -> tuple[Fraction, Witness]:
     graph = as_graph(graph)
     if isinstance(graph, OneInclusionGraph) and graph.task.loss is not None:
         raise InputError("subsets decide the optimum under the 0-1 loss only")
+    if not isinstance(graph, OneInclusionGraph) and graph.uses_weights:
+        raise InputError(f"the search over all subsets takes no weights; {_CURE}")
     try:
         require(graph.vertices, MAX_SEARCHED_VERTICES, "vertices in an exhaustive search")
         hypergraph = graph.hypergraph

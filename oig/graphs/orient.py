@@ -1,5 +1,7 @@
 """`orient`: the front door to the engines, for every kind of graph."""
 
+import os
+
 from oig.arguments import door
 from oig.graphs.forms import solve_in_some_form
 from oig.graphs.oneinclusion import OneInclusionGraph
@@ -10,16 +12,20 @@ from oig_solvers.engines.registry import solve
 from oig_solvers.model.options import AUTO, Objective, Options
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.deadline import Deadline
+from oig_solvers.support.errors import inapplicable
 
 Graph = OneInclusionGraph | PlainGraph
+
+_SEARCH_SECONDS = 10  # for the integral optimum with weights, which may take for ever
 
 
 @door
 def orient(
     graph: object,
-    fractional: bool = False,
+    fractional: bool | None = None,
     engine: str = AUTO,
     *,
+    weight: str | int | bool | None = None,
     time_limit: float | None = None,
 ) -> Solution:
     """The least possible largest out-degree, less credit, with an orientation and a witness.
@@ -28,22 +34,32 @@ def orient(
     vertices, and the integral one is its ceiling. For a one-inclusion graph they count the best
     learner's worst leave-one-out mistakes; divide by `graph.n` for its error.
 
+    With weights, an edge's tail pays its weight, and the fractional optimum is the largest density
+    in weight over vertices. That is then the default, since the integral optimum is NP-hard.
+
     A large agnostic graph is solved without listing it: on the states of the class's decision
     diagram, or with repeated points on the labelled multisets. Its integral optimum then follows
     by rounding, and has no orientation. With three or more labels the states give only bounds.
 
     Parameters
     ----------
-    graph : OneInclusionGraph, networkx graph, (m, 2) array of integers, or from `read_graph`
-        Parallel edges stay, loops are dropped, and directions and weights are ignored.
-    fractional : bool, default False
-        Whether an edge may take a distribution over its heads.
+    graph : OneInclusionGraph, networkx graph, array, sparse matrix, path, or from `read_graph`
+        An array has two integers a row. Parallel edges stay, loops are dropped, and directions are
+        ignored. In a SciPy matrix, the entries (i, j) and (j, i) are one edge.
+    fractional : bool, optional
+        Whether an edge may take a distribution over its heads. By default, only with weights.
     engine : str, default "auto"
         A built-in engine, or one from `register_engine`. Whichever it is, both bounds are
         recomputed from its evidence.
+    weight : str, int or bool, optional
+        As in networkx, the attribute that holds the weights; an edge without it has 1. It may also
+        name a column of a DataFrame or a file. True or `"weight"` takes a matrix's entries, or the
+        third of each row. Weights are read exactly, so 0.1 is 1/10, and an edge of weight 0 is
+        dropped. By default there are none, but a graph from `read_graph` keeps those it has.
     time_limit : float, optional
         Seconds for the `lp` and `cpsat` engines, which then give the bounds so far, and for
-        `states`, which raises `Unfinished`. A flow runs to its end.
+        `states`, which raises `Unfinished`. A flow runs to its end. The integral optimum with
+        weights gets 10 seconds unless this says otherwise.
 
     Returns
     -------
@@ -53,7 +69,8 @@ def orient(
     Raises
     ------
     InputError
-        If the engine is unknown, or does not take this graph or this objective.
+        If the engine is unknown, or does not take this graph or this objective. If a weight is
+        negative or no finite number, or no edge has an attribute other than `"weight"`.
     LimitError
         If the graph would not fit in memory, and has too little structure to do without.
     InvalidEvidence
@@ -66,8 +83,16 @@ def orient(
     >>> import oig
     >>> oig.orient(oig.realizable_graph(oig.load("thresholds:8")), fractional=True)
     <Solution: fractional optimum 8/9, certified>
+    >>> import networkx
+    >>> oig.orient(networkx.karate_club_graph(), weight="weight")
+    <Solution: fractional optimum 127/14, certified>
     """
-    ours = as_graph(graph)
+    ours = as_graph(graph, weight)
+    uses_weights = isinstance(ours, PlainGraph) and ours.uses_weights
+    if fractional is None:
+        fractional = uses_weights
+    if uses_weights and not fractional and time_limit is None:
+        time_limit = _SEARCH_SECONDS
     return solve_graph(ours, Options(Objective.of(fractional), engine, Deadline.after(time_limit)))
 
 
@@ -78,9 +103,21 @@ def solve_graph(graph: Graph, options: Options, may_list: bool = True) -> Soluti
     return solve_in_some_form(graph, options, may_list)
 
 
-def as_graph(graph: object) -> Graph:
+def as_graph(graph: object, weight: str | int | bool | None = None) -> Graph:
     """Any graph that `orient` takes, as one of ours."""
-    return graph if isinstance(graph, Graph) else PlainGraph.of(graph)
+    if isinstance(graph, str | os.PathLike):
+        from oig.graphs.reading import read_graph  # late, since `oig solve` needs no reader
+
+        return read_graph(graph, weight=weight)
+    if not isinstance(graph, Graph):
+        return PlainGraph.of(graph, weight)
+    if weight is None or weight is False:
+        return graph
+    if isinstance(graph, OneInclusionGraph):
+        raise inapplicable("weight", "a one-inclusion graph has no weights")
+    if not graph.uses_weights or not (weight is True or weight == "weight"):
+        raise inapplicable("weight", "this graph is already read; give that to read_graph")
+    return graph
 
 
 @door

@@ -1,19 +1,20 @@
-"""Ordinary graphs, from networkx or from an array of edges."""
+"""Ordinary graphs, from a reader or from Python, with or without weights."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 
 import numpy as np
 
 from oig.classes.hypotheses import HypothesisClass
-from oig.io.records import NOT_PAIRS, GraphRecord, require_pairs
-from oig_solvers.model.hypergraph import Hypergraph
+from oig.io.records import NOT_PAIRS, Amounts, GraphRecord, require_pairs
+from oig_solvers.model.hypergraph import Hypergraph, Weights
 from oig_solvers.model.incidence import MAX_INDEX
-from oig_solvers.support.arrays import Indices, Integers, offsets
+from oig_solvers.support.arrays import Flags, Indices, Integers, magnitude, offsets, widen
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.jit import kernel
 from oig_solvers.support.limits import require
-from oig_solvers.support.text import extent, html_table
+from oig_solvers.support.text import counted, extent, html_table
 
 # An array's integers number its vertices from 0, unless that would leave most of them unused.
 _IDS_PER_END = 4
@@ -34,7 +35,9 @@ class PlainGraph:
     repeats : int
         How many edges of a file were merged into an earlier one.
     weighted : bool
-        Whether the file had weights or other columns, which are ignored.
+        Whether the file had weights or other columns, read or not.
+    uses_weights : bool
+        Whether its edges have weights, as they do only if `weight` asked for them.
     notes : tuple of str
         For a file, its format and all that reading used, ignored, merged or dropped.
     problem : Hypergraph
@@ -71,14 +74,21 @@ class PlainGraph:
         """The same as `problem`, under the name that a one-inclusion graph has for it."""
         return self.problem
 
+    @property
+    def uses_weights(self) -> bool:
+        """Whether its edges have weights."""
+        return self.problem.weights is not None
+
     @staticmethod
-    def of(graph: object) -> PlainGraph:
+    def of(graph: object, weight: object = None) -> PlainGraph:
         """A graph from Python. Parallel edges stay, loops go, and directions are ignored.
 
         Parameters
         ----------
-        graph : networkx graph, or (m, 2) array of integers
+        graph : networkx graph, SciPy sparse matrix, or (m, 2) array of integers
             The integers are the names of the vertices.
+        weight : str, int or bool, optional
+            As `orient` takes it. The graph may then also be a DataFrame, or rows of three.
 
         Returns
         -------
@@ -87,7 +97,7 @@ class PlainGraph:
         Raises
         ------
         InputError
-            If it is neither.
+            If it is none of these, or a weight is no finite number from 0.
 
         Examples
         --------
@@ -95,16 +105,18 @@ class PlainGraph:
         >>> PlainGraph.of([[0, 1], [0, 1], [1, 1]])
         <PlainGraph: 2 vertices, 2 edges>
         """
-        if hasattr(graph, "adj"):
-            from oig.io.libraries import from_networkx  # late, since `oig solve` needs no reader
-
-            return graph_from(from_networkx(graph))
         if isinstance(graph, HypothesisClass):  # numpy would take rows on two points for edges
             raise InputError(f"{NOT_PAIRS}; oig.realizable_graph makes a graph of a class")
-        return _from_ends(_as_pairs(graph), names=None)
+        is_bare = weight is None or weight is False
+        if is_bare and not hasattr(graph, "adj") and not hasattr(graph, "tocoo"):
+            return _from_ends(_as_pairs(graph), names=None)
+        from oig.io.objects import record_of  # late, since `oig solve` needs no reader
+
+        return graph_from(record_of(graph, weight))
 
     def __repr__(self) -> str:
-        return f"<PlainGraph: {extent(self.vertices, self.edges)}>"
+        kind = ", weighted" if self.uses_weights else ""
+        return f"<PlainGraph: {extent(self.vertices, self.edges)}{kind}>"
 
     def _repr_html_(self) -> str:
         sizes = ("vertices", "edges", "repeats", "loops")
@@ -112,14 +124,40 @@ class PlainGraph:
 
 
 def graph_from(record: GraphRecord) -> PlainGraph:
-    """The graph that a reader found, less its loops."""
+    """The graph that a reader found, less its loops and its edges of weight 0."""
     if record.sizes is not None:
         graph = _from_runs(record.ends, record.sizes, record.names or ())
     elif record.names is None and not record.is_array:
         graph = _from_ids(record.ends)
     else:
         graph = _from_ends(record.ends, record.names)
-    return replace(graph, weighted=record.weighted, notes=tuple(record.notes))
+    graph = replace(graph, weighted=record.weighted, notes=tuple(record.notes))
+    if record.weights is None:
+        return graph
+
+    is_proper = record.ends[:, 0] != record.ends[:, 1] if record.sizes is None else record.sizes > 1
+    weights = record.weights.at(is_proper)
+    is_positive = weights.values > 0
+    zeros = int((~is_positive).sum())
+    notes = [f"{counted(zeros, 'edge')} of weight 0 dropped"] if zeros else []
+    problem = only_edges(graph.problem, is_positive, weights)
+    return replace(graph, problem=problem, notes=(*graph.notes, *notes))
+
+
+def only_edges(graph: Hypergraph, is_kept: Flags, weights: Amounts | None = None) -> Hypergraph:
+    """Some of the edges, perhaps with `weights`, which has one for each of the old edges."""
+    members = graph.members[np.repeat(is_kept, graph.sizes)]
+    sizes = graph.sizes[is_kept]
+    starts = offsets(sizes) if (sizes > 2).any() else None
+    if weights is None:
+        return replace(graph, members=members, starts=starts)
+    values = weights.values[is_kept]
+    step = int(np.gcd.reduce(values, initial=0))  # the larger the unit, the smaller all numbers
+    if step > 1:
+        values = values // step
+    kept = Weights(widen(values, magnitude(values)))
+    unit = weights.unit * step if step else Fraction(1)
+    return replace(graph, members=members, starts=starts, weights=kept, unit=unit)
 
 
 def _as_pairs(pairs: object) -> Integers:

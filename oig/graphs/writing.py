@@ -27,7 +27,7 @@ ORIENTATION_SUFFIXES = tuple(sorted(orientation_writers()))
 
 
 @door
-def write_graph(graph: object, path: Source) -> None:
+def write_graph(graph: object, path: Source, *, weight: str | int | bool | None = None) -> None:
     """Write a realizable or a plain graph for other solvers.
 
     Vertices are numbered from 1, and labellings in lexicographic order; GraphML keeps their names.
@@ -40,6 +40,8 @@ def write_graph(graph: object, path: Source) -> None:
     path : str or path
         The extension picks the format: `.edges`, `.graph` (METIS), `.mtx` (Matrix Market), `.g6`
         (graph6), `.graphml` or `.hgr` (hMETIS). Only the last holds hyperedges.
+    weight : str, int or bool, optional
+        As `orient` takes it. Weights are written exactly, and only `.edges` holds every fraction.
 
     Raises
     ------
@@ -54,7 +56,7 @@ def write_graph(graph: object, path: Source) -> None:
     >>> oig.read_graph("cube.graph")
     <PlainGraph: 8 vertices, 12 edges>
     """
-    ours = as_graph(graph)
+    ours = as_graph(graph, weight)
     if isinstance(ours, OneInclusionGraph) and ours.task.agnostic:
         raise InputError("graph files have no place for credits, so the graph must be realizable")
     repeats = int(find_repeats(ours.hypergraph).sum())

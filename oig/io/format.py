@@ -11,6 +11,7 @@ from typing import NamedTuple
 from oig.io.records import ClassRecord, GraphRecord, OrientationRecord
 from oig.io.table import Table
 from oig.io.text import TEXT_GROWTH, Source, decode, name_of, read_bytes
+from oig.io.weights import Wanted
 from oig.labels import Label
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.errors import InputError
@@ -81,6 +82,7 @@ class Hints(NamedTuple):
     labels: Sequence[Label] | None = None
     columns: Sequence[str] | None = None  # that hold the points, the coordinates or the two ends
     merge_similar: bool | None = None  # whether `Elm`, `elm` and `Elm.` are one name
+    weight: Wanted = None
 
 
 class Format(NamedTuple):
@@ -101,4 +103,6 @@ class Format(NamedTuple):
 
     write_graph: Callable[[Hypergraph, Source], None] | None = None  # under the first suffix
     holds_hyperedges: bool = False
+    writes_weights: bool = False
+    names_weights: bool = False  # whether they are attributes; a table's are columns anyway
     write_orientation: Callable[[OrientationRecord, Source], None] | None = None

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 
 from oig.io.format import File
-from oig.io.records import GraphRecord
+from oig.io.records import Amounts, GraphRecord
 from oig_solvers.model.incidence import MAX_INDEX
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError, option
@@ -46,16 +46,22 @@ def graph_record(
     names: Sequence[Hashable] | None,
     *,
     weighted: bool = False,
+    weights: Amounts | None = None,
     directed: bool = False,
     notes: Sequence[str] = (),
 ) -> GraphRecord:
-    """A record whose notes also tell of weights and directions."""
+    """A record whose notes also tell of weights and directions.
+
+    `weighted` says that the file has some, and `weights` are those that were read.
+    """
     notes = list(notes)
-    if weighted:
+    if weights is not None:
+        notes.append("edge weights read")
+    elif weighted:
         notes.append("weights ignored")
     if directed:
         notes.append("directions ignored")
-    return GraphRecord(ends, names, bool(weighted), notes)
+    return GraphRecord(ends, names, bool(weighted) or weights is not None, notes, weights=weights)
 
 
 def two_sided(

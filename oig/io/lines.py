@@ -11,7 +11,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from oig.io import amounts
 from oig.io.format import File
+from oig.io.records import Amounts
 from oig_solvers.support.arrays import Flags, Floats, Integers, offsets
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require_memory
@@ -116,6 +118,14 @@ class Words:
             bad = next(word for word, text in enumerate(texts) if not _is_decimal(text))
             raise self._error(bad, "a number") from None
 
+    def weights(self) -> Amounts:
+        """Their exact values, if none is negative."""
+
+        def blame(word: int, cause: str) -> InputError:
+            return error_at(self.name, self.content, int(self.starts[word]), cause)
+
+        return amounts.of_words(self.content, self.starts, self.stops, blame)
+
     @property
     def _characters(self) -> NDArray[np.uint8]:
         return np.frombuffer(self.content, np.uint8)
@@ -204,6 +214,14 @@ class Lines:
         self.require(self.widths >= skipped + 2, "an edge needs two ends")
         ends = [self.column(skipped + side).indices(vertices) for side in (0, 1)]
         return np.column_stack(ends)
+
+    def weights(self, place: int) -> Amounts | None:
+        """That word of each line, as a weight. None if there are lines, and none has it."""
+        has_weight = self.widths > place
+        if len(self) and not has_weight.any():
+            return None
+        self.require(has_weight, "the weight is missing")
+        return self.column(place).weights()
 
     def error(self, line: int, cause: str) -> InputError:
         return error_at(self.words.name, self.words.content, int(self.starts[line]), cause)

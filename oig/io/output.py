@@ -13,7 +13,7 @@ from typing import IO, Any
 
 from oig.io.text import Source
 from oig.signals import unwinding_on_signals
-from oig_solvers.support.arrays import Integers
+from oig_solvers.support.arrays import Integers, Objects
 from oig_solvers.support.errors import InputError
 
 _PRINTED_TO = {1: "standard output", 2: "standard error"}
@@ -155,12 +155,20 @@ def defused(cell: object) -> object:
     return cell
 
 
-def write_runs(path: Source, heading: str, numbers: Integers, starts: Integers) -> None:
+def write_runs(path: Source, heading: str, numbers: Integers | Objects, starts: Integers) -> None:
     """Write a heading, and then a line for each run `numbers[starts[i] : starts[i + 1]]`."""
     cells = list(map(str, numbers.tolist()))
     with writing(path) as file:
         file.write(f"{heading}\n")
         file.writelines(" ".join(cells[a:b]) + "\n" for a, b in pairwise(starts.tolist()))
+
+
+def write_triples(path: Source, heading: str, pairs: Integers, weights: Iterable[str]) -> None:
+    """Write a heading, and then a line for each pair and its weight."""
+    rows = zip(*pairs.T.tolist(), weights, strict=True)
+    with writing(path) as file:
+        file.write(f"{heading}\n")
+        file.writelines(f"{u} {v} {weight}\n" for u, v, weight in rows)
 
 
 def suffix_of(path: Source, known: Collection[str]) -> str:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from oig.labels import Label
-from oig_solvers.support.arrays import Integers
+from oig_solvers.support.arrays import Flags, Integers
 from oig_solvers.support.errors import InputError
 
 NOT_PAIRS = "expected a graph, or its edges as an (m, 2) array of integers"
@@ -21,15 +21,27 @@ class ClassRecord(NamedTuple):
     notes: Sequence[str] = ()  # what reading skipped or assumed, for people
 
 
+class Amounts(NamedTuple):
+    """Exact weights: each is its value, which is not negative, times the unit."""
+
+    values: Integers
+    unit: Fraction = Fraction(1)
+
+    def at(self, places: Integers | Flags) -> Amounts:
+        return Amounts(self.values[places], self.unit)
+
+
 class GraphRecord(NamedTuple):
     """A graph as it was written. Loops and repeated edges are still there."""
 
     ends: Integers  # (edges, 2), indices into `names`; with `sizes`, one edge's after another
     names: Sequence[Hashable] | None = None  # if None, the vertices are the integers that occur
-    weighted: bool = False  # whether there were weights or other columns, which are ignored
+    weighted: bool = False  # whether there were weights or other columns
     notes: Sequence[str] = ()  # what reading ignored or assumed, for people
     sizes: Integers | None = None  # of hyperedges, which need `names` and have distinct members
     is_array: bool = False  # whether to take `ends` as an array from Python, with parallel edges
+    weights: Amounts | None = None  # one for each edge, if they were asked for
+    is_multigraph: bool = False  # whether the file says that the weights of repeated edges add up
 
 
 class PointsRecord(NamedTuple):

@@ -15,6 +15,7 @@ from oig.io.tables.classes import class_in
 from oig.io.tables.edges import edges_in
 from oig.io.text import Source
 from oig.io.unread import refuse_unread
+from oig.io.weights import no_weights, require_usual
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.errors import InputError, refuse_given, unknown
 
@@ -87,12 +88,16 @@ def read_graph_file(source: Source, hints: Hints) -> GraphRecord:
             ends=hints.columns,
             merge_similar=hints.merge_similar,
         )
+        if hints.weight is not None and not form.names_weights:
+            require_usual(f"a {form.name} file", hints.weight)
     if form.read_graph is not None:
         record = form.read_graph(file, hints)
     elif form.read_table is not None:
         record = edges_in(form.read_table(file), hints)
     else:
         raise InputError(f"{file.name} is {form.name}, which oig does not read as a graph")
+    if hints.weight is not None and record.weights is None:
+        raise no_weights(file.name)
     return record._replace(notes=[f"format {form.name}", *record.notes])
 
 
@@ -121,6 +126,9 @@ def write_graph_file(graph: Hypergraph, path: Source) -> None:
     if suffix not in writers:
         cure = f"write it as {' or '.join(writers)}"
         raise InputError(f"the graph has edges with more than two members; {cure}")
+    keeping = [form.suffixes[0] for form in known_formats().values() if form.writes_weights]
+    if graph.weights is not None and suffix not in keeping:
+        raise InputError(f"{suffix} would lose the weights; write {', '.join(sorted(keeping))}")
     writers[suffix](graph, path)
 
 

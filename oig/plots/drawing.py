@@ -11,6 +11,7 @@ from oig.plots.image import image
 from oig.plots.scene import Scene, compose
 from oig.plots.tikz import tikz_lines
 from oig_solvers.support.deadline import Deadline
+from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
 
 MAX_DRAWN_VERTICES = 256
@@ -73,6 +74,8 @@ def draw(
 def _solved_scene(graph: Graph, fractional: bool, time_limit: float) -> Scene:
     if isinstance(graph, OneInclusionGraph):
         require(graph.n, MAX_DRAWN_SLOTS, "slots in a picture")
+    elif graph.uses_weights:
+        raise InputError("a picture does not show weights; read the graph without them")
     require(graph.vertices, MAX_DRAWN_VERTICES, "vertices in a picture", "draw a smaller sample")
     require(graph.edges, MAX_DRAWN_EDGES, "edges in a picture")
     deadline = Deadline.after(time_limit)

@@ -31,7 +31,7 @@ def read_graph(file: File, hints: Hints) -> GraphRecord:
     require_vertices(file, vertices)
     if heading.split()[1] in PACE_PROBLEMS:
         return _bare(lines[1:], vertices, edges)
-    return _lettered(lines[1:], vertices, edges)
+    return _lettered(lines[1:], vertices, edges, hints)
 
 
 def _bare(body: Lines, vertices: int, edges: int) -> GraphRecord:
@@ -40,18 +40,26 @@ def _bare(body: Lines, vertices: int, edges: int) -> GraphRecord:
     return graph_record(body.pairs(vertices), numbered(vertices))
 
 
-def _lettered(body: Lines, vertices: int, edges: int) -> GraphRecord:
+def _lettered(body: Lines, vertices: int, edges: int, hints: Hints) -> GraphRecord:
     letters = body.column(0)
     letters.require(letters.are_among(_EDGES + _OTHERS), "a line that starts with e, a, n or c")
     listed = body[letters.are_among(_EDGES)]
     listed.require_count(edges, "edges")
     has_weights = (listed.widths > 3).any() or letters.are_among(b"n").any()
+    notes = ["coordinates and parameters ignored"] if letters.are_among(b"vdx").any() else []
+    weights = None
+    if hints.weight is not None:
+        listed.require(listed.widths <= 4, "several numbers follow the ends; keep only the weight")
+        weights = listed.weights(3)
+        if letters.are_among(b"n").any():
+            notes.append("vertex weights and roles ignored")
     return graph_record(
         listed.pairs(vertices, skipped=1),
         numbered(vertices),
         weighted=bool(has_weights),
+        weights=weights,
         directed=bool(letters.are_among(b"a").any()),
-        notes=["coordinates and parameters ignored"] if letters.are_among(b"vdx").any() else [],
+        notes=notes,
     )
 
 

@@ -7,14 +7,16 @@ import re
 
 import numpy as np
 
+from oig.io.amounts import ones
 from oig.io.format import File, Format, Hints
 from oig.io.graphs import numbered, require_vertices
-from oig.io.output import write_runs
+from oig.io.output import write_runs, write_triples
 from oig.io.records import GraphRecord, OrientationRecord
 from oig.io.tables.arcs import write_arcs
 from oig.io.tables.edges import read_edge_list
 from oig.io.tables.parsing import read_plain_table
 from oig.io.text import Source
+from oig.io.weights import spelt
 from oig_solvers.model.hypergraph import Hypergraph
 
 _SIZE = re.compile(r"# Nodes: ([0-9]{1,18}) Edges: ([0-9]{1,18})(?=\s|\Z)")  # as SNAP has it
@@ -26,7 +28,9 @@ def read_graph(file: File, hints: Hints) -> GraphRecord:
         return read_edge_list(file, hints)
     vertices, edges = map(int, size.groups())
     if edges == 0 and file.text.strip() == size[0]:
-        graph = GraphRecord(np.zeros((0, 2), np.int64), [])
+        graph = GraphRecord(
+            np.zeros((0, 2), np.int64), [], weights=ones(0) if hints.weight else None
+        )
     else:
         starts_with_number = file.start[size.end() :].lstrip()[:1].isdigit()
         if starts_with_number and hints.header is None:  # which is no second size, then
@@ -51,7 +55,11 @@ def _with_lone_vertices(file: File, graph: GraphRecord, vertices: int) -> GraphR
 
 def write_graph(graph: Hypergraph, path: Source) -> None:
     heading = f"# Nodes: {graph.vertices} Edges: {graph.edges}"
-    write_runs(path, heading, graph.members + 1, graph.option_starts)
+    if graph.weights is None:
+        write_runs(path, heading, graph.members + 1, graph.option_starts)
+        return
+    weights = spelt(graph, "an edge list", "any")
+    write_triples(path, heading, graph.members.reshape(-1, 2) + 1, weights)
 
 
 def write_orientation(orientation: OrientationRecord, path: Source) -> None:
@@ -66,5 +74,6 @@ FORMAT = Format(
     read_table=read_plain_table,
     read_graph=read_graph,
     write_graph=write_graph,
+    writes_weights=True,
     write_orientation=write_orientation,
 )

@@ -12,8 +12,9 @@ import numpy as np
 from oig.io.format import File, Format, Hints
 from oig.io.graphs import graph_record, labelled, require_one_graph, require_vertices
 from oig.io.lines import content_of, error_at, shown
-from oig.io.records import GraphRecord
+from oig.io.records import Amounts, GraphRecord
 from oig.io.text import decode
+from oig.io.weights import Wanted, is_usual, of_attribute
 from oig_solvers.support.errors import InputError
 
 _GROWTH = 40  # bytes of memory for a byte of GML
@@ -64,7 +65,7 @@ class _Document(NamedTuple):
         return opened[0]
 
     def only(self, owner: _List, key: bytes) -> str:
-        """The one value of that key, which names a node."""
+        """The one value of that key."""
         values = owner.values.get(key, ())
         if len(values) != 1:
             raise self.error(owner.start, f"expected one {key.decode()} in this list")
@@ -100,13 +101,30 @@ def read_graph(file: File, hints: Hints) -> GraphRecord:
         if index.setdefault(name, vertex) != vertex:
             raise document.error(node.start, f"an earlier node has the id {name!r}")
     ends = [_end(document, edge, key, index) for edge in edges for key in (b"source", b"target")]
+    weights = None
+    notes: list[str] = []
+    if hints.weight is not None:
+        weights, *notes = _weights(document, edges, hints.weight)
     record = graph_record(
         np.array(ends, np.int64).reshape(-1, 2),
         list(index),
         weighted=any(key in edge.values for edge in edges for key in _WEIGHTS),
         directed=graph.values.get(b"directed") == [b"1"],
-    )
+        weights=weights,
+        notes=notes,
+    )._replace(is_multigraph=graph.values.get(b"multigraph") == [b"1"])
     return labelled(record, [document.label(node) for node in nodes])
+
+
+def _weights(document: _Document, edges: list[_List], wanted: Wanted) -> tuple[Amounts, str]:
+    keys = _WEIGHTS if is_usual(wanted) else (str(wanted).encode(),)
+    key = next((key for key in keys if any(key in edge.values for edge in edges)), keys[0])
+
+    def blame(edge: int, cause: str) -> InputError:
+        return document.error(edges[edge].start, cause)
+
+    values = [document.only(edge, key) if key in edge.values else None for edge in edges]
+    return of_attribute(document.name, key.decode(), values, blame)
 
 
 def _end(document: _Document, edge: _List, key: bytes, index: dict[str, int]) -> int:
@@ -116,4 +134,4 @@ def _end(document: _Document, edge: _List, key: bytes, index: dict[str, int]) ->
     return index[name]
 
 
-FORMAT = Format("GML", (".gml",), _BANNER, read_graph=read_graph)
+FORMAT = Format("GML", (".gml",), _BANNER, read_graph=read_graph, names_weights=True)

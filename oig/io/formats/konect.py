@@ -24,6 +24,7 @@ from oig_solvers.support.errors import InputError
 
 _BANNER = r"\s*+%[ \t]*(?P<kind>sym|asym|bip)(?=\s)[ \t]*(?P<weights>\w*)[^\r\n]*+\s*+"
 _COUNTS = re.compile(r"%((?:[ \t]*+\d{1,18}+\b){1,3})[ \t]*(?:[\r\n]|\Z)")
+_WITH_PARALLEL_EDGES = ("positive", "multiposweighted", "multiweighted", "multisigned")
 _SIDES = ("left", "right")
 
 
@@ -45,14 +46,17 @@ def read_graph(file: File, hints: Hints) -> GraphRecord:
     if (lines.widths > 3).any():
         notes.append("times ignored")
     if banner["weights"] == "dynamic":
+        if hints.weight is not None:
+            raise InputError(f"{file.name} has additions and removals of edges, and no weights")
         notes.append("removals of edges ignored")
     record = graph_record(
         np.zeros((0, 2), np.int64),
         None,
         weighted=bool((lines.widths > 2).any()),
+        weights=None if hints.weight is None else lines.weights(2),
         directed=banner["kind"] == "asym",
         notes=notes,
-    )
+    )._replace(is_multigraph=banner["weights"] in _WITH_PARALLEL_EDGES)
     if banner["kind"] == "bip":
         return _bipartite(file, record, lines, sizes)
     return _one_sided(file, record, lines, sizes)

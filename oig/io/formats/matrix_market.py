@@ -20,11 +20,13 @@ from oig.io.graphs import (
     two_sided,
 )
 from oig.io.lines import Lines
-from oig.io.output import write_runs
-from oig.io.records import GraphRecord
+from oig.io.output import write_runs, write_triples
+from oig.io.records import Amounts, GraphRecord
 from oig.io.text import Source
+from oig.io.weights import spelt
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Integers
+from oig_solvers.support.errors import InputError
 from oig_solvers.support.text import counted
 
 _NAME = "Matrix Market"
@@ -72,7 +74,15 @@ def read_graph(file: File, hints: Hints) -> GraphRecord:
     body = lines[1:]
     ends, values = _sparse(matrix, body, *entries) if is_sparse else _dense(matrix, body)
     has_other_columns = (body.widths > 2 + matrix.numbers_per_value).any()
-    return _record(matrix, ends, values, bool(has_other_columns))
+    weights = None
+    if hints.weight is not None and field != "pattern":
+        if field == "complex" or symmetry == "skew-symmetric":
+            raise InputError(f"{file.name} is {field} and {symmetry}, so it holds no weights")
+        if is_sparse:
+            weights = body.column(2).weights()
+        else:
+            weights = body.column(0).weights().at(body.column(0).decimals() != 0)
+    return _record(matrix, ends, values, weights, bool(has_other_columns))
 
 
 def _sparse(matrix: _Matrix, body: Lines, entries: int) -> tuple[Integers, _Values]:
@@ -117,14 +127,19 @@ def _values(matrix: _Matrix, body: Lines, skipped: int) -> _Values:
 
 
 def _record(
-    matrix: _Matrix, ends: Integers, values: _Values, has_other_columns: bool
+    matrix: _Matrix,
+    ends: Integers,
+    values: _Values,
+    weights: Amounts | None,
+    has_other_columns: bool,
 ) -> GraphRecord:
     is_square = matrix.rows == matrix.columns
-    zeros = int((values == 0).sum())
+    zeros = int((values == 0).sum()) if weights is None else 0
     record = graph_record(
         ends,
         numbered(matrix.rows),
         weighted=has_other_columns or bool((values != 1).any()),
+        weights=weights,
         directed=is_square and matrix.symmetry == "general",
         notes=[f"{counted(zeros, 'stored zero')} counted among the edges"] if zeros else [],
     )
@@ -136,7 +151,14 @@ def _record(
 def write_graph(graph: Hypergraph, path: Source) -> None:
     heading = f"{_WRITTEN}\n{graph.vertices} {graph.vertices} {graph.edges}"
     lower_triangle = np.sort(graph.members.reshape(-1, 2), axis=1)[:, ::-1]
-    write_runs(path, heading, lower_triangle.ravel() + 1, graph.option_starts)
+    if graph.weights is None:
+        write_runs(path, heading, lower_triangle.ravel() + 1, graph.option_starts)
+        return
+    field = "integer" if graph.unit.denominator == 1 else "real"
+    weights = spelt(graph, _NAME, "decimal")
+    write_triples(path, heading.replace("pattern", field), lower_triangle + 1, weights)
 
 
-FORMAT = Format(_NAME, (".mtx",), _BANNER, read_graph=read_graph, write_graph=write_graph)
+FORMAT = Format(
+    _NAME, (".mtx",), _BANNER, read_graph=read_graph, write_graph=write_graph, writes_weights=True
+)

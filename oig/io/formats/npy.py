@@ -11,9 +11,11 @@ from oig.arguments import plain
 from oig.io.format import File, Format, Hints
 from oig.io.grid import Grid
 from oig.io.libraries import library_reading
+from oig.io.objects import of_triples
 from oig.io.records import ClassRecord, GraphRecord, require_pairs
 from oig.io.table import Table
 from oig.io.tables.classes import class_as_given
+from oig.io.weights import require_usual
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError, inapplicable, refuse_given
 from oig_solvers.support.limits import require_memory
@@ -33,6 +35,9 @@ def read_class(file: File, hints: Hints) -> ClassRecord:
 def read_graph(file: File, hints: Hints) -> GraphRecord:
     reason = "an array of edges holds two numbers a row, and no names"
     refuse_given(reason, header=hints.header, ends=hints.columns, merge_similar=hints.merge_similar)
+    if hints.weight is not None:
+        require_usual("an array", hints.weight)
+        return of_triples(_array(file))._replace(weighted=True, notes=["weights in column 3"])
     ends: Integers = np.asarray(_array(file))
     require_pairs(ends)
     return GraphRecord(ends, is_array=True)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oig.io.amounts import joined, ones
 from oig.io.format import File, Format, Hints
 from oig.io.graphs import (
     BYTES_PER_NAME,
@@ -20,10 +21,10 @@ from oig.io.graphs import (
     require_one_graph,
     require_vertices,
 )
-from oig.io.lines import Lines, shown
-from oig.io.records import GraphRecord
+from oig.io.lines import Lines, Words, shown
+from oig.io.records import Amounts, GraphRecord
 from oig.io.text import decode
-from oig_solvers.support.arrays import Integers
+from oig_solvers.support.arrays import Flags, Integers
 
 _BANNER = r"(?i)(?:\s*+%[^\r\n]*+)*+\s*+\*(?:network\s|vertices[ \t]+\d)"
 _LABEL = re.compile(rb'\S+\s+(?:"(?P<quoted>[^"]*)"|(?P<bare>\S+))')
@@ -47,6 +48,8 @@ class _Size(NamedTuple):
 class _Edges(NamedTuple):
     ends: Integers
     weighted: bool = False
+    words: Words | None = None  # the weights that are written
+    has_weight: Flags | None = None  # for each edge, whether one of those is its own; else it is 1
 
 
 def read_graph(file: File, hints: Hints) -> GraphRecord:
@@ -65,10 +68,24 @@ def read_graph(file: File, hints: Hints) -> GraphRecord:
         np.concatenate([np.zeros((0, 2), np.int64), *(edges.ends for edges in found)]),
         numbered(size.vertices),
         weighted=any(edges.weighted for edges in found),
+        weights=None if hints.weight is None else _weights(found),
         directed=any(section.kind in _DIRECTED and len(section.body) for section in rest),
         notes=list(_notes(everything)),
     )
     return labelled(record, _labels(file, vertices.body, size.vertices))
+
+
+def _weights(found: list[_Edges]) -> Amounts | None:
+    if any(len(edges.ends) for edges in found) and not any(edges.words for edges in found):
+        return None
+    parts = []
+    for edges in found:
+        if edges.words is None or edges.has_weight is None:
+            parts.append(ones(len(edges.ends)))
+            continue
+        places = [np.flatnonzero(edges.has_weight), np.flatnonzero(~edges.has_weight)]
+        parts.append(joined([edges.words.weights(), ones(len(places[1]))], places))
+    return joined(parts)
 
 
 def _sections(file: File) -> Iterator[_Section]:
@@ -140,7 +157,10 @@ def _pairs(section: _Section, size: _Size) -> _Edges:
     heading = section.heading.row(0)
     if len(heading) == 2 and heading.spelt(1).isdigit():  # some writers add the count
         section.body.require_count(int(heading[1:].integers()[0]), "edges")
-    return _Edges(section.body.pairs(size.vertices), bool((section.body.widths > 2).any()))
+    body = section.body
+    has_weight = body.widths > 2
+    words = body[has_weight].column(2)
+    return _Edges(body.pairs(size.vertices), bool(has_weight.any()), words, has_weight)
 
 
 def _lists(body: Lines, size: _Size) -> _Edges:
@@ -155,13 +175,16 @@ def _matrix(section: _Section, size: _Size) -> _Edges:
     """In a two-mode network, its rows are one side and its columns the other."""
     rows = size.first_mode or size.vertices
     columns = size.vertices - size.first_mode
-    values = section.body.cells().words.decimals()
+    words = section.body.cells().words
+    values = words.decimals()
     if len(values) != rows * columns:
         cause = f"this matrix of {rows} by {columns} has {len(values):,} entries"
         raise section.heading.error(0, cause)
     ends = np.argwhere(values.reshape(rows, columns))
     ends[:, 1] += size.first_mode
-    return _Edges(ends, not np.isin(values, (0, 1)).all())
+    return _Edges(
+        ends, not np.isin(values, (0, 1)).all(), words[values != 0], np.ones(len(ends), bool)
+    )
 
 
 FORMAT = Format("Pajek", (".net", ".paj"), _BANNER, read_graph=read_graph)

@@ -17,6 +17,7 @@ _END_HEADINGS = [
     )
 ]
 _NO_END = re.compile(r"|unnamed: 0|edge\W?_?id|time(stamp)?|date|year|weight", re.IGNORECASE)
+_WEIGHT = re.compile(r"(edge\W?_?)?weights?", re.IGNORECASE)
 _ARROWS = {"-", "--", "->", "→", "–"}
 _MISSING = {"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"}
 _LOOPS_PER_EDGE = 0.01  # above which two columns are not taken for the ends
@@ -75,6 +76,12 @@ def find_possible_ends(heading: Sequence[str] | None, row: Sequence[str]) -> lis
     ]
 
 
+def find_headed_weights(heading: Sequence[str]) -> int | None:
+    """The one column with a heading such as `weight` holds the weights."""
+    places = [j for j, cell in enumerate(heading) if _WEIGHT.fullmatch(cell)]
+    return places[0] if len(places) == 1 else None
+
+
 def start_with_ends(columns: Sequence[Integers], is_weighted: bool) -> Answer:
     """The first two columns are the ends, unless the third shares more names with one of them.
 
@@ -121,8 +128,16 @@ def is_matrix(rows: Rows) -> Answer:
         return NO
     square = list(map(tuple, rows))
     is_symmetric = square == list(zip(*square, strict=True))
-    has_zero_diagonal = all(not row[r].strip("0.e+") for r, row in enumerate(square))
-    return ambiguous_if(is_symmetric or has_zero_diagonal)
+    return ambiguous_if(is_symmetric or _has_zero_diagonal(square))
+
+
+def is_weighted_matrix(rows: Rows) -> Answer:
+    """Where weights are wanted, only a square with a diagonal of zeros may be a matrix."""
+    return ambiguous_if(len(rows) == len(rows[0]) and _has_zero_diagonal(rows))
+
+
+def _has_zero_diagonal(square: Rows) -> bool:
+    return all(not row[r].strip("0.e+") for r, row in enumerate(square))
 
 
 def is_vertex(cell: str) -> Answer:
