@@ -76,7 +76,7 @@ TAMPERINGS = {
     "wrong value": (lambda c: c["fractional"].update(value="1/2"), "value"),
     "changed class": (lambda c: c["hypotheses"].pop(2), "edges"),
     "changed sample": (lambda c: c["sample"].append("x1"), "edges"),
-    "later version": (lambda c: c.update(version=3), "later"),
+    "later version": (lambda c: c.update(version=4), "later"),
 }
 
 

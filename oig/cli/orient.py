@@ -14,6 +14,7 @@ from oig.graphs.plain import PlainGraph
 from oig.graphs.reading import read_graph
 from oig.graphs.writing import ORIENTATION_SUFFIXES, arcs, write_orientation
 from oig.io.output import suffix_of
+from oig.io.text import name_of
 from oig_solvers.model.options import Objective
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.errors import InputError, InvalidEvidence
@@ -180,7 +181,7 @@ def _validated(graph: PlainGraph, path: str, fractional: bool, reverse: bool, sh
     if found.optimal is None:
         verdict += "; with weights the integral one is NP-hard"
     rows += [
-        ("valid", f"{path} orients every edge once"),
+        ("valid", f"{name_of(path)} orients every edge once"),
         *(("", note) for note in found.notes),
         ("largest", f"out-degree {show(found.largest)}, {where}"),
         ("optimum", f"{show(found.optimum)}, {Objective.of(found.fractional)} and certified"),

@@ -50,8 +50,8 @@ class Validated:
     fractional : bool
         Whether that optimum is the fractional one.
     optimal : bool or None
-        Whether no orientation is better. It is None for whole edges with weights that stay above
-        the density, since their own optimum is NP-hard.
+        Whether no orientation is better. It is None for whole edges with weights, unless a
+        simple bound settles it, since their own optimum is NP-hard.
     notes : tuple of str
         What reading assumed, and whether the reverse reading would be better.
     """
@@ -165,7 +165,7 @@ def validate_orientation(
         return scored
     cure = f"{'drop' if reverse else 'give'} {option('reverse', True)} if that is what was meant"
     note = f"with every arc turned round, the largest out-degree would be {brief(other)}; {cure}"
-    return replace(scored, notes=(*scored.notes, note))
+    return replace(scored, optimal=False, notes=(*scored.notes, note))
 
 
 def _rows_of(orientation: object, expected: Expected) -> Rows:
@@ -263,7 +263,9 @@ def _scored(oriented: Oriented, fractional: bool, notes: list[str]) -> Validated
     optimum = solve(problem, Options(Objective.of(by_density))).value
     optimal: bool | None = largest == optimum
     if by_density and not is_split:
-        optimal = largest == round_up(problem, optimum) or None
+        # Someone pays the heaviest edge in full.
+        least = max(round_up(problem, optimum), problem.heaviest * problem.unit)
+        optimal = largest <= least or None
     return Validated(
         largest=largest,
         vertex=worst if problem.names is None else problem.names[worst],

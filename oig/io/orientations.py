@@ -23,6 +23,7 @@ from oig_solvers.support.errors import InputError
 
 _CHANCE = re.compile(r"p|prob(ability)?|chance|fraction|share", re.IGNORECASE)
 _FORM = "an orientation has a tail and a head a line, and perhaps the chance of that direction"
+_ROWS = "expected a list of rows [tail, head] or [tail, head, chance]"
 _NO_ATTRIBUTES = "{}"  # as networkx ends a line
 _ROUNDED_DIGITS = 4  # after the point, from which on a decimal may stand for another fraction
 _LONG = 1 << 15  # bytes, from which on a plain list of numbered arcs is left to numpy
@@ -108,14 +109,16 @@ def _table_in_json(file: File) -> Table:
 
 def table_of_rows(name: str, rows: object) -> Table:
     """From JSON or from Python. Rows that are mappings have their keys as a header."""
-    listed: list[Any] = list(rows) if isinstance(rows, Iterable) else [rows]
+    if not isinstance(rows, Iterable) or isinstance(rows, dict):  # whose values would be lost
+        raise InputError(f"{name}: {_ROWS}")
+    listed: list[Any] = list(rows)
     if listed and all(isinstance(row, dict) for row in listed):
         heading = list(listed[0])
         table = Table.of(name, [heading, *([row.get(key) for key in heading] for row in listed)])
         table.has_header = True
         return table
     if not all(isinstance(row, Iterable) and not isinstance(row, str) for row in listed):
-        raise InputError(f"{name}: expected a list of rows [tail, head] or [tail, head, chance]")
+        raise InputError(f"{name}: {_ROWS}")
     table = Table.of(name, (map(_as_name, row) for row in listed))
     table.has_header = False
     return table
@@ -155,7 +158,8 @@ def _pop_heading(table: Table, expected: Expected) -> tuple[list[str] | None, li
     if not _has_header(table, expected):
         return None, list(table.notes)
     heading = table.pop_header()
-    return heading, [*table.notes, f"header {','.join(heading)!r} skipped"]
+    guessed = [f"header {','.join(heading)!r} skipped"] if table.has_header is None else []
+    return heading, [*table.notes, *guessed]
 
 
 def _has_header(table: Table, expected: Expected) -> bool:

@@ -86,7 +86,19 @@ def test_python_values_with_chances_and_weights():
 
     whole = oig.validate_orientation(KARATE, nx.DiGraph(arcs), weight="weight")
     paid = KARATE.to_directed().edge_subgraph(arcs).out_degree(weight="weight")
-    assert (whole.largest, whole.optimal) == (max(dict(paid).values()), None)
+    assert whole.largest == max(dict(paid).values())
+    with pytest.raises(oig.InputError, match="list of rows"):
+        oig.validate_orientation(KARATE, dict.fromkeys(arcs, 0.5))
+
+
+def test_whole_weighted_edges_are_optimal_only_by_a_proof():
+    def verdict(weights, arcs):
+        path = [(v, v + 1, weight) for v, weight in enumerate(weights)]
+        return oig.validate_orientation(path, arcs, weight=True).optimal
+
+    assert verdict([9, 1], [(0, 1), (1, 2)]) is True
+    assert verdict([9, 1], [(1, 0), (1, 2)]) is False  # the reverse is better
+    assert verdict([9, 9, 9], [(1, 0), (1, 2), (3, 2)]) is None
 
 
 @pytest.mark.parametrize("suffix", ["csv", "edges", "json"])
