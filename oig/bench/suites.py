@@ -9,7 +9,7 @@ import numpy as np
 from oig_solvers.support.arrays import Integers
 
 Generator = Callable[[int, np.random.Generator], Integers | str]
-"""It returns an (m, 2) array of edges, or `realizable:CLASS` or `agnostic:CLASS`."""
+"""It returns an array with a row for each edge, or `realizable:CLASS` or `agnostic:CLASS`."""
 
 _VERTEX_BITS = 32
 _MOST_REWIRED = 100  # edges of a torus, and at most a tenth of them
@@ -18,6 +18,9 @@ _POWER_LAW_DENSITY = 7  # edges for each vertex
 _UNIFORM_DENSITY = 8
 _EDGES_A_CORE_EDGE = 20
 _CLASS_SEEDS = 1000
+_EDGES_A_HOLE = 100
+_TUBE_GIRTH = 20  # vertices
+_TREE_REACH = 9  # vertices before it, among which a vertex finds its parent
 
 
 def _simple(edges: Integers) -> Integers:
@@ -93,11 +96,21 @@ def _geometric(size: int, rng: np.random.Generator) -> Integers:
     return edges
 
 
-def _delaunay(size: int, rng: np.random.Generator) -> Integers:
-    """The triangulation of random points, which has three edges for each."""
+def _triangulation(points: int, rng: np.random.Generator) -> Integers:
+    """Delaunay's triangles on random points. For each point there are two, and three sides."""
     from scipy.spatial import Delaunay
 
-    triangles = Delaunay(rng.random((size // 3 + 3, 2))).simplices
+    triangles: Integers = Delaunay(rng.random((points, 2))).simplices
+    return triangles
+
+
+def _triangles(size: int, rng: np.random.Generator) -> Integers:
+    """Hyperedges of three members."""
+    return _triangulation(size // 2 + 3, rng)
+
+
+def _delaunay(size: int, rng: np.random.Generator) -> Integers:
+    triangles = _triangulation(size // 3 + 3, rng)
     sides = triangles[:, [[0, 1], [1, 2], [0, 2]]]
     return _simple(sides.reshape(-1, 2))
 
@@ -121,6 +134,49 @@ def _core(size: int, rng: np.random.Generator) -> Integers:
     sparse = rng.integers(vertices, size=(size, 2))
     dense = rng.choice(core, (size // _EDGES_A_CORE_EDGE, 2))
     return _simple(np.vstack([sparse, dense]))
+
+
+def _holes(size: int, rng: np.random.Generator) -> Integers:
+    """A square grid, less a few of its edges."""
+    edges = _lattice(size, wrap=False)
+    holes = rng.choice(len(edges), len(edges) // _EDGES_A_HOLE, replace=False)
+    return np.delete(edges, holes, axis=0)
+
+
+def _tube(size: int, _: np.random.Generator) -> Integers:
+    """Rings, each joined to the next by a band of triangles."""
+    rings = size // (3 * _TUBE_GIRTH) + 2
+    at = np.arange(rings * _TUBE_GIRTH).reshape(rings, _TUBE_GIRTH)
+    beside = np.roll(at, -1, axis=1)
+    around = np.dstack([at, beside])
+    along = np.dstack([at[:-1], at[1:]])
+    across = np.dstack([at[:-1], beside[1:]])
+    return np.vstack([around, along, across]).reshape(-1, 2)
+
+
+def _tree(size: int, rng: np.random.Generator) -> Integers:
+    """A long thin tree: each vertex is joined to one of the few before it."""
+    children = np.arange(1, size + 1)
+    parents = rng.integers(np.maximum(children - _TREE_REACH, 0), children)
+    return _shuffled(np.column_stack([parents, children]), rng)
+
+
+def _two_tree(size: int, rng: np.random.Generator) -> Integers:
+    """Each vertex is joined to the last one, and to one of that one's two parents."""
+    vertices = size // 2 + 2
+    children = np.arange(2, vertices)
+    # The second parent of v is v - 2, or else that of v - 1, so it is the latest such choice.
+    moves_on = rng.integers(2, size=len(children))
+    second_parents = np.maximum.accumulate(moves_on * (children - 2))
+    seconds = np.column_stack([second_parents, children])
+    return _shuffled(np.vstack([_band(vertices, 1), seconds]), rng)
+
+
+def _cubic_grid(size: int, _: np.random.Generator) -> Integers:
+    side = round(math.cbrt(size / 3)) + 1
+    at = np.arange(side**3).reshape(side, side, side)
+    layers = (np.moveaxis(at, axis, 0) for axis in range(3))
+    return np.vstack([np.column_stack([each[:-1].ravel(), each[1:].ravel()]) for each in layers])
 
 
 def _points_for(size: int, edges: Callable[[int], float]) -> int:
@@ -174,6 +230,14 @@ SUITES: dict[str, dict[str, Generator]] = {
         "cycle": _cycle,
         "strip": _strip,
         "core": _core,
+    },
+    "hard": {
+        "holes": _holes,
+        "tube": _tube,
+        "tree": _tree,
+        "two-tree": _two_tree,
+        "cubic-grid": _cubic_grid,
+        "triangles": _triangles,
     },
     "agnostic": {"agnostic-intervals": _agnostic_intervals},
 }
