@@ -199,7 +199,7 @@ def decompose(graph: object, *, weight: str | int | bool | None = None) -> Decom
     <Decomposition: 4 levels, 21/8 × 16, 5/2 × 2, 2 × 15, 1 × 1>
     """
     problem = with_one_head(as_graph(graph, weight), "levels are")
-    from oig_solvers.engines import levels  # late, as its flows are slow to import
+    from oig_solvers.engines.push import levels  # late, for a quick start of other commands
 
     with progress.stage("dense decomposition"):
         return Decomposition(certify_levels(problem, levels.decompose(problem)))

@@ -42,7 +42,7 @@ class Listing[Value](dict[str, Value]):
         return not self._is_complete and isinstance(key, str) and key in self._having(key)
 
     def get(self, key: str, default: object = None) -> object:  # type: ignore[override]
-        return self[key] if key in self else default  # noqa: SIM401
+        return self[key] if key in self else default
 
     def __reduce__(self) -> tuple[object, ...]:
         return dict, (self.copy(),)

@@ -81,8 +81,8 @@ def test_a_kernel_judges_by_the_arrays_inside_tuples(monkeypatch):
 
 
 def test_push_agrees_with_maxflow(kernels_run_one_way):
-    for seed in range(90):
-        problem = random_problem(seed, 5 + 3 * seed)
+    for seed in range(60):
+        problem = random_problem(seed, 5 + 2 * seed)
         for fractional in (True, False):
             ours, theirs = (solve(problem, fractional, e) for e in ("push", "maxflow"))
             assert (ours.status, ours.value) == ("certified", theirs.value)

@@ -6,7 +6,7 @@ from fractions import Fraction as F
 import numpy as np
 import pytest
 
-from oig_solvers.engines.levels import decompose
+from oig_solvers.engines.push.levels import decompose
 from oig_solvers.model.hypergraph import Weights
 from oig_solvers.model.levels import Layers, certify_levels
 from oig_solvers.support.errors import InvalidEvidence

@@ -20,7 +20,6 @@ Run = Callable[[Any, Options], Evidence[AnyOrientation]]
 """An engine's function. Its first parameter has the type of the problems that it takes."""
 
 _TINY = 64  # places; interpreting `push` on so few is less work than importing OR-Tools
-_ARCS_A_PLACE = 12  # `push` joins every two members of an edge, which past this is too many
 
 
 class Takes(NamedTuple):
@@ -38,9 +37,9 @@ GRAPHS = Takes(
     "a plain graph: two members an edge, no weights or credits, the 0-1 loss",
     lambda problem: isinstance(problem, Hypergraph) and problem.is_ordinary,
 )
-UNWEIGHTED = Takes(
-    "the 0-1 loss, and no weights",
-    lambda problem: isinstance(problem, Hypergraph) and problem.weights is None,
+UNFOLDED = Takes(
+    "the 0-1 loss",
+    lambda problem: isinstance(problem, Hypergraph) and problem.vertex_weights is None,
 )
 HYPERGRAPHS = Takes("the 0-1 loss", lambda problem: isinstance(problem, Hypergraph))
 LISTED = Takes("a list of edges", lambda problem: isinstance(problem, Hypergraph | Game))
@@ -130,14 +129,14 @@ def choose(problem: Problem, objective: Objective) -> str:
         return "cube"
     if isinstance(problem, Game):
         return "lp" if objective is Objective.FRACTIONAL else "cpsat"
-    if problem.weights is not None:  # with weights the integral optimum is NP-hard
-        return "maxflow" if objective is Objective.FRACTIONAL else "cpsat"
+    if problem.weights is not None and objective is Objective.INTEGRAL:  # it is NP-hard
+        return "cpsat"
+    if problem.vertex_weights is not None:
+        return "maxflow"
     places = len(problem.members)
     if places <= _TINY:
         return "push"
     if places <= jit.SMALL:  # too small to repay compiling
-        return "maxflow"
-    if problem.starts is not None and problem.sizes @ problem.sizes > _ARCS_A_PLACE * places:
         return "maxflow"
     return "push"
 

@@ -183,6 +183,19 @@ class Hypergraph:
             _weigh(self.members, self.starts, weights, degrees)
         return degrees
 
+    @cached_property
+    def worst_loads(self) -> Integers:
+        """Each vertex's load if it were no edge's head, in units."""
+        if not self.has_credits:
+            return self.degrees
+        return widen(self.degrees, self.extreme_load) - self.credits
+
+    @cached_property
+    def extreme_load(self) -> int:
+        """No load, degree or credit is larger in size, in units."""
+        credit = magnitude(self.credits) if self.has_credits else 0
+        return int(self.degrees.max(initial=0)) + credit
+
     def members_of(self, e: int) -> list[int]:
         first, last = span(self.starts, e)
         return list(self.members[first:last].tolist())
@@ -280,7 +293,9 @@ class Hypergraph:
 
         Edges are cut down to the subset. Those that then cost nothing are dropped.
         """
-        number = np.where(inside, np.cumsum(inside, dtype=np.int32) - 1, -1)
+        staying = np.flatnonzero(inside)
+        number = np.full(self.vertices, -1, np.int32)
+        number[staying] = np.arange(len(staying))
         members = np.empty(len(self.members) + 1, np.uint32)
         origin = np.empty(len(self.members) + 1, np.uint32)
         starts = None if self.starts is None else np.zeros(len(self.starts), np.int64)
@@ -301,7 +316,7 @@ class Hypergraph:
         starts = None if starts is None else starts[: edges + 1]
         of_vertices = None if self.vertex_weights is None else self.vertex_weights[inside]
         graph = Hypergraph(
-            vertices=int(np.count_nonzero(inside)),
+            vertices=len(staying),
             members=members[:places],
             starts=starts,
             credits=self.credits[inside] if self.has_credits else np.zeros((), np.int64),
@@ -432,17 +447,19 @@ def _restrict(
     places = 0
     for e in range(edge_count(members, starts)):
         first, last = span(starts, e)
-        end = places
+        size = 0
         for place in range(first, last):
             v = number[members[place]]
+            # A pair stays whole or not at all, so its second place need not wait for its first.
+            end = places + (place - first if starts is None else size)
             kept[end] = max(v, 0)
             origin[end] = place
-            end += int(v >= 0)
+            size += int(v >= 0)
         if kept_weights is not None:
             kept_weights[edges] = weight_of(weights, e)
-        stays = int(end - places > list_size)
+        stays = int(size > list_size)
         edges += stays
-        places += stays * (end - places)
+        places += stays * size
         if kept_starts is not None:
             kept_starts[edges] = places
     return edges, places

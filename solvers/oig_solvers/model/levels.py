@@ -106,8 +106,7 @@ def certify_levels(problem: Hypergraph, layers: Layers) -> LayeredOrientation:
     _require_form(problem, layers)
     level, denominators, shares = layers
     # No load, and no whole of an edge, is larger in size.
-    most_units = magnitude(problem.degrees) + magnitude(problem.credits)
-    most = magnitude(denominators) * max(1, most_units)
+    most = magnitude(denominators) * max(1, problem.extreme_load)
     denominators = widen(denominators, most)
     load = np.zeros(problem.vertices, denominators.dtype)
     if problem.has_credits:

@@ -50,6 +50,29 @@ compiling = _Stopwatch()
 """Importing numba, and compiling kernels or loading them from its cache."""
 
 
+class _Job(threading.local):
+    """What this thread is working on."""
+
+    size = 0
+
+
+_job = _Job()
+
+
+@contextmanager
+def working_on(size: int) -> Iterator[None]:
+    """Within this, a kernel counts as being run on an array of that size at least.
+
+    A large job waits for numba anyway, and then its small pieces need not be interpreted.
+    """
+    before = _job.size
+    _job.size = size
+    try:
+        yield
+    finally:
+        _job.size = before
+
+
 def inline[F: Callable[..., object]](function: F) -> F:
     """Mark a function that kernels call."""
     _unregistered.append(function)
@@ -72,10 +95,12 @@ class kernel[**P, R]:
         return result
 
     def _worth_compiling(self, arguments: tuple[object, ...]) -> bool:
-        arrays = list(_arrays_in(arguments))
+        arrays = _arrays_in(arguments)
         if any(array.dtype.hasobject for array in arrays):
             return False  # Python integers cannot be compiled
-        return self._spent > PATIENCE or any(array.size > SMALL for array in arrays)
+        if self._spent > PATIENCE or _job.size > SMALL:
+            return True
+        return any(array.size > SMALL for array in arrays)
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
@@ -96,10 +121,12 @@ class kernel[**P, R]:
         return cast(Callable[P, R], dispatcher)
 
 
-def _arrays_in(values: tuple[object, ...]) -> Iterator[NDArray[np.generic]]:
+def _arrays_in(values: tuple[object, ...]) -> list[NDArray[np.generic]]:
     """The arrays among `values`, and inside the tuples among them."""
+    arrays = []
     for value in values:
         if isinstance(value, np.ndarray):
-            yield value
+            arrays.append(value)
         elif isinstance(value, tuple):
-            yield from _arrays_in(value)
+            arrays += _arrays_in(value)
+    return arrays

@@ -27,7 +27,7 @@ class _Buckets(NamedTuple):
 
 @engine("peeling", GRAPHS, [Objective.INTEGRAL])
 def solve(problem: Hypergraph, options: Options) -> Evidence[Oriented]:
-    graph = adjacency(problem)
+    graph = adjacency(problem.members, problem.degrees)
     buckets = _by_degree(problem.degrees.copy())
     shares = np.zeros(len(problem.members), np.int8)
     _peel(graph, buckets, shares)
@@ -52,7 +52,7 @@ def _peel(graph: Adjacency, buckets: _Buckets, shares: Integers) -> None:
 
     shares : (places,) int8, from 0 to an orientation
     """
-    first, arcs, _ = graph
+    first, arcs = graph
     for turn in range(len(buckets.order)):
         v = buckets.order[turn]
         for arc in range(first[v], first[v + 1]):

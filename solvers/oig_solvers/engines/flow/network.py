@@ -7,19 +7,17 @@ sink. A pair is just two opposite arcs; a larger edge is a node, joined both way
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from oig_solvers.engines.flow.newton import Attempt, newton
+from oig_solvers.engines.flow.newton import Attempt, in_units, newton
 from oig_solvers.model.evidence import Evidence, Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.options import Options
 from oig_solvers.support.arrays import Flags, Integers, add_at, holding, magnitude, widen
-from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require_memory
 
 _BYTES_A_PLACE = 200
@@ -45,16 +43,15 @@ MaxFlow = Callable[[Arcs, int, int], Routed]
 
 def solve_by(max_flow: MaxFlow, graph: Hypergraph, options: Options) -> Evidence[Oriented]:
     """Newton's iteration on a library's max flow."""
-    if graph.weights is not None and not options.fractional:
-        raise InputError("with weights, a flow gives only the fractional optimum")
-    in_units = graph if graph.unit == 1 else replace(graph, unit=Fraction(1))
-    found = newton(in_units, options.fractional, partial(_attempt, max_flow))
-    return replace(found, orientation=replace(found.orientation, problem=graph))
+
+    @in_units
+    def solve(graph: Hypergraph, options: Options) -> Evidence[Oriented]:
+        return newton(graph, options.fractional, partial(_attempt, max_flow))
+
+    return solve(graph, options)
 
 
-def _attempt(
-    max_flow: MaxFlow, graph: Hypergraph, bound: Fraction, start: Oriented | None
-) -> Attempt:
+def _attempt(max_flow: MaxFlow, graph: Hypergraph, bound: Fraction) -> Attempt:
     """A `newton.Flow`. With the bound p/q, it counts loads in multiples of 1/q."""
     require_memory(_BYTES_A_PLACE * len(graph.members), "the flow network")
     p, q = bound.as_integer_ratio()

@@ -1,4 +1,4 @@
-"""Newton's iteration on the density, shared by every engine that is built on a flow.
+"""Newton's iteration on the density, for flows that start afresh at each bound.
 
 Try the density of the best subset known as the bound on all loads. Either a flow achieves it, and
 the subset is densest, or the flow's cut is a denser subset. Then repeat inside that cut: outside
@@ -7,7 +7,9 @@ it, the failed flow already keeps the loads low enough.
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
+from functools import wraps
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +17,9 @@ import numpy as np
 from oig_solvers.model.evidence import Evidence, Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.incidence import edge_count, span
+from oig_solvers.model.options import Options
 from oig_solvers.support.arrays import INT64, Flags, Indices, Integers, holding
+from oig_solvers.support.errors import InputError
 from oig_solvers.support.jit import kernel
 
 
@@ -30,29 +34,38 @@ class Attempt(NamedTuple):
     cut: Flags | None
 
 
-Flow = Callable[[Hypergraph, Fraction, Oriented | None], Attempt]
-"""From a hypergraph, a bound and perhaps a warm start."""
+Flow = Callable[[Hypergraph, Fraction], Attempt]
+"""From a hypergraph and a bound."""
 
 
-def newton(
-    graph: Hypergraph,
-    fractional: bool,
-    flow: Flow,
-    guess: Integers | Flags | None = None,
-    start: Oriented | None = None,
-) -> Evidence[Oriented]:
-    """Solve by flows, from the subset `guess` or else from the whole."""
-    subset = np.ones(graph.vertices, bool) if guess is None else guess
+Solve = Callable[[Hypergraph, Options], Evidence[Oriented]]
+
+
+def in_units(solve: Solve) -> Solve:
+    """Let an engine that is built on flows count in its problem's units, as if those were 1."""
+
+    @wraps(solve)
+    def on_any(graph: Hypergraph, options: Options) -> Evidence[Oriented]:
+        if graph.weights is not None and not options.fractional:
+            raise InputError("with weights, a flow gives only the fractional optimum")
+        found = solve(graph if graph.unit == 1 else replace(graph, unit=Fraction(1)), options)
+        return replace(found, orientation=replace(found.orientation, problem=graph))
+
+    return on_any
+
+
+def newton(graph: Hypergraph, fractional: bool, flow: Flow) -> Evidence[Oriented]:
+    """Solve by flows, starting from the whole."""
+    subset = np.ones(graph.vertices, bool)
     bound = graph.lower_bound(subset)
     if not fractional:
         bound = Fraction(math.ceil(bound))
-    outer, cut = flow(graph, bound, start)
+    outer, cut = flow(graph, bound)
     if cut is None:
         return Evidence(outer, subset)
 
     core, origin = graph.restrict(cut)
-    warm = Orientation(core, outer.shares[origin], outer.denominator)
-    found = newton(core, fractional, flow, start=warm)
+    found = newton(core, fractional, flow)
     inner = found.orientation
 
     # The two parts need one denominator q. Rounding the outer shares adds under 1/q an edge to a
@@ -80,7 +93,7 @@ def rescale(orientation: Oriented, q: int) -> Oriented:
     old = orientation.denominator
     shares = np.empty(len(graph.members), np.promote_types(holding(q * graph.heaviest), np.int32))
     if q % old == 0:
-        np.multiply(orientation.shares, q // old, out=shares, dtype=shares.dtype)
+        np.multiply(orientation.shares, q // old, out=shares, dtype=shares.dtype, casting="unsafe")
     elif old * q * graph.heaviest * graph.list_size <= INT64:
         _round(graph.starts, orientation.shares, old, shares, q)
     else:

@@ -9,8 +9,9 @@ from fractions import Fraction
 
 import numpy as np
 
-from oig_solvers.engines.push.balance import densest_level
-from oig_solvers.engines.push.reversal import reverse_paths
+from oig_solvers.engines.push.descent import descend
+from oig_solvers.engines.push.directed import directed
+from oig_solvers.engines.push.reversal import search
 from oig_solvers.model.evidence import Evidence, Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Flags, Indices, Integers
@@ -23,7 +24,8 @@ _EDGES_A_UNIT_FOR_TRAILS = 1024  # with less excess than this, trails cannot rep
 _EDGES_A_UNIT_FOR_GREEDY = 64  # and likewise for another greedy pass
 _TRAILS_GAIN = 16  # how many times less excess trails must promise than the greedy pass left
 _STALLED = Fraction(2, 3)  # the last greedy pass is one that leaves more of the excess than this
-_FAR_OVER = 2  # a greedy load that is further over the bound suggests a denser subset
+_FAR_OVER = 2  # a greedy load that is further over the bound suggests a dense core
+_PEAK = Fraction(3, 2)  # and so many times the bound, one that is a small part of the graph
 
 _UNSET = -1
 
@@ -31,27 +33,48 @@ _UNSET = -1
 def orient(problem: Hypergraph) -> tuple[Evidence[Oriented], bool]:
     """An orientation and a subset, and whether they meet; if not, searching got too long."""
     witness, bound = _trim(problem)
+    shares, halves = _greedy_start(problem)
+    excess = _excess(halves, bound)
+    if _suits_trails(problem, bound, excess):
+        out, reverse_paths = _orient_along_trails(problem, shares), search
+    elif int(halves.max()) > 2 * (bound + _FAR_OVER):
+        out, reverse_paths = np.right_shift(halves, 1, out=halves), descend
+    else:
+        _repeat_greedy(problem, shares, halves, bound, excess)
+        out, reverse_paths = np.right_shift(halves, 1, out=halves), search
+
+    blocked, finished = None, True
+    if out.max() > bound:
+        graph = directed(problem, shares, out)
+        blocked, finished = reverse_paths(graph, bound, _EFFORT * problem.edges)
+    return Evidence(Orientation(problem, shares), witness if blocked is None else blocked), finished
+
+
+def peak(problem: Hypergraph) -> Evidence[Oriented] | None:
+    """An optimal orientation, and a subset that holds the densest one, if that is quickly found.
+
+    No arc leaves the subset, and it has every vertex of the largest out-degree.
+    """
+    _, bound = _trim(problem)
+    high = _PEAK * bound + _FAR_OVER
+    if problem.extreme_load <= high:
+        return None
+    shares, halves = _greedy_start(problem)
+    if int(halves.max()) <= 2 * high:
+        return None
+    graph = directed(problem, shares, np.right_shift(halves, 1, out=halves))
+    blocked, finished = descend(graph, bound, _EFFORT * problem.edges)
+    if blocked is None or not finished:
+        return None
+    return Evidence(Orientation(problem, shares), blocked)
+
+
+def _greedy_start(problem: Hypergraph) -> tuple[Integers, Integers]:
+    """The shares after one greedy pass, and the loads in halves."""
     shares = np.empty(len(problem.members), np.int8)
     halves = problem.degrees.copy()
     _greedy(problem.members, shares, halves, False)
-    excess = _excess(halves, bound)
-
-    if _suits_trails(problem, bound, excess):
-        out = _orient_along_trails(problem, shares)
-    else:
-        if int(halves.max()) > 2 * (bound + _FAR_OVER):
-            level, density = densest_level(problem, halves)
-            if density > bound:
-                witness = level
-                bound = math.ceil(density)
-                excess = _excess(halves, bound)
-        _repeat_greedy(problem, shares, halves, bound, excess)
-        out = np.right_shift(halves, 1, out=halves)
-
-    blocked, finished = reverse_paths(problem, shares, out, bound, _EFFORT * problem.edges)
-    if blocked is not None:
-        witness = blocked
-    return Evidence(Orientation(problem, shares), witness), finished
+    return shares, halves
 
 
 def _trim(problem: Hypergraph) -> tuple[Flags, int]:

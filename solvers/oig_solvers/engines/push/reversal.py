@@ -1,88 +1,41 @@
-"""Lower a plain graph's largest out-degree, by reversing paths that end at a vertex with room.
+"""Reverse paths to vertices with room, each found by a search of its own.
 
-An edge is an arc from the end that pays to its head. `shares[place]` is 1 where that member is the
-head, and `place ^ 1` is the other end.
+That suits sparse graphs, where room is mostly near and otherwise very far.
 """
-
-from typing import NamedTuple
 
 import numpy as np
 
-from oig_solvers.engines.push.adjacency import FAR_PLACE, NEIGHBOUR
-from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.support.arrays import Flags, Indices, Integers, offsets
+from oig_solvers.engines.push.adjacency import NEIGHBOUR
+from oig_solvers.engines.push.directed import ARC, MARK, PARENT, Directed, Outcome, reverse
+from oig_solvers.support.arrays import Indices, Integers
 from oig_solvers.support.jit import inline, kernel
 
 _NEAR = 1024  # vertices that a search takes breadth first before it dives
 _NOWHERE = -1
 
-# The columns of the search tree. They lie side by side, since they are written together.
-_MARK = 0  # the number, from 1, of the last search that reached the vertex
-_PARENT = 1  # the vertex from which it did
-_ARC = 2  # the arc between them
 
-
-class Outcome(NamedTuple):
-    blocked: Flags | None  # the subset whose density forbade the next step, if one did
-    finished: bool  # whether the effort sufficed
-
-
-class _Directed(NamedTuple):
-    """An orientation, with each vertex's outgoing arcs in a list that has space to grow."""
-
-    shares: Integers  # (places,) int8
-    out: Integers  # (vertices,): the out-degrees
-    first: Indices  # (vertices + 1,): v's arcs are the out[v] from first[v] on
-    arcs: Indices  # (space, 2): NEIGHBOUR and FAR_PLACE
-
-
-def reverse_paths(
-    problem: Hypergraph, shares: Integers, out: Integers, bound: int, effort: int
-) -> Outcome:
+def search(graph: Directed, bound: int, effort: int) -> Outcome:
     """Lower the largest out-degree one step at a time, down to `bound` or as far as it goes.
 
-    `shares` and its out-degrees `out` are changed. It gives up after scanning `effort` arcs.
+    `graph` is changed. It gives up after scanning `effort` arcs.
     """
-    top = int(out.max())
-    if top <= bound:
-        return Outcome(None, finished=True)
-    graph = _directed(problem, shares, out, top)
-    tree = np.empty((problem.vertices, 3), np.uint32)
-    todo = np.empty(problem.vertices, np.uint32)
-    for target in reversed(range(bound, top)):
-        tree[:, _MARK] = 0
-        sources = np.flatnonzero(out > target)
+    vertices = len(graph.out)
+    tree = np.empty((vertices, 3), np.uint32)
+    todo = np.empty(vertices, np.uint32)
+    for target in reversed(range(bound, int(graph.out.max()))):
+        tree[:, MARK] = 0  # from 1, the number of the last search that reached the vertex
+        sources = np.flatnonzero(graph.out > target)
         failed, effort = _relieve(graph, sources, target, effort, tree, todo)
         if failed:
-            return Outcome(tree[:, _MARK] == failed, finished=True)
+            return Outcome(tree[:, MARK] == failed, finished=True)
         if effort < 0:
             return Outcome(None, finished=False)
     return Outcome(None, finished=True)
 
 
-def _directed(problem: Hypergraph, shares: Integers, out: Integers, top: int) -> _Directed:
-    """List the arcs. No out-degree will rise past `top - 1`, which bounds the space they need."""
-    first = offsets(np.minimum(problem.degrees, np.maximum(out, top - 1))).astype(np.uint32)
-    arcs = np.empty((int(first[-1]), 2), np.uint32)
-    _link(problem.members, shares, first[:-1].copy(), arcs)
-    return _Directed(shares, out, first, arcs)
-
-
-@kernel
-def _link(members: Indices, shares: Integers, free: Indices, arcs: Indices) -> None:
-    """Fill a `_Directed`'s arcs. `free[v]` is v's next arc, and moves on."""
-    for place in range(0, len(members), 2):
-        head_place = place + int(shares[place + 1])
-        tail = members[head_place ^ 1]
-        arc = free[tail]
-        free[tail] += 1
-        arcs[arc, NEIGHBOUR] = members[head_place]
-        arcs[arc, FAR_PLACE] = head_place
-
-
 @kernel
 def _relieve(
-    graph: _Directed, sources: Integers, target: int, effort: int, tree: Indices, todo: Indices
+    graph: Directed, sources: Integers, target: int, effort: int, tree: Indices, todo: Indices
 ) -> tuple[int, int]:
     """Take one unit from each source to a vertex under `target`, which changes `graph`.
 
@@ -99,7 +52,7 @@ def _relieve(
         effort -= scanned
         if room == _NOWHERE:
             return mark, effort
-        _reverse(graph, tree, sources[i], room)
+        reverse(graph, tree, sources[i], room)
         if effort < 0:
             break
     return 0, effort
@@ -107,14 +60,14 @@ def _relieve(
 
 @inline
 def _find_room(
-    graph: _Directed, source: int, target: int, mark: int, tree: Indices, todo: Indices
+    graph: Directed, source: int, target: int, mark: int, tree: Indices, todo: Indices
 ) -> tuple[int, int]:
     """Grow `tree` from the source to a vertex under `target`. Returns it, and the arcs scanned.
 
     `todo[front:back]` are reached but not scanned: first a queue, and after `_NEAR` a stack.
     """
     _, out, first, arcs = graph
-    tree[source, _MARK] = mark
+    tree[source, MARK] = mark
     todo[0] = source
     front, back = 0, 1
     scanned = 0
@@ -129,11 +82,11 @@ def _find_room(
         first_child = back
         for arc in range(int(first[v]), int(first[v]) + int(out[v])):
             u = int(arcs[arc, NEIGHBOUR])
-            if tree[u, _MARK] == mark:
+            if tree[u, MARK] == mark:
                 continue
-            tree[u, _MARK] = mark
-            tree[u, _PARENT] = v
-            tree[u, _ARC] = arc
+            tree[u, MARK] = mark
+            tree[u, PARENT] = v
+            tree[u, ARC] = arc
             if out[u] < target:
                 return u, scanned
             # The child with the closest number stays on top, since it is also close in memory.
@@ -149,28 +102,3 @@ def _find_room(
 def _apart(u: int, v: int) -> int:
     """|u - v|. numba would subtract two vertices as unsigned numbers, which wrap."""
     return int(abs(np.int64(u) - np.int64(v)))
-
-
-@inline
-def _reverse(graph: _Directed, tree: Indices, source: int, room: int) -> None:
-    """Turn round the tree's path from `source` to `room`, last arc first.
-
-    Each turned arc leaves a gap in its old list, which the next one fills.
-    """
-    shares, out, first, arcs = graph
-    gap = int(first[room]) + int(out[room])
-    out[room] += 1
-    v = room
-    while v != source:
-        arc = int(tree[v, _ARC])
-        v = int(tree[v, _PARENT])
-        old_head = int(arcs[arc, FAR_PLACE])
-        shares[old_head] = 0
-        shares[old_head ^ 1] = 1
-        arcs[gap, NEIGHBOUR] = v
-        arcs[gap, FAR_PLACE] = old_head ^ 1
-        gap = arc
-    out[source] -= 1
-    last = int(first[source]) + int(out[source])
-    arcs[gap, NEIGHBOUR] = arcs[last, NEIGHBOUR]
-    arcs[gap, FAR_PLACE] = arcs[last, FAR_PLACE]

@@ -1,0 +1,84 @@
+"""The push engine on the shapes that take its rarer ways, against OR-Tools' max flow."""
+
+import math
+from fractions import Fraction as F
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from oig_solvers.engines.push import flow, locality, paths, pseudoflow
+from oig_solvers.engines.push.levels import decompose
+from oig_solvers.model.hypergraph import Weights
+from oig_solvers.model.levels import certify_levels
+from oig_solvers.support import jit
+from tests.solvers.problems import hypergraph, solve
+
+SHAPES = {
+    "fan": nx.wheel_graph(60),
+    "strip": nx.power(nx.path_graph(80), 2),
+    "grid": nx.grid_2d_graph(9, 11),
+    "tree": nx.random_labeled_tree(90, seed=1),
+    "cliques": nx.disjoint_union_all([nx.complete_graph(k) for k in (14, 14, 13, 3)] + [nx.path_graph(150)]),
+    "social": nx.disjoint_union(nx.gnm_random_graph(30, 300, seed=1), nx.barabasi_albert_graph(150, 2, seed=1)),
+    "geometric": nx.random_geometric_graph(120, 0.13, seed=2),
+}  # fmt: skip
+
+
+def shuffled(graph, seed=0):
+    rng = np.random.default_rng(seed)
+    edges = np.array(nx.convert_node_labels_to_integers(graph).edges)
+    return hypergraph(len(graph), rng.permutation(len(graph))[rng.permutation(edges)])
+
+
+def random_hypergraph(seed):
+    rng = np.random.default_rng(seed)
+    n = 20 + seed
+    sizes = rng.integers(2, [3, 4, 20][seed % 3], size=n)
+    edges = [rng.choice(n, size, replace=False) for size in sizes]
+    weights = Weights(rng.integers(1, 10 ** (3 * seed % 13) + 1, n)) if seed % 2 else None
+    return hypergraph(n, edges, rng.integers(-1, 2, n) * (seed % 4 == 0), weights=weights)
+
+
+@pytest.fixture
+def in_small_steps(monkeypatch):
+    """Let small graphs take the ways of large ones. Only interpreted kernels see such changes."""
+    monkeypatch.setattr(jit, "SMALL", math.inf)
+    monkeypatch.setattr(jit, "PATIENCE", math.inf)
+    monkeypatch.setattr(locality, "_NEAR", 0)
+    monkeypatch.setattr(locality, "_CLUSTER", 16)
+    monkeypatch.setattr(pseudoflow, "_FURTHEST", 3)
+    monkeypatch.setattr(flow, "_SCANS", 1)
+
+
+@pytest.mark.parametrize("case", [*SHAPES, *range(12)])
+def test_optima_and_levels(case, in_small_steps):
+    problem = shuffled(SHAPES[case]) if case in SHAPES else random_hypergraph(case)
+    density = solve(problem, True, "maxflow").value
+    assert solve(problem, True, "push").value == density
+    if problem.weights is None:
+        assert solve(problem, False, "push").value == math.ceil(density)
+    assert certify_levels(problem, decompose(problem)).density(0) == density
+
+
+@pytest.mark.parametrize("shape", ["cliques", "social"])
+def test_the_peak_holds_every_densest_subset(shape):
+    problem = shuffled(SHAPES[shape])
+    peak = paths.peak(problem)
+    assert peak.witness[decompose(problem).level == 0].all()
+    assert peak.witness.sum() <= 30
+
+
+def test_a_search_that_runs_out_of_effort_hands_over(monkeypatch):
+    monkeypatch.setattr(paths, "_EFFORT", 0)
+    problem = shuffled(SHAPES["cliques"])
+    assert paths.peak(problem) is None
+    assert solve(problem, False, "push").value == 7
+    assert solve(problem, True, "push").value == F(13, 2)
+
+
+def test_weights_past_64_bits_go_to_a_flow_in_phases(monkeypatch):
+    monkeypatch.setattr(jit, "SMALL", 5)
+    weights = Weights(np.array([10**30, 10**30 + 1, 10**30 + 3, 7], object))
+    triangle = hypergraph(4, [[0, 1], [1, 2], [0, 2], [2, 3]], weights=weights)
+    assert solve(triangle, True, "push").value == F(3 * 10**30 + 4, 3)
