@@ -9,6 +9,7 @@ import pytest
 
 from oig_solvers.engines.push import flow, locality, paths, pseudoflow
 from oig_solvers.engines.push.levels import decompose
+from oig_solvers.engines.push.symmetry import by_colours
 from oig_solvers.model.hypergraph import Weights
 from oig_solvers.model.levels import certify_levels
 from oig_solvers.support import jit
@@ -82,3 +83,23 @@ def test_weights_past_64_bits_go_to_a_flow_in_phases(monkeypatch):
     weights = Weights(np.array([10**30, 10**30 + 1, 10**30 + 3, 7], object))
     triangle = hypergraph(4, [[0, 1], [1, 2], [0, 2], [2, 3]], weights=weights)
     assert solve(triangle, True, "push").value == F(3 * 10**30 + 4, 3)
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [
+        nx.complete_multipartite_graph(2, 5, 9),
+        nx.disjoint_union(nx.complete_graph(10), nx.star_graph(12)),
+        nx.lollipop_graph(9, 4),
+        nx.hypercube_graph(8).subgraph(v for v in nx.hypercube_graph(8) if sum(v) < 4),
+    ],
+)
+def test_symmetric_graphs_are_solved_by_their_colours(graph):
+    problem = shuffled(graph)
+    found = by_colours(problem)
+    density = solve(problem, True, "maxflow").value
+    assert found.orientation.largest_load() == problem.lower_bound(found.witness) == density
+
+
+def test_a_graph_without_symmetry_has_too_many_colours():
+    assert by_colours(shuffled(SHAPES["social"])) is None

@@ -91,7 +91,7 @@ def rescale(orientation: Oriented, q: int) -> Oriented:
     """Nearly the same orientation over the denominator q: no share falls by 1/q or more."""
     graph = orientation.problem
     old = orientation.denominator
-    shares = np.empty(len(graph.members), np.promote_types(holding(q * graph.heaviest), np.int32))
+    shares = np.empty(len(graph.members), np.promote_types(holding(q * graph.heaviest), np.int16))
     if q % old == 0:
         np.multiply(orientation.shares, q // old, out=shares, dtype=shares.dtype, casting="unsafe")
     elif old * q * graph.heaviest * graph.list_size <= INT64:

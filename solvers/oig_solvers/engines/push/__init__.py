@@ -3,6 +3,7 @@
 from oig_solvers.engines.flow.newton import in_units
 from oig_solvers.engines.push import paths
 from oig_solvers.engines.push.density import by_flows, least_bound, within
+from oig_solvers.engines.push.symmetry import by_colours
 from oig_solvers.engines.registry import UNFOLDED, engine
 from oig_solvers.model.evidence import Evidence, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
@@ -30,11 +31,14 @@ def _integral(graph: Hypergraph, options: Options) -> Evidence[Oriented]:
 
 
 def _density(graph: Hypergraph, options: Options) -> Evidence[Oriented]:
-    """Whole edges are quick to orient, and may leave little or nothing to share out."""
+    """Whole edges or a symmetry may leave little or nothing for a flow to do."""
     if graph.edges % graph.vertices == 0:
         found, _ = paths.orient(graph)
         if found.orientation.largest_load() == graph.lower_bound(found.witness):
             return found
+    symmetric = by_colours(graph)
+    if symmetric is not None:
+        return symmetric
     peak = paths.peak(graph)
     if peak is None:
         return by_flows(graph, options)

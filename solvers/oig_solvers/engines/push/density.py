@@ -3,13 +3,11 @@
 import math
 from fractions import Fraction
 
-import numpy as np
-
 from oig_solvers.engines.flow.newton import lift, rescale
 from oig_solvers.engines.push.balance import Balance
-from oig_solvers.engines.push.flow import Bounds, Flow, largest_sum
+from oig_solvers.engines.push.flow import Flow
 from oig_solvers.engines.push.locality import Local, is_scattered
-from oig_solvers.engines.push.network import top_up
+from oig_solvers.engines.push.network import by_place, largest_sum, network_of, top_up
 from oig_solvers.engines.push.subsets import Level, densest_level, level_of, outwards
 from oig_solvers.model.evidence import Evidence, Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
@@ -71,34 +69,14 @@ def within(
 def least_bound(
     start: Oriented, subset: Integers | Flags, density: Fraction, options: Options
 ) -> Evidence[Oriented]:
-    """Newton's iteration on one flow: hold the densest part so far to its density, until it holds.
-
-    `subset` is a first guess, with that `density`.
-    """
-    flow = Flow(start)
-    stop = flow.nodes
-    while True:
-        bounds = _bounds(0, stop, density, options)
-        p, q = int(bounds.p[0]), int(bounds.q[0])
-        middle, vertices, overload = (int(column[0]) for column in flow.hold(bounds))
-        if overload == 0:
-            break
-        stop = middle
-        density = Fraction(p * vertices + overload, q * vertices)
-        subset = flow.by_vertex(np.arange(flow.nodes) < stop)
-
-    if stop < flow.nodes:  # the rest is within the bound, but over the earlier denominators
-        flow.hold(_bounds(stop, flow.nodes, density, options))
-    shares = flow.shares()
-    top_up(start.problem, shares, q)
-    return Evidence(Orientation(start.problem, shares, q), subset)
-
-
-def _bounds(start: int, stop: int, density: Fraction, options: Options) -> Bounds:
-    """Of one part. A fractional bound gets an even denominator, so that halves are not rounded."""
-    q = math.lcm(density.denominator, 2) if options.fractional else 1
-    p = math.ceil(density * q)
-    return Bounds(np.array([start]), np.array([stop]), np.array([p], object), np.array([q]))
+    """The optimum by one flow, from an orientation and a subset of that `density`."""
+    problem = start.problem
+    network = network_of(start)
+    q, denser = Flow(network).minimise(density, options.fractional)
+    shares = by_place(problem, network.shares)
+    top_up(problem, shares, q)
+    witness = subset if denser is None else denser[: problem.vertices]
+    return Evidence(Orientation(problem, shares, q), witness)
 
 
 def _beyond_64_bits(problem: Hypergraph, options: Options) -> Evidence[Oriented]:

@@ -5,6 +5,8 @@ A part that cannot meet its bound splits in two. Its *upper* side is denser than
 given a bound of its own. The trees of the pseudoflow stay, so a close bound costs little more.
 """
 
+import math
+from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -12,16 +14,12 @@ import numpy as np
 from oig_solvers.engines.push import pseudoflow
 from oig_solvers.engines.push.adjacency import adjacency
 from oig_solvers.engines.push.forest import lone_nodes
-from oig_solvers.engines.push.network import by_place, network_of
+from oig_solvers.engines.push.network import Network
 from oig_solvers.engines.push.pseudoflow import LIFTED, OVERLOAD, PART, Labels, Parts, Pseudoflow
-from oig_solvers.model.evidence import Oriented
-from oig_solvers.model.hypergraph import Hypergraph, weight_of
-from oig_solvers.support.arrays import Flags, Indices, Integers, widen
+from oig_solvers.model.hypergraph import weight_of
+from oig_solvers.support.arrays import Flags, Indices, Integers
 from oig_solvers.support.jit import inline, kernel
-from oig_solvers.support.limits import require_memory
 
-_BYTES_A_PLACE = 48
-_BYTES_A_NODE = 120
 _SCANS = 8  # of all arcs, or as much work, in one call of the kernel
 
 
@@ -33,6 +31,13 @@ class Bounds(NamedTuple):
     p: Integers
     q: Integers  # its shares become multiples of 1/q
 
+    @staticmethod
+    def of_one(start: int, stop: int, density: Fraction, fractional: bool) -> Bounds:
+        """A fractional bound gets an even denominator, so that halves are not rounded."""
+        q = math.lcm(density.denominator, 2) if fractional else 1
+        p = math.ceil(density * q)
+        return Bounds(np.array([start]), np.array([stop]), np.array([p], object), np.array([q]))
+
 
 class Splits(NamedTuple):
     """For each part, its upper side: the nodes `order[start:middle]`."""
@@ -42,28 +47,18 @@ class Splits(NamedTuple):
     overloads: Integers  # their loads less the bound, in multiples of 1/q; 0 if the part is within
 
 
-def largest_sum(problem: Hypergraph) -> int:
-    """No part's excess is larger in size, if its bound is the density of a subset."""
-    return 4 * problem.vertices**2 * problem.extreme_load
-
-
 class Flow:
-    """It starts from an orientation, with all its nodes in one part."""
+    """It changes its network's shares. Each pair is over the q that its heads were last held to."""
 
-    def __init__(self, start: Oriented) -> None:
-        problem = start.problem
-        self.nodes = problem.vertices + (0 if problem.has_pairs else problem.edges)
-        size = _BYTES_A_PLACE * len(problem.members) + _BYTES_A_NODE * self.nodes
-        require_memory(size, "the push engine")
-        self._problem = problem
-        self._network = network_of(start, 2 * problem.vertices)
-        self._graph = adjacency(self._network.ends, self._network.counts)
-        self._worst_load = widen(self._network.worst_load, largest_sum(problem))
+    def __init__(self, network: Network) -> None:
+        self.nodes = len(network.sizes)
+        self._network = network
+        self._graph = adjacency(network.ends, network.counts)
         self._denominators = np.ones(self.nodes, np.int64)
         self._labels = Labels(*np.empty((3, 3 * self.nodes), np.int32))
         self._state = Pseudoflow(
-            shares=self._network.shares,
-            excess=np.empty_like(self._worst_load),
+            shares=network.shares,
+            excess=np.empty_like(network.worst_load),
             forest=lone_nodes(self.nodes),
             label=np.empty(self.nodes, np.int32),
             order=np.arange(self.nodes, dtype=np.uint32),
@@ -85,26 +80,45 @@ class Flow:
             vertices=np.zeros(len(parts), np.int64),
             overloads=np.zeros(len(parts), self._state.excess.dtype),
         )
-        _split(self._state, self._network.is_vertex, parts, splits)
+        _split(self._state, self._network.sizes, parts, splits)
         return splits
 
-    def shares(self) -> Integers:
-        """By the problem's places. An edge is over the q that its heads were last held to."""
-        return by_place(self._problem, self._state.shares)
+    def minimise(self, density: Fraction, fractional: bool) -> tuple[int, Flags | None]:
+        """Newton's iteration: hold the densest part so far to its density, until it meets it.
 
-    def by_vertex[A: (Integers, Flags)](self, in_order: A) -> A:
-        """Values that go by the order of the nodes, for the problem's vertices."""
+        `density` is that of some subset. Returns the denominator of all shares, and the densest
+        subset of the nodes if that is denser.
+        """
+        stop = self.nodes
+        is_improved = False
+        while True:
+            bounds = Bounds.of_one(0, stop, density, fractional)
+            p, q = int(bounds.p[0]), int(bounds.q[0])
+            middle, vertices, overload = (int(column[0]) for column in self.hold(bounds))
+            if overload == 0:
+                break
+            stop = middle
+            density = Fraction(p * vertices + overload, q * vertices)
+            is_improved = True
+
+        denser = self.by_node(np.arange(self.nodes) < stop) if is_improved else None
+        if stop < self.nodes:  # the rest is within the bound, but over the earlier denominators
+            self.hold(Bounds.of_one(stop, self.nodes, density, fractional))
+        return q, denser
+
+    def by_node[A: (Integers, Flags)](self, in_order: A) -> A:
+        """Values that go by the order of the nodes, by their numbers instead."""
         by_node = np.empty_like(in_order)
-        by_node[self._state.order] = in_order
-        return by_node[: self._problem.vertices]
+        by_node.put(self._state.order, in_order)
+        return by_node
 
     def _set_excess(self, bounds: Bounds) -> None:
         """Bring the shares to the bounds' denominators, and make each overload the excess."""
-        ends, weights, shares, _, _, is_vertex = self._network
+        ends, weights, shares, _, worst_load, sizes = self._network
         excess = self._state.excess
         excess.fill(0)
         bounds = bounds._replace(p=bounds.p.astype(excess.dtype))
-        _allow(self._state.order, bounds, self._worst_load, is_vertex, self._denominators, excess)
+        _allow(self._state.order, bounds, worst_load, sizes, self._denominators, excess)
         _rescale(ends, weights, self._denominators, shares, excess)
 
     def _settle(self, parts: Parts) -> None:
@@ -135,7 +149,7 @@ def _allow(
     order: Indices,
     bounds: Bounds,
     worst_load: Integers,
-    is_vertex: Flags,
+    sizes: Integers,
     denominators: Integers,
     excess: Integers,
 ) -> None:
@@ -144,7 +158,7 @@ def _allow(
         p, q = int(bounds.p[i]), int(bounds.q[i])
         for v in order[bounds.starts[i] : bounds.stops[i]]:
             denominators[v] = q
-            excess[v] = q * worst_load[v] - p * int(is_vertex[v])
+            excess[v] = q * worst_load[v] - p * int(sizes[v])
 
 
 @kernel
@@ -182,7 +196,7 @@ def _rounded(weights: Integers | None, pair: int, share: int, whole: int, q: int
 
 
 @kernel
-def _split(flow: Pseudoflow, is_vertex: Flags, parts: Parts, splits: Splits) -> None:
+def _split(flow: Pseudoflow, sizes: Integers, parts: Parts, splits: Splits) -> None:
     """Sort each settled part's nodes by side, keeping their order, and fill `splits` from zeros."""
     _, excess, _, label, order, lower = flow
     for i in range(len(parts)):
@@ -193,7 +207,7 @@ def _split(flow: Pseudoflow, is_vertex: Flags, parts: Parts, splits: Splits) -> 
             if (label[v] == LIFTED) == (part.side == OVERLOAD):
                 order[middle] = v
                 middle += 1
-                splits.vertices[i] += int(is_vertex[v])
+                splits.vertices[i] += int(sizes[v])
                 splits.overloads[i] += abs(excess[v])
             else:
                 lower[below] = v

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from oig_solvers.engines.push.balance import Balance
-from oig_solvers.engines.push.flow import Bounds, Flow, largest_sum
+from oig_solvers.engines.push.flow import Bounds, Flow
 from oig_solvers.engines.push.locality import Local, is_scattered
+from oig_solvers.engines.push.network import by_place, largest_sum, network_of
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.levels import Layers
 from oig_solvers.support import jit
@@ -52,16 +53,18 @@ def _decompose(problem: Hypergraph) -> Layers:
     balance = Balance(problem)
     if balance.is_dense:
         balance.sweep(_SWEEPS)
-    flow = Flow(balance.start())
+    network = network_of(balance.start())
+    flow = Flow(network)
     even = _even_parts(problem, flow)
 
     # A split may pass through the level at the mean itself, which is put together again here.
     _, _, p, q = even.bounds()
     is_new = np.ones(len(q), bool)
     is_new[1:] = (p[1:] != p[:-1]) | (q[1:] != q[:-1])
-    level = np.zeros(flow.nodes, np.int32)
-    level[even.starts[is_new][1:]] = 1
-    return Layers(flow.by_vertex(np.cumsum(level, dtype=np.int32)), q[is_new], flow.shares())
+    steps = np.zeros(flow.nodes, np.int32)
+    steps[even.starts[is_new][1:]] = 1
+    level = flow.by_node(np.cumsum(steps, dtype=np.int32))[: problem.vertices]
+    return Layers(level, q[is_new], by_place(problem, network.shares))
 
 
 def _even_parts(problem: Hypergraph, flow: Flow) -> _Runs:

@@ -11,9 +11,12 @@ import numpy as np
 from oig_solvers.model.evidence import Oriented
 from oig_solvers.model.hypergraph import Hypergraph, weight_of
 from oig_solvers.model.incidence import MAX_INDEX
-from oig_solvers.support.arrays import Flags, Indices, Integers, holding
+from oig_solvers.support.arrays import Indices, Integers, holding, widen
 from oig_solvers.support.jit import kernel
-from oig_solvers.support.limits import require
+from oig_solvers.support.limits import require, require_memory
+
+_BYTES_A_PLACE = 48  # for the network and its flow
+_BYTES_A_NODE = 120
 
 
 class Network(NamedTuple):
@@ -24,15 +27,23 @@ class Network(NamedTuple):
     shares: Integers  # (places,)
     counts: Integers  # (nodes,): the pairs at each
     worst_load: Integers  # (nodes,): its load if it has no share of any pair
-    is_vertex: Flags  # (nodes,): a vertex's load is held to a bound, and a hub's to 0
+    sizes: Integers  # (nodes,): the vertices that each stands for, and whose bounds it may use up
 
 
-def network_of(start: Oriented, largest_denominator: int) -> Network:
-    """Its first nodes are the vertices. Its shares have a type that holds any that a flow wants."""
+def largest_sum(problem: Hypergraph) -> int:
+    """No excess is larger in size, if the bound is the density of a subset."""
+    return 4 * problem.vertices**2 * problem.extreme_load
+
+
+def network_of(start: Oriented) -> Network:
+    """Its first nodes are the vertices. Its types hold the numbers that any flow on it may need."""
     problem = start.problem
-    most = max(largest_denominator, start.denominator) * problem.heaviest
-    shares = start.shares.astype(np.promote_types(holding(most), np.int32))
-    return _of_pairs(problem, shares) if problem.has_pairs else _of_hubs(start, shares)
+    nodes = problem.vertices + (0 if problem.has_pairs else problem.edges)
+    require_memory(_BYTES_A_PLACE * len(problem.members) + _BYTES_A_NODE * nodes, "the push engine")
+    largest_share = max(2 * problem.vertices, start.denominator) * problem.heaviest
+    shares = start.shares.astype(np.promote_types(holding(largest_share), np.int32))
+    network = _of_pairs(problem, shares) if problem.has_pairs else _of_hubs(start, shares)
+    return network._replace(worst_load=widen(network.worst_load, largest_sum(problem)))
 
 
 def by_place(problem: Hypergraph, shares: Integers) -> Integers:
@@ -47,9 +58,9 @@ def top_up(problem: Hypergraph, shares: Integers, denominator: int) -> None:
 
 
 def _of_pairs(graph: Hypergraph, shares: Integers) -> Network:
-    is_vertex = np.ones(graph.vertices, bool)
+    sizes = np.ones(graph.vertices, np.int8)
     return Network(
-        graph.members, graph.edge_weights, shares, _counts(graph), graph.worst_loads, is_vertex
+        graph.members, graph.edge_weights, shares, _counts(graph), graph.worst_loads, sizes
     )
 
 
@@ -70,7 +81,7 @@ def _of_hubs(start: Oriented, shares: Integers) -> Network:
         shares=np.column_stack([shares, hubs_shares]).ravel(),
         counts=np.concatenate([_counts(problem), problem.sizes]),
         worst_load=np.concatenate([problem.worst_loads, unpicked]),
-        is_vertex=np.arange(problem.vertices + problem.edges) < problem.vertices,
+        sizes=np.repeat(np.array([1, 0], np.int8), [problem.vertices, problem.edges]),
     )
 
 

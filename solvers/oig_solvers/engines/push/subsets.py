@@ -29,9 +29,11 @@ def level_of(problem: Hypergraph, subset: Flags) -> Level:
 def densest_level(problem: Hypergraph, score: Integers) -> Level:
     """About the densest of the subsets {score ≥ t}."""
     lowest = int(score.min())
-    coarseness = ((int(score.max()) - lowest) // _LEVELS).bit_length()
-    level = ((score - lowest) >> coarseness).astype(np.uint16)
-    sizes = np.bincount(level)
+    highest = int(score.max())
+    coarseness = ((highest - lowest) // _LEVELS).bit_length()
+    level = np.empty(problem.vertices, np.uint16)
+    sizes = np.zeros(((highest - lowest) >> coarseness) + 1, np.int64)
+    _coarsen(score, lowest, coarseness, level, sizes)
     most = problem.vertices * problem.extreme_load
     gains = widen(np.zeros(len(sizes), np.int64), most)
     weights = problem.edge_weights
@@ -58,6 +60,14 @@ def outwards(problem: Hypergraph, inside: Flags) -> Oriented:
 def _sums_from(values: Integers) -> Integers:
     """The sum from each entry to the end."""
     return np.cumsum(values[::-1])[::-1]
+
+
+@kernel
+def _coarsen(score: Integers, lowest: int, bits: int, level: Integers, sizes: Integers) -> None:
+    """Fill `level` with each score over the lowest, less its last bits. Count them in `sizes`."""
+    for v in range(len(score)):
+        level[v] = (int(score[v]) - lowest) >> bits
+        sizes[level[v]] += 1
 
 
 @kernel
