@@ -50,6 +50,14 @@ class Balance:
     def start(self) -> Oriented:
         return Orientation(self._problem, self._shares, _ONE)
 
+    def whole_edges(self) -> Oriented:
+        """An integral orientation with nearly the same loads, for a problem without weights."""
+        problem = self._problem
+        heads = np.zeros(len(problem.members), np.int8)
+        edges = problem.members, problem.option_starts, problem.list_size
+        _decide(*edges, self._shares, self._load.copy(), heads)
+        return Orientation(problem, heads)
+
     def sweep(self, times: int) -> None:
         problem = self._problem
         for _ in range(times):
@@ -121,18 +129,19 @@ def _split_evenly(
 def _sweep(
     members: Indices, starts: Integers, weights: Integers | None, shares: Integers, load: Integers
 ) -> None:
-    """Trade load between each member and the next round its edge.
+    """Trade load between each member and the one before it, round its edge.
 
     `shares` and `load` are as `_split_evenly` leaves them. Both change, and go on matching.
     """
     for e in range(len(starts) - 1):
-        first, last = starts[e], starts[e + 1]
+        first, last = np.uint32(starts[e]), np.uint32(starts[e + 1])  # never tested for a sign
         whole = _ONE * weight_of(weights, e)
+        b = np.uint32(last - 1)
         for a in range(first, last):
-            b = a + 1 if a + 1 < last else first
             most = min(whole - int(shares[a]), int(shares[b]))
             least = max(-int(shares[a]), int(shares[b]) - whole)
             _trade(members, shares, load, a, b, least, most)
+            b = np.uint32(a)
 
 
 @kernel
@@ -169,3 +178,30 @@ def _trade(
     shares[b] = theirs - step
     load[u] = at_u - step
     load[v] = at_v + step
+
+
+@kernel
+def _decide(
+    members: Indices,
+    starts: Integers,
+    list_size: int,
+    shares: Integers,
+    load: Integers,
+    heads: Integers,
+) -> None:
+    """Edge by edge, take back its shares, and pick the members that are then the most loaded.
+
+    `load` changes to match, and `heads`, from zeros, gets 1 for each pick.
+    """
+    for e in range(len(starts) - 1):
+        first, last = starts[e], starts[e + 1]
+        for place in range(first, last):
+            load[members[place]] += shares[place]
+        for _ in range(min(list_size, last - first)):
+            best = first
+            for place in range(first + 1, last):
+                is_heavier = load[members[place]] > load[members[best]]
+                if heads[best] or (is_heavier and not heads[place]):
+                    best = place
+            heads[best] = 1
+            load[members[best]] -= _ONE

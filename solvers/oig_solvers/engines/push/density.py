@@ -54,7 +54,8 @@ def _balanced(problem: Hypergraph, guess: Level, options: Options) -> Evidence[O
             return found
     if largest_sum(problem) > INT64 and len(problem.members) > jit.SMALL:
         return _beyond_64_bits(problem, options)
-    return least_bound(balance.start(), guess.subset, guess.density, options)
+    start = balance.start() if options.fractional else balance.whole_edges()
+    return least_bound(start, guess.subset, guess.density, options)
 
 
 def within(

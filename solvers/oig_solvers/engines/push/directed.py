@@ -48,12 +48,13 @@ def directed(problem: Hypergraph, shares: Integers, out: Integers) -> Directed:
 def _link(members: Indices, shares: Integers, free: Indices, arcs: Indices) -> None:
     """Fill a `Directed`'s arcs. `free[v]` is v's next arc, and moves on."""
     for e in range(len(members) // 2):
-        head_place = np.uint32(2 * e + int(shares[2 * e + 1]))
-        tail = members[head_place ^ np.uint32(1)]
+        u, v = members[2 * e], members[2 * e + 1]
+        v_is_head = shares[2 * e + 1]
+        tail = u if v_is_head else v
         arc = free[tail]
         free[tail] = arc + 1
-        arcs[arc, NEIGHBOUR] = members[head_place]
-        arcs[arc, FAR_PLACE] = head_place
+        arcs[arc, NEIGHBOUR] = u ^ v ^ tail
+        arcs[arc, FAR_PLACE] = 2 * e + int(v_is_head)
 
 
 @inline

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from oig_solvers.engines.push import pseudoflow
-from oig_solvers.engines.push.adjacency import adjacency
-from oig_solvers.engines.push.forest import lone_nodes
+from oig_solvers.engines.push.adjacency import FAR_PLACE, NEIGHBOUR, Adjacency, adjacency
+from oig_solvers.engines.push.forest import link, lone_nodes
 from oig_solvers.engines.push.network import Network
 from oig_solvers.engines.push.pseudoflow import LIFTED, OVERLOAD, PART, Labels, Parts, Pseudoflow
 from oig_solvers.model.hypergraph import weight_of
@@ -64,6 +64,8 @@ class Flow:
             order=np.arange(self.nodes, dtype=np.uint32),
             scratch=np.empty(self.nodes + 1, np.uint32),
         )
+        if not network.sizes.all():
+            _attach_hubs(self._graph, self._state, network.sizes)
 
     def hold(self, bounds: Bounds) -> Splits:
         """Bring each part as near to its bound as it can come, and put its upper side first."""
@@ -142,6 +144,23 @@ class Flow:
         highest = pseudoflow.relabel(self._graph, self._state, parts)
         if highest**2 > (parts["stop"] - parts["start"]).max():
             self._state.label[:] = labels
+
+
+@kernel
+def _attach_hubs(graph: Adjacency, flow: Pseudoflow, sizes: Integers) -> None:
+    """Hang each hub from the member whose pair has most play, so that excess runs through it."""
+    first, arcs = graph
+    for hub in range(len(sizes)):
+        if sizes[hub] > 0:
+            continue
+        best = first[hub]
+        most = 0
+        for arc in range(first[hub], first[hub + 1]):
+            place = int(arcs[arc, FAR_PLACE])
+            play = min(flow.shares[place], flow.shares[place ^ 1])
+            best = arc if play > most else best
+            most = max(most, play)
+        link(flow.forest, hub, arcs[best, NEIGHBOUR], arcs[best, FAR_PLACE])
 
 
 @kernel

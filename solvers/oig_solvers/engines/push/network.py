@@ -7,6 +7,7 @@ its share of the edge. The hub so pays for all of those, and may pay as much as 
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from oig_solvers.model.evidence import Oriented
 from oig_solvers.model.hypergraph import Hypergraph, weight_of
@@ -41,8 +42,8 @@ def network_of(start: Oriented) -> Network:
     nodes = problem.vertices + (0 if problem.has_pairs else problem.edges)
     require_memory(_BYTES_A_PLACE * len(problem.members) + _BYTES_A_NODE * nodes, "the push engine")
     largest_share = max(2 * problem.vertices, start.denominator) * problem.heaviest
-    shares = start.shares.astype(np.promote_types(holding(largest_share), np.int32))
-    network = _of_pairs(problem, shares) if problem.has_pairs else _of_hubs(start, shares)
+    kind = np.promote_types(holding(largest_share), np.int32)
+    network = _of_pairs(start, kind) if problem.has_pairs else _of_hubs(start, kind)
     return network._replace(worst_load=widen(network.worst_load, largest_sum(problem)))
 
 
@@ -57,32 +58,36 @@ def top_up(problem: Hypergraph, shares: Integers, denominator: int) -> None:
         _top_up(problem.option_starts, problem.edge_weights, problem.list_size, denominator, shares)
 
 
-def _of_pairs(graph: Hypergraph, shares: Integers) -> Network:
-    sizes = np.ones(graph.vertices, np.int8)
+def _of_pairs(start: Oriented, kind: DTypeLike) -> Network:
+    graph = start.problem
     return Network(
-        graph.members, graph.edge_weights, shares, _counts(graph), graph.worst_loads, sizes
+        ends=graph.members,
+        weights=graph.edge_weights,
+        shares=start.shares.astype(kind),
+        counts=_counts(graph),
+        worst_load=graph.worst_loads,
+        sizes=np.ones(graph.vertices, np.int8),
     )
 
 
-def _of_hubs(start: Oriented, shares: Integers) -> Network:
+def _of_hubs(start: Oriented, kind: DTypeLike) -> Network:
     problem = start.problem
-    require(2 * len(shares), MAX_INDEX, "ends of the pairs in the push engine")
-    hubs = (problem.vertices + problem.edge_of).astype(np.uint32)
+    places = 2 * len(problem.members)
+    require(places, MAX_INDEX, "ends of the pairs in the push engine")
     unpicked = np.maximum(problem.sizes - problem.list_size, 0)
-    hubs_shares = start.denominator - shares
-    weights = None
     if problem.edge_weights is not None:
-        weights = problem.payments
-        hubs_shares = start.denominator * weights.astype(shares.dtype) - shares
         unpicked = unpicked * problem.edge_weights
-    return Network(
-        ends=np.column_stack([problem.members, hubs]).ravel(),
-        weights=weights,
-        shares=np.column_stack([shares, hubs_shares]).ravel(),
+    network = Network(
+        ends=np.empty(places, np.uint32),
+        weights=None if problem.edge_weights is None else problem.payments,
+        shares=np.empty(places, kind),
         counts=np.concatenate([_counts(problem), problem.sizes]),
         worst_load=np.concatenate([problem.worst_loads, unpicked]),
         sizes=np.repeat(np.array([1, 0], np.int8), [problem.vertices, problem.edges]),
     )
+    edges = problem.members, problem.option_starts, problem.edge_weights
+    _spokes(*edges, start.shares, start.denominator, network.ends, network.shares, problem.vertices)
+    return network
 
 
 def _counts(problem: Hypergraph) -> Integers:
@@ -93,9 +98,31 @@ def _counts(problem: Hypergraph) -> Integers:
 
 
 @kernel
+def _spokes(
+    members: Indices,
+    starts: Integers,
+    weights: Integers | None,
+    shares: Integers,
+    denominator: int,
+    ends: Indices,
+    pair_shares: Integers,
+    first_hub: int,
+) -> None:
+    """Fill `ends` and `pair_shares` with a pair for each place: its member, and then its hub."""
+    for e in range(len(starts) - 1):
+        whole = denominator * weight_of(weights, e)
+        for place in range(starts[e], starts[e + 1]):
+            ends[2 * place] = members[place]
+            ends[2 * place + 1] = first_hub + e
+            pair_shares[2 * place] = int(shares[place])
+            pair_shares[2 * place + 1] = whole - int(shares[place])
+
+
+@kernel
 def _top_up(
     starts: Integers, weights: Integers | None, list_size: int, denominator: int, shares: Integers
 ) -> None:
+    """Raise each edge's first `shares` until they add up to its picks."""
     for e in range(len(starts) - 1):
         whole = denominator * weight_of(weights, e)
         left = whole * min(list_size, int(starts[e + 1] - starts[e]))
