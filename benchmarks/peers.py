@@ -1,29 +1,11 @@
 """Other solvers, used as an expert would. Most functions prepare, and return the call to time."""
 
-import tempfile
-from pathlib import Path
-
 import numpy as np
 from ortools.graph.python.max_flow import SimpleMaxFlow
-from scipy import sparse
-from scipy.sparse.csgraph import maximum_flow
 
-import oig
 from oig_solvers.engines.lp import glop
-from oig_solvers.engines.outside.heiorient import ENGINES as HEIORIENT
 from oig_solvers.engines.push.paths import _greedy
 from oig_solvers.support.deadline import NEVER
-
-
-def heiorient(edges, patience):
-    """HeiOrient's faster algorithm, by its own clock: seconds and value. If too slow, no value."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "graph.npy"
-        np.save(path, edges)
-        runs = oig.benchmark(path, HEIORIENT, time_limit=patience).runs
-    assert all(run.upper is not None or run.status == "timeout" for run in runs), runs
-    finished = [(run.solve_time, run.upper) for run in runs if run.upper is not None]
-    return min(finished, default=(patience, None))
 
 
 def _network(edges, budget):
@@ -57,18 +39,6 @@ def ortools_flow(edges, budget):
         network.solve(source, source + 1)
         network.flows(arcs)
         return network.optimal_flow() == excess
-
-    return run
-
-
-def scipy_flow(edges, budget):
-    """The same by SciPy's Dinic. It casts capacities to 32 bits, which these fit."""
-    tails, heads, capacities, excess = _network(edges, budget)
-    source = len(budget)
-
-    def run():
-        matrix = sparse.csr_array((capacities.astype(np.int32), (tails, heads)), (source + 2,) * 2)
-        return maximum_flow(matrix, source, source + 1).flow_value == excess
 
     return run
 

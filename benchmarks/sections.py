@@ -9,7 +9,6 @@ import sys
 import tempfile
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
 from importlib.metadata import version
 from itertools import combinations_with_replacement, count
 from pathlib import Path
@@ -19,15 +18,13 @@ import numpy as np
 import oig
 from benchmarks import peers
 from benchmarks.timing import at_most, command, duration, heading, mean, row, timed, times
-from oig.bench.suites import GENERATORS, SUITES
+from oig.bench.suites import SUITES
 from oig.census.sources import Orbits
-from oig.graphs.plain import PlainGraph
 from oig.measures.problems import agnostic_problems
 from oig_solvers.engines.registry import solve
 from oig_solvers.model.options import Objective, Options
 from oig_solvers.support import jit
 
-CLASSES = ["ball:40,4", "intervals:60,2", "intervals:30,3", "random:20,524288,1"]
 PATIENCE = 30  # seconds that a peer gets
 
 
@@ -81,42 +78,6 @@ def cube():
     yield f"\nRatio: {mean(ratios)}."
 
 
-@cache
-def _edges(name):
-    made = GENERATORS[name](1_000_000, np.random.default_rng(1)) if name in GENERATORS else name
-    if isinstance(made, str):
-        graph = oig.realizable_graph(oig.load(made.removeprefix("realizable:")))
-        made = graph.problem.members.reshape(-1, 2)
-    return np.ascontiguousarray(made, np.int64)
-
-
-GROUPS = {"Realizable": CLASSES, "Ordinary": list(SUITES["graphs"]), "Tight": list(SUITES["tight"])}
-
-
-def integral():
-    yield heading("graph", "edges", "oig", "HeiOrient", "ratio", "OR-Tools", "SciPy")
-    ratios = {}
-    for name in (name for names in GROUPS.values() for name in names):
-        edges = _edges(name)
-        ours, value = timed(lambda edges=edges: _certified(oig.orient(edges)), 9)
-        best = peers.heiorient(edges, PATIENCE)
-        budget = np.full(edges.max() + 1, int(value))
-        flows = [
-            at_most(PATIENCE, flow(edges, budget))
-            for flow in (peers.ortools_flow, peers.scipy_flow)
-        ]
-        assert best[1] in (value, None)
-        assert all(met in (True, None) for _, met in flows)
-        ratios[name] = best[0] / ours
-        cells = [">" * (found is None) + duration(seconds) for seconds, found in (best, *flows)]
-        yield row(
-            name, f"{len(edges):,}", duration(ours), cells[0], times(ratios[name]), *cells[1:]
-        )
-    yield ""
-    for group, names in GROUPS.items():
-        yield f"- {group} graphs, against HeiOrient: {mean([ratios[name] for name in names])}."
-
-
 def _versus_maxflow(name, problem, ratios):
     ours, value = timed(
         lambda: _certified(solve(replace(problem), Options(Objective.FRACTIONAL, "push"))), 3
@@ -135,20 +96,6 @@ def _versus_maxflow(name, problem, ratios):
         over + duration(theirs),
         over + times(ratios[name]),
     )
-
-
-def density():
-    yield heading("graph", "edges", "`push`", "`maxflow`", "ratio", "building the graph")
-    ratios = {}
-    for name in (name for names in GROUPS.values() for name in names):
-        problem, building = PlainGraph.of(_edges(name)).problem, ""
-        if name in CLASSES:
-            H = oig.load(name)
-            building = duration(timed(lambda H=H: oig.realizable_graph(H))[0])
-        yield row(*_versus_maxflow(name, problem, ratios), building)
-    yield ""
-    for group, names in {**GROUPS, "All": ratios}.items():
-        yield f"- {group} graphs: {mean([ratios[name] for name in names])}."
 
 
 def _three_labels(n, rows=20, seed=0, labels=range(3)):
@@ -271,7 +218,6 @@ def losses():
 def prepare():
     """Compile every kernel that small inputs would leave interpreted."""
     jit.SMALL = 0
-    for name in GENERATORS:
-        if not isinstance(made := GENERATORS[name](5000, np.random.default_rng(0)), str):
-            for engine in ("push", "maxflow"):
-                oig.orient(made, True, engine)
+    for name in (*SUITES["graphs"], *SUITES["tight"], *SUITES["hard"]):
+        for engine in ("push", "maxflow"):
+            oig.orient(oig.generate_graph(name, 5000), True, engine)

@@ -11,6 +11,10 @@ from pathlib import Path
 OIG = str(Path(sys.executable).with_name("oig"))
 
 
+class Unavailable(Exception):
+    """A section needs something that is not here, so its table stays as it is."""
+
+
 def timed(function, repeat=5, budget=3.0):
     """The median seconds after a warm-up, and the result. A slow call is timed only once."""
     times = []

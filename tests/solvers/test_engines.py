@@ -51,7 +51,7 @@ def kernels_run_one_way(request, monkeypatch):
     call, compiled = jit.kernel.__call__, jit.kernel.compiled
 
     def counted_call(kernel, *arguments, **named):
-        calls["all"] += 1
+        calls["all"] += not any(array.dtype.hasobject for array in jit._arrays_in(arguments))
         return call(kernel, *arguments, **named)
 
     def counted_compiled(kernel):

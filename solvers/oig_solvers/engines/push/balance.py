@@ -36,7 +36,7 @@ _STALLED = Fraction(3, 4)
 # Where vertices have few edges, a flow does better from the even split, whose halves cancel
 # exactly, than from a blur of tiny differences. Sweeps then only look for a denser subset.
 _DENSE = Fraction(13, 2)  # places for each vertex; surfaces and cubic grids have up to 6
-_NONE_DENSER = Fraction(1, 8)  # the same as `_CLOSE`, for as long as they have found none
+_FRUITLESS = 4  # sweeps after which they give that up
 
 
 class Balance:
@@ -70,20 +70,24 @@ class Balance:
     def denser_than(self, first: Level) -> Iterator[Level]:
         """Sweep for as long as that repays itself, and give each denser subset that it shows."""
         best = first
+        swept = 0
         before: Fraction | float = math.inf
         for times in _SWEEPS:
             gap = Fraction(int(self._load.max()), _ONE) - best.density
-            close = _CLOSE if self.is_dense or best is not first else _NONE_DENSER
-            if gap <= close * abs(best.density) or (self.is_dense and gap > _STALLED * before):
+            if self.is_dense:
+                is_in_vain = gap > _STALLED * before
+            else:
+                is_in_vain = best is first and swept >= _FRUITLESS
+            if is_in_vain or gap <= _CLOSE * abs(best.density):
                 break
             before = gap
             self.sweep(times)
+            swept += times
             level = densest_level(self._problem, self._load)
             if level.density > best.density:
                 best = level
                 yield best
-        has_swept = before != math.inf
-        if has_swept and best is first and not self.is_dense:
+        if swept and best is first and not self.is_dense:
             self._shares, self._load = _even_split(self._problem)
 
 
