@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -88,3 +89,12 @@ def test_charts(run):
     run("pac thresholds:9 --epsilon 0.3 --delta 0.2 --trials 9 --plot p.svg")
     assert "11/24" in Path("r.svg").read_text()
     assert "δ = 0.2" in Path("p.svg").read_text()
+
+
+@pytest.mark.parametrize("sizes", [range(1, 13), [1, 2, 3, 4, 5, 40]])
+def test_the_values_on_a_rate_plot_do_not_overlap(sizes):
+    rates = oig.error_rates(oig.load("thresholds:3"), sizes, agnostic=True)
+    (axes,) = oig.plot_rates(rates).figure.axes
+    boxes = [text.get_window_extent() for text in axes.texts]
+    assert len(boxes) >= 3
+    assert all(left.x1 < right.x0 for left, right in pairwise(boxes))

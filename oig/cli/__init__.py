@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import json
 import os
 import signal
 import sys
@@ -12,37 +13,59 @@ from oig.cli import status
 from oig.cli.console import OutputLost, take_over_streams
 from oig.version import __version__
 
-# Each command's module loads only when it is run.
-_COMMANDS = {
-    "solve": "solve",
-    "check": "check",
-    "info": "info",
-    "verify": "verify",
-    "search": "search",
-    "rate": "rate",
-    "score": "learn",
-    "export": "learn",
-    "predict": "learn",
-    "minimax": "minimax",
-    "pac": "pac",
-    "risk": "risk",
-    "draw": "graphs",
-    "graph": "graph",
-    "orient": "orient",
-    "bench": "bench",
+# The commands by job, each with its module, which loads only when it is needed.
+_JOBS = {
+    "The optimal error of a class": {
+        "solve": "solve",
+        "rate": "rate",
+        "info": "info",
+        "draw": "graphs",
+        "check": "check",
+    },
+    "Theorems and conjectures": {"verify": "verify", "search": "search"},
+    "Learners": {"score": "learn", "export": "learn", "predict": "learn"},
+    "PAC learning": {"minimax": "minimax", "risk": "risk", "pac": "pac"},
+    "Any graph, and orientation algorithms": {
+        "orient": "orient",
+        "graph": "graph",
+        "bench": "bench",
+    },
 }
+_COMMANDS = {name: module for job in _JOBS.values() for name, module in job.items()}
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, _COMMANDS))
+        for job, names in _JOBS.items():
+            rows = [
+                (name.ljust(width), _load(name).get_short_help_str(sys.maxsize)) for name in names
+            ]
+            with formatter.section(job):
+                formatter.write_dl(rows)
+
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        module = importlib.import_module(f"oig.cli.{_COMMANDS[cmd_name]}")
-        command: click.Command = getattr(module, f"{cmd_name}_command")
-        return command
+        return _load(cmd_name) if cmd_name in _COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Click suggests only among the commands that it has loaded."""
+        try:
+            return super().resolve_command(ctx, args)
+        except click.NoSuchCommand as error:
+            raise click.NoSuchCommand(
+                error.command_name, possibilities=_COMMANDS, ctx=ctx
+            ) from None
+
+
+def _load(name: str) -> click.Command:
+    module = importlib.import_module(f"oig.cli.{_COMMANDS[name]}")
+    command: click.Command = getattr(module, f"{name}_command")
+    return command
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
@@ -80,6 +103,8 @@ def _run() -> int:
         cli(prog_name="oig", standalone_mode=False)  # a command exits with its own status
     except click.ClickException as error:
         error.show()
+        if "--json" in sys.argv:
+            click.echo(json.dumps({"problem": error.format_message()}))
         return status.BAD_INPUT
     except click.Abort:
         click.echo("oig: interrupted", err=True)

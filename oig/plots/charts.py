@@ -46,9 +46,10 @@ _PANEL = (3.2, 2.7)
 # Rates
 _CURVE_POINTS = 200
 _MOST_WRITTEN = 12  # rates, for their exact values to be written beside them
-_LONGEST_WRITTEN = 9  # characters
-_UNDER = (0, -12)  # points from a marker to its value
-_OVER = (0, 5)
+_LONGEST_WRITTEN = 6  # digits of a denominator
+_BETWEEN_VALUES = 1  # pixels, on each side
+_UNDER = (0, -5)  # points from a marker to its value
+_OVER = (0, 7)
 _VALUE_SIZE = 7  # points
 _ROOM_ABOVE = 1.5  # times the highest error
 _ROOM_ABOVE_LOSS = 1.05  # times the largest loss
@@ -81,7 +82,7 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
     Parameters
     ----------
     rates : Rates
-        From `error_rates`. Up to 12 of them have their exact values written in.
+        From `error_rates`. Up to 12 of them have their exact values written in, where those fit.
     path : str or path, optional
         Where to save it: .svg, .png or .pdf.
 
@@ -138,13 +139,12 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
                 unrestricted,
                 "s--",
                 color=ORANGE,
-                markersize=_MARKER_SIZE,
+                markersize=2 * _MARKER_SIZE,  # hollow, so that both show where they coincide
+                fillstyle="none",
                 label="best learner of any kind",
             )
         if task.loss is None:
             axes.axhline(guessing, color=GREY, linestyle=":", label="random guessing")
-        if len(shown) <= _MOST_WRITTEN:
-            _write_values(axes, shown, _UNDER if rates.among == ALL else _OVER)
         axes.set(
             xlabel="sample size n",
             ylabel=f"worst-case leave-one-out {task.error}",
@@ -153,6 +153,9 @@ def plot_rates(rates: Rates, path: Source | None = None) -> Picture:
         axes.set_title(f"{task.hypotheses}; {task}", size=FONT_SIZE)
         axes.locator_params("x", integer=True)
         axes.legend()
+        if len(shown) <= _MOST_WRITTEN:
+            axes.autoscale_view()
+            _write_values(axes, shown, _UNDER if rates.among == ALL else _OVER)
     return drawn
 
 
@@ -167,16 +170,27 @@ def _draw_bound(axes: Axes, task: Task, sizes: list[int], largest_loss: float) -
 
 
 def _write_values(axes: Axes, rates: list[Rate], offset: tuple[int, int]) -> None:
+    """Each as an upright fraction, unless it would run into the one before."""
+    taken = -math.inf  # up to here, from the left
     for rate in rates:
-        text = str(rate.value)
-        axes.annotate(
-            text if len(text) <= _LONGEST_WRITTEN else "",
+        p, q = rate.value.as_integer_ratio()
+        if len(str(q)) > _LONGEST_WRITTEN:
+            continue
+        written = axes.annotate(
+            str(p) if q == 1 else rf"$\dfrac{{{p}}}{{{q}}}$",
             (rate.n, float(rate.value)),
             offset,
             textcoords="offset points",
             ha="center",
+            va="top" if offset == _UNDER else "bottom",
             size=_VALUE_SIZE,
+            parse_math=True,
         )
+        box = written.get_window_extent().padded(_BETWEEN_VALUES)
+        if box.x0 < taken:
+            written.remove()
+        else:
+            taken = box.x1
 
 
 @door

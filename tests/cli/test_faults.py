@@ -407,3 +407,19 @@ def test_every_symbol_in_the_source_has_a_spelling():
     shown = {symbol for symbol in shown if not unicodedata.name(symbol).startswith("LATIN")}
     assert "Φ" in shown
     assert [symbol for symbol in shown if "\\" in legible(symbol, "ascii")] == []
+
+
+@pytest.mark.parametrize(
+    ("words", "meant"), [("solve cube:2 --agnostc", "--agnostic"), ("solv", "solve")]
+)
+def test_a_typing_error_is_a_json_object_too(words, meant):
+    done = python("from oig.cli import main; main()", *words.split(), "--json")
+    assert done.returncode == 2
+    assert meant in json.loads(done.stdout)["problem"]
+
+
+def test_help_groups_the_commands_and_cuts_no_summary(run):
+    listed = run("--help").partition("Options:")[2]
+    assert "Learners:\n  score " in listed
+    assert "..." not in listed
+    assert all(f"\n  {name} " in listed for name in cli.list_commands(None))
