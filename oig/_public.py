@@ -58,6 +58,7 @@ from oig.plots import (
     plot_scaling,
 )
 from oig.reals import log, sqrt
+from oig.tables.writer import write_results
 from oig.theorems.comparisons import Comparison
 from oig.theorems.statements import statement, statements
 from oig.theorems.verify import verify
@@ -145,6 +146,7 @@ __all__ = [
     "write_certificate",
     "write_graph",
     "write_orientation",
+    "write_results",
 ]
 
 for _name in __all__:

@@ -15,11 +15,48 @@ _GREEK = (  # in the order of their code points
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho "
     "varsigma sigma tau upsilon phi chi psi omega"
 )
-_LATEX = {
-    **{chr(code): f"$\\{name}$" for code, name in enumerate(_GREEK.split(), ord("α"))},
+SYMBOLS = {  # in math mode
+    **{chr(code): f"\\{name}" for code, name in enumerate(_GREEK.split(), ord("α"))},
+    "ε": r"\varepsilon",
     "ο": "o",  # omicron has no command
-    "−": "$-$",
-    "≈": r"$\approx$",
+    "Γ": r"\Gamma",
+    "Δ": r"\Delta",
+    "Θ": r"\Theta",
+    "Λ": r"\Lambda",
+    "Ξ": r"\Xi",
+    "Π": r"\Pi",
+    "Σ": r"\Sigma",
+    "Φ": r"\Phi",
+    "Ψ": r"\Psi",
+    "Ω": r"\Omega",
+    "ℓ": r"\ell",
+    "−": "-",
+    "±": r"\pm",
+    "·": r"\cdot",
+    "×": r"\times",
+    "≈": r"\approx",
+    "≠": r"\ne",
+    "≤": r"\le",
+    "≥": r"\ge",
+    "→": r"\to",
+    "↦": r"\mapsto",
+    "∅": r"\emptyset",
+    "∩": r"\cap",
+    "√": r"\surd",
+    "⌈": r"\lceil",
+    "⌉": r"\rceil",
+    "⌊": r"\lfloor",
+    "⌋": r"\rfloor",
+    "⟨": r"\langle",
+    "⟩": r"\rangle",
+    "…": r"\ldots",
+    "²": "{}^2",
+    "′": "{}'",
+}
+_LATEX = {
+    **{symbol: f"${command}$" for symbol, command in SYMBOLS.items()},
+    "ο": "o",
+    "–": r"\textendash{}",
     "’": "'",
     **{mark: f"\\{mark}" for mark in "#$%&_{}"},
     # Bare, these would join a line break before them, or each other.

@@ -135,6 +135,7 @@ CALLS = {
     "write_certificate": lambda: call("out.json", GRAPH, oig.orient(GRAPH)),
     "write_graph": lambda: call(TRIANGLE, "out.graph"),
     "write_orientation": lambda: call(oig.orient(TRIANGLE), "out.csv"),
+    "write_results": lambda: call(oig.error_rates(H, [1, 2]), "out.tex"),
 }  # fmt: skip
 CONSTRUCTED = {"Task", "Comparison", "Distribution", "HypothesisClass"}
 

@@ -56,6 +56,8 @@ class Search(Tabular):
     top : list
         The best few examples, from `example` on. Each has `rows`, `arguments` and `quantities`,
         and a `value` and a `reading` like `best` and `reading`.
+    asked : dict of str to str
+        `points`, and those of `where`, `claim`, `maximize` and `loss` that were given, as text.
 
     Examples
     --------
@@ -81,6 +83,7 @@ class Search(Tabular):
     # Results are compared by their text, since two enclosures cannot be shown to be equal.
     best_value: Number | None = field(default=None, compare=False)
     values: dict[str, Number] = field(default_factory=dict, compare=False)
+    asked: dict[str, str] = field(default_factory=dict, compare=False)
 
     def __bool__(self) -> bool:
         return self.verdict != "fails"

@@ -1,6 +1,7 @@
 """Conjecture search: a claim's smallest counterexample, or the class that maximises a value."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from oig.arguments import door
 from oig.census.annealing import by_annealing
@@ -149,7 +150,19 @@ def search(
     to_pass, to_refute, to_maximize = questions
     hunt = Hunt(to_pass, to_refute, to_maximize, top or 1)
     run = Run(asked, options, checkpoint, scheduler, deadline, symmetry)
-    return METHODS[chosen](hunt, request, run)
+    words = _in_words(where=where, claim=claim, maximize=maximize)
+    if matrix is not None:
+        words["loss"] = matrix.name
+    return replace(METHODS[chosen](hunt, request, run), asked={"points": str(points), **words})
+
+
+def _in_words(**questions: QuestionLike | None) -> dict[str, str]:
+    """Those that were given, each as its expression or its function's name."""
+    return {
+        key: each if isinstance(each, str) else getattr(each, "__name__", "a function")
+        for key, each in questions.items()
+        if each is not None
+    }
 
 
 def _choose(method: str | None, request: Request, samples: int | None, seed: int | None) -> str:

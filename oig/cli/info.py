@@ -8,10 +8,12 @@ from oig.classes.hypotheses import HypothesisClass
 from oig.classes.task import read_sample
 from oig.cli.common import Report, command, interim
 from oig.cli.options import CLASS, SAMPLE, read_class
+from oig.cli.tables import TABLE, require_table, write_table
 from oig.cli.text import BLANK, Row, columns, describe, show
 from oig.measures.batch import Batch
 from oig.measures.info import (
     Entry,
+    Measured,
     as_they_come,
     dimensions_of,
     facts_of,
@@ -28,8 +30,11 @@ _LONGEST_SUMMARY = 200  # characters of a witness
     CLASS,
     SAMPLE,
     click.option("--only", metavar="vc,density", help="Just these measures, however slow."),
+    TABLE,
 )
-def info_command(sample: str | None, only: str | None, **reading: Any) -> Report:
+def info_command(
+    sample: str | None, only: str | None, output: str | None, **reading: Any
+) -> Report:
     """Dimensions with their witnesses, and Rademacher complexity.
 
     Each measure is printed as it comes. A slow one is left out, unless --only names it.
@@ -40,10 +45,11 @@ def info_command(sample: str | None, only: str | None, **reading: Any) -> Report
       oig info intervals:200 --only vc,maximum
       oig info hexagon --json
     """
+    require_table(output)
     hypotheses = read_class(**reading)
     measures = measures_listed(only)
     batch = Batch.of(hypotheses, read_sample(hypotheses, sample))
-    heading = [*describe(hypotheses), BLANK]
+    heading = [*describe(hypotheses), BLANK, ("measure", "value, and its witness")]
     widths: list[Row] = [*heading, *((measure.title, "") for measure in measures)]
     entries: list[Entry] = []
     interim().data = _data(hypotheses, entries)
@@ -56,7 +62,8 @@ def info_command(sample: str | None, only: str | None, **reading: Any) -> Report
             entries.append(entry)
             interim().data = _data(hypotheses, entries)
             lines = columns([(entry.title, _entry_text(entry)), *widths])[:1]
-    return Report(_data(hypotheses, entries), lines)
+    written = write_table(Measured(batch, entries), output)
+    return Report(_data(hypotheses, entries), [*lines, *written])
 
 
 def _data(hypotheses: HypothesisClass, entries: list[Entry]) -> dict[str, object]:

@@ -1,6 +1,7 @@
 """`oig minimax`."""
 
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Unpack
 
 import click
@@ -17,6 +18,7 @@ from oig.cli.options import (
     read_task,
     refuse,
 )
+from oig.cli.tables import require_table, write_table
 from oig.cli.text import BLANK, Row, columns, describe
 from oig.games.complexity import find_complexity
 from oig.games.curves import ask, find_curve
@@ -34,6 +36,7 @@ from oig_solvers.support.text import counted, outwards, rounded
 _DEFAULT_SIZES = "1..5"
 _WIDTHS = (8, 10, 10, 22)  # of the columns, since later rows are not known
 _DISTRIBUTIONS_SHOWN = 6
+_CUT_SHORT = "The time ran out before the other sizes."
 
 
 @command(
@@ -50,7 +53,13 @@ _DISTRIBUTIONS_SHOWN = 6
         "--tolerance", metavar="T", help="The bracket's relative width (0.001; with ε 0.02)."
     ),
     click.option("--certificate", type=OUTPUT, help="Write the evidence here, for `oig check`."),
-    click.option("-o", "--output", type=OUTPUT, help="Write the learner's table, as `oig export`."),
+    click.option("--table", type=OUTPUT, help="Write the bounds as a .tex, .csv or .md table."),
+    click.option(
+        "-o",
+        "--output",
+        type=OUTPUT,
+        help="With several sizes, or for .md, as --table. Else write the learner, as `oig export`.",
+    ),
     PLOT,
     click.option("--time-limit", type=SECONDS, metavar="S", help="Then give the bounds so far."),
 )
@@ -64,6 +73,7 @@ def minimax_command(
     deterministic: bool,
     tolerance: str | None,
     certificate: str | None,
+    table: str | None,
     output: str | None,
     plot: str | None,
     time_limit: float | None,
@@ -75,15 +85,16 @@ def minimax_command(
 
     \b
     Examples:
-      oig minimax thresholds:3 --examples 1..8 --plot both.svg
+      oig minimax thresholds:3 --examples 1..8 --plot both.svg -o bounds.tex
       oig minimax thresholds:2 --agnostic --examples 6 --certificate proof.json -o learner.csv
       oig minimax thresholds:2 --epsilon 0.1 --delta 0.05
       oig minimax thresholds:3 --examples 5 --learner erm
     """
     deadline = Deadline.after(time_limit)
     task = read_task(**options)
-    if output:
-        writer_for(output, 0)
+    wanted = read_sizes(sizes or _DEFAULT_SIZES, "--examples", least=0)
+    table, output = _destinations(table, output, has_one_learner=bool(delta) or len(wanted) == 1)
+    caveats = []
     found: PacComplexity | MinimaxCurve
     if delta is not None:
         if epsilon is None:
@@ -96,24 +107,43 @@ def minimax_command(
         curve = found.results
         report = _complexity_report(found)
     else:
-        wanted = read_sizes(sizes or _DEFAULT_SIZES, "--examples", least=0)
-        if output and len(wanted) > 1:
-            raise InputError("a table is for one number of examples; give it with --examples")
         question = ask(task, epsilon, among, deterministic, learner is not None)
-        table = _Table(question)
+        printed = _Table(question)
         with interim().kept_on_signals():
             chosen = in_order(learner, order)
-            found = curve = find_curve(question, wanted, chosen, tolerance, deadline, table.add)
+            found = curve = find_curve(question, wanted, chosen, tolerance, deadline, printed.add)
         is_complete = len(curve) == len(wanted)
+        if not is_complete:
+            caveats.append(_CUT_SHORT)
         is_done = is_complete and all(each.is_narrow for each in curve)
-        data = {"results": table.records, "complete": is_complete}
+        data = {"results": printed.records, "complete": is_complete}
         report = Report(
             data, _remarks(curve, is_complete), status.DONE if is_done else status.STOPPED
         )
 
     with tidily():
         report.lines = [*report.lines, *_write(found, curve, certificate, output, plot)]
+    report.lines = [*report.lines, *write_table(found, table, caveats)]
     return report
+
+
+def _destinations(
+    table: str | None, output: str | None, has_one_learner: bool
+) -> tuple[str | None, str | None]:
+    """The files for the bounds and for the learner. `-o` is the learner's wherever it can be."""
+    require_table(table)
+    if output is None:
+        return table, None
+    suffix = Path(output).suffix.lower()
+    if has_one_learner and suffix != ".md":
+        writer_for(output, 0)
+        return table, output
+    if suffix in (".json", ".py"):
+        raise InputError("a learner is for one number of examples; give it with --examples")
+    if table is not None:
+        raise InputError("-o and --table would both write the bounds; give one of them")
+    require_table(output)
+    return output, None
 
 
 def _write(
@@ -131,7 +161,8 @@ def _write(
         yield f"Wrote {certificate}. Re-check it with: oig check {certificate}"
     if output:
         export(curve[-1].learner, output)
-        yield f"Wrote {output}: the learner for {counted(curve[-1].examples, 'example')}."
+        size = counted(curve[-1].examples, "example")
+        yield f"Wrote {output}: the learner for {size}. For the bounds, use --table."
     if plot:
         from oig.plots import plot_minimax
 
@@ -206,8 +237,10 @@ def _remarks(curve: MinimaxCurve, is_complete: bool) -> Iterator[str]:
         yield from _prior(curve[0], is_given)
         yield ""
     yield "Both bounds are proved. They are rounded outwards here, and exact in --json."
-    whose = "its own" if is_given else "the best"
-    yield f"transductive: {whose} worst leave-one-out error, on the examples and one test point."
+    whose = "its own worst" if is_given else "the optimal"
+    yield f"transductive: {whose} leave-one-out error, on the examples and one test point."
+    if any(each.ratio is not None for each in curve):
+        yield "ratio: the transductive error over the expected risk that is bounded here."
     if curve.question.epsilon is not None:
         yield "That is an error rate, and so not to be compared with these chances."
     if any(each.claimed is not None for each in curve):
@@ -217,7 +250,7 @@ def _remarks(curve: MinimaxCurve, is_complete: bool) -> Iterator[str]:
         if curve.question.epsilon is not None:
             yield "Or boundaries of failure meet at this ε; a slightly different one avoids that."
     if not is_complete:
-        yield "The time ran out before the other sizes."
+        yield _CUT_SHORT
 
 
 def _prior(found: Minimax, is_given: bool) -> Iterator[str]:
@@ -260,7 +293,7 @@ def _complexity_report(found: PacComplexity) -> Report:
             if is_enough
             else f"every learner fails with chance at least {lower}"
         )
-        rows.append((f"  with {each.examples:,}", proved))
+        rows.append((f"  with {counted(each.examples, 'example')}", proved))
     for title, examples in (("ERM's bound", found.erm), ("the reduction's plan", found.plan)):
         if examples is not None:
             rows.append((title, f"{examples:,}"))

@@ -18,6 +18,7 @@ from oig.cli.options import (
     read_task,
     refuse,
 )
+from oig.cli.tables import TABLE, require_table, write_table
 from oig.cli.text import Row, columns, describe, show
 from oig.learners.baselines import Hedge
 from oig.learners.named import in_order
@@ -27,6 +28,7 @@ from oig.pac.plans import ALGORITHM
 from oig.pac.trials import METHODS
 from oig_solvers.support.deadline import Deadline, within
 from oig_solvers.support.errors import InputError
+from oig_solvers.support.text import counted
 
 _FOR_TRIALS = ("trials", "seed", "checkpoint", "scheduler", "time_limit", "plot")
 _SIZES = {
@@ -67,6 +69,7 @@ _AGGREGATES = {
     SEED,
     LONG_RUN,
     TIME_LIMIT,
+    TABLE,
     PLOT,
 )
 def pac_command(
@@ -85,6 +88,7 @@ def pac_command(
     time_limit: float | None,
     checkpoint: str | None,
     scheduler: str | None,
+    output: str | None,
     plot: str | None,
     **options: Unpack[TaskOptions],
 ) -> Report:
@@ -98,6 +102,7 @@ def pac_command(
       oig pac stumps:iris.csv --data iris.csv --agnostic --epsilon 0.2 --delta 0.1
     """
     deadline = Deadline.after(time_limit)
+    require_table(output)
     targets = [None] if epsilon is None else epsilon.split(",")
     if plan_only:
         refuse("no trials are run", *_FOR_TRIALS)
@@ -118,8 +123,9 @@ def pac_command(
         "best_risk": plans.best_risk,
         "bayes_risk": plans.bayes_risk,
     }
+    notes = [f"Data: {source}."]
     if plan_only:
-        return Report(result, lines)
+        return Report(result, [*lines, *write_table(plans, output, notes)])
 
     seed = seed or 0
     with tidily("; the same command resumes" if checkpoint else ""), within(deadline):
@@ -136,7 +142,7 @@ def pac_command(
         "mean_prefix_excess": run.mean_excess("prefix"),
         "methods": run.records(),
     }
-    return Report(result, [*lines, "", *_outcome(run, seed)])
+    return Report(result, [*lines, "", *_outcome(run, seed), *write_table(run, output, notes)])
 
 
 def _planned(setup: Setup, plans: Plans, data: str, is_default: bool) -> Iterator[str]:
@@ -167,7 +173,8 @@ def _planned(setup: Setup, plans: Plans, data: str, is_default: bool) -> Iterato
 
 
 def _outcome(run: Experiment, seed: int) -> Iterator[str]:
-    rows: list[Row] = [("excess risk", *_FIGURES.values(), "over ε")]
+    yield f"The excess risk in {counted(run.trials, 'simulated trial')}, with this plan's examples:"
+    rows: list[Row] = [("method", *_FIGURES.values(), "trials over ε")]
     for method, record in zip(METHODS, run.records(), strict=True):
         figures = (f"{record[key]:.4f}" for key in _FIGURES)
         rows.append((run.title(method), *figures, record["failures"]))

@@ -19,6 +19,7 @@ from oig.cli.options import (
     TaskOptions,
     read_task,
 )
+from oig.cli.tables import TABLE, require_table, write_table
 from oig.cli.text import Row, columns, describe, show
 from oig.exact import number
 from oig.graphs.rates import Rate, Rates, SampleComplexity
@@ -40,6 +41,7 @@ _ERROR_WIDTH = 24  # of a column whose later cells are not known; a longer one w
     AMONG,
     DETERMINISTIC,
     CERTIFICATE,
+    TABLE,
     PLOT,
     TIME_LIMIT,
 )
@@ -49,6 +51,7 @@ def rate_command(
     among: str,
     deterministic: bool,
     certificate: str | None,
+    output: str | None,
     plot: str | None,
     time_limit: float | None,
     **options: Unpack[TaskOptions],
@@ -60,10 +63,11 @@ def rate_command(
     \b
     Examples:
       oig rate thresholds:4 --n 1..8
-      oig rate warmuth --n 1..6 --agnostic --plot rate.svg
+      oig rate warmuth --n 1..6 --agnostic --plot rate.svg -o rate.tex
       oig rate intervals:6 --epsilon 0.1
       oig rate cantor:6 --n 1..4 --among proper --certificate proof.json
     """
+    require_table(output)
     target = None if epsilon is None else number(epsilon, "--epsilon")
     wanted = read_sizes(sizes or _DEFAULT_SIZES, "--n", least=1)
     games = Games(read_task(**options), among, deterministic)
@@ -78,6 +82,8 @@ def rate_command(
         rates = find_rates(search, wanted, games, certificate, add_row)
         if target is not None and sizes:
             least = search.complexity(target)
+    complexity = _complexity(rates, target, least)
+    written = write_table(rates, output, complexity)
     if plot:
         with tidily(), interim().kept_on_signals():
             from oig.plots import plot_rates
@@ -92,7 +98,7 @@ def rate_command(
         "certificate": certificate,
         "complete": True,
     }
-    return Report(data, _conclusion(rates, target, least, certificate))
+    return Report(data, [*_conclusion(rates, complexity, certificate), *written])
 
 
 class _Table:
@@ -133,20 +139,25 @@ def _worst_sample(rate: Rate) -> dict[str, object]:
     }
 
 
-def _conclusion(
-    rates: Rates, target: Fraction | None, least: SampleComplexity | None, certificate: str | None
-) -> Iterator[str]:
-    task = rates.task
+def _complexity(rates: Rates, target: Fraction | None, least: SampleComplexity | None) -> list[str]:
+    if least is None:
+        return []
+    reached = f"the {rates.task.error} is at most {target} from n = {least:,} on"
+    return [f"Sample complexity: {_marked(reached, least.status)}."]
+
+
+def _conclusion(rates: Rates, complexity: list[str], certificate: str | None) -> Iterator[str]:
     yield ""
+    yield "n counts the test point, so the learner sees n - 1 examples."
+    if any(copies > 1 for rate in rates for copies in rate.copies.values()):
+        yield "In a sample, x:3 means three copies of the point x."
     if any(rate.status == "claimed" for rate in rates):
         yield "claimed: a learner attains it, but that none does better is only CP-SAT's word."
     elif any(rate.status == "formula" for rate in rates):
         yield "Exact by Lemma 19, from counts."
     else:
         yield "Exact: each value is certified."
-    if least is not None:
-        reached = f"the {task.error} is at most {target} from n = {least:,} on"
-        yield f"Sample complexity: {_marked(reached, least.status)}."
+    yield from complexity
     if certificate is not None:
         yield f"Wrote {certificate}; oig check re-proves it."
 

@@ -7,6 +7,7 @@ import click
 from oig.cli.common import Report, command, tidily
 from oig.cli.distribution import DISTRIBUTION, read_distribution
 from oig.cli.options import ORDER, PLOT, TASK, TIME_LIMIT, TaskOptions, read_task
+from oig.cli.tables import TABLE, require_table, write_table
 from oig.cli.text import BLANK, Row, columns, describe, show
 from oig.learners.named import as_learner, in_order
 from oig.pac.experiment import require_setting
@@ -29,6 +30,7 @@ _VALUES_SHOWN = 30
     click.option("--epsilon", metavar="E", help="Also give the chance of an excess risk over E."),
     DISTRIBUTION,
     TIME_LIMIT,
+    TABLE,
     PLOT,
 )
 def risk_command(
@@ -40,6 +42,7 @@ def risk_command(
     target: str | None,
     noise: str | None,
     time_limit: float | None,
+    output: str | None,
     plot: str | None,
     **options: Unpack[TaskOptions],
 ) -> Report:
@@ -53,6 +56,7 @@ def risk_command(
       oig risk thresholds:3 --agnostic --noise 0.2 --learner optimal --examples 6 --plot risk.svg
     """
     deadline = Deadline.after(time_limit)
+    require_table(output)
     allowed = None if epsilon is None else read_epsilon(epsilon)
     task = read_task(**options)
     distribution, source = read_distribution(task, data, target, noise)
@@ -87,7 +91,8 @@ def risk_command(
         "failure": failure,
         "law": found.records(),
     }
-    return Report(result, [*columns(rows), "", *_table(found)])
+    written = write_table(found, output, [f"Data: {source}."])
+    return Report(result, [*columns(rows), "", *_table(found), *written])
 
 
 def _table(found: RiskLaw) -> list[str]:

@@ -12,6 +12,7 @@ from oig.cli.census import CENSUS, attributes, resumable
 from oig.cli.common import Report, command
 from oig.cli.options import SECONDS
 from oig.cli.status import DONE, FAILED
+from oig.cli.tables import TABLE, require_table, write_table
 from oig.cli.text import columns
 from oig.measures.arithmetic import FUNCTIONS
 from oig.measures.rates import RATES
@@ -62,10 +63,16 @@ _SEARCH_KEYS = (
         help="Anneal for this long, or else give up then.",
     ),
     CENSUS,
+    TABLE,
     epilog=_VOCABULARY,
 )
 def search_command(
-    points: int, where: str | None, claim: str | None, maximize: str | None, **options: Any
+    points: int,
+    where: str | None,
+    claim: str | None,
+    maximize: str | None,
+    output: str | None,
+    **options: Any,
 ) -> Report:
     """Hunt for a counterexample or an extreme class, by a census, annealing or SAT.
 
@@ -77,12 +84,13 @@ def search_command(
       oig search --points 8 --where "vc == 2" --maximize density
       oig search --points 5 --method sat --symmetry cyclic --claim "least_teaching <= vc"
     """
+    require_table(output)
     with resumable(options["checkpoint"]):
         found = search(points, where=where, claim=claim, maximize=maximize, **options)
     rows = list(_search_rows(found, where, claim, maximize))
     if options["loss"] != "zero-one":
         rows.insert(0, ("loss of the rates", options["loss"]))
-    lines = [found.coverage, "", *columns(rows)]
+    lines = [found.coverage, "", *columns(rows), *write_table(found, output)]
     document = attributes(found, _SEARCH_KEYS)
     document["top"] = [example._asdict() for example in found.top]
     return Report(document, lines, DONE if found else FAILED)
@@ -143,12 +151,12 @@ def _passed(found: Search) -> str:
         return f"none{among} passes the filter"
     if found.method == "anneal":
         return f"{found.classes:,} measured, with repeats"
-    return f"{found.classes:,}, standing for {found.labelled:,} labelled"
+    return f"{found.classes:,}, standing for {found.labelled:,} labelled ones"
 
 
 def _outcome(found: Search) -> str:
     if found.verdict == "fails":
-        return f"FAILS on {found.failures:,}"
+        return f"FAILS on {counted(found.failures, 'class', 'classes')}"
     if found.verdict == "unrefuted":
         what = "annealing" if found.method == "anneal" else "a sample"
         return f"unrefuted ({what} proves nothing)"

@@ -1,6 +1,7 @@
 """`oig verify`."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,11 +12,13 @@ from oig.cli.census import CENSUS, attributes, resumable
 from oig.cli.common import Report, command
 from oig.cli.options import ORDER, READING, SAMPLE, refuse
 from oig.cli.status import DONE, FAILED
+from oig.cli.tables import TABLE, require_table, write_table
 from oig.cli.text import columns
 from oig.pac.distributions import Distribution
 from oig.theorems.results import Result, Verification
 from oig.theorems.statements import statements
 from oig.theorems.verify import verify
+from oig_solvers.support.text import counted
 
 Row = tuple[str, str]
 
@@ -49,9 +52,17 @@ _CHECK_KEYS = (
     click.option("--epsilon", metavar="E", help="For the PAC statements (1/5)."),
     click.option("--delta", metavar="D", help="For the PAC statements (1/4)."),
     click.option("--trials", type=click.IntRange(1), help="For simulated statements (30)."),
+    click.option("--details", is_flag=True, help="Show the method and both sides of every claim."),
+    TABLE,
 )
 def verify_command(
-    names: tuple[str, ...], source: str | None, listing: bool, data: str | None, **options: Any
+    names: tuple[str, ...],
+    source: str | None,
+    listing: bool,
+    data: str | None,
+    details: bool,
+    output: str | None,
+    **options: Any,
 ) -> Report:
     """Check statements on one class, or on every small class.
 
@@ -60,27 +71,30 @@ def verify_command(
     \b
     Examples:
       oig verify --list
-      oig verify lemma19 lemma20 --all-classes 4
+      oig verify --class intervals:4 -o statements.tex
+      oig verify lemma19 lemma20 --all-classes 4 --details
       oig verify lemma19 --all-classes 2 --labels 0,1,2
       oig verify density-vc --all-classes 6 --within vc1
       oig verify lemma20 --class constants:1 --sample x1:2000
     """
     if listing:
-        refuse("--list only describes the statements", "names", "source", "data", *options)
+        others = ("names", "source", "data", "details", "output", *options)
+        refuse("--list only describes the statements", *others)
         return _listing(statements())
+    require_table(output)
     reading = {key: options.pop(key) for key in _READING}
     if source is None:
         refuse("it goes with --class", "data", *reading)
         with resumable(options["checkpoint"]):
             found = verify(names, **options)
-        return _verification_report(found, notes=[])
+        return _verification_report(found, [], details, output)
     hypotheses = load(source, options.pop("labels"), **reading)
     distribution = None if data is None else Distribution.read(hypotheses, data)
     found = verify(names, hypotheses, distribution=distribution, **options)
     notes = hypotheses.notes
     if distribution is not None:
         notes = [*notes, *(f"data: {note}" for note in distribution.notes)]
-    return _verification_report(found, notes)
+    return _verification_report(found, notes, details, output)
 
 
 def _listing(summaries: dict[str, str]) -> Report:
@@ -91,13 +105,16 @@ def _listing(summaries: dict[str, str]) -> Report:
     return Report({"statements": summaries}, columns(rows))
 
 
-def _verification_report(found: Verification, notes: list[str]) -> Report:
+def _verification_report(
+    found: Verification, notes: list[str], details: bool, output: str | None
+) -> Report:
     pairs = zip(found.records(), found, strict=True)
     data = {
         "results": [record | _result_details(result) for record, result in pairs],
         **attributes(found, ("skipped", "coverage", "classes", "labelled")),
     }
-    return Report(data, _verification_lines(found, notes), DONE if found else FAILED)
+    lines = [*_verification_lines(found, notes, details), *write_table(found, output)]
+    return Report(data, lines, DONE if found else FAILED)
 
 
 def _result_details(result: Result) -> dict[str, object]:
@@ -110,29 +127,56 @@ def _result_details(result: Result) -> dict[str, object]:
     }
 
 
-def _verification_lines(found: Verification, notes: list[str]) -> Iterator[str]:
+def _verification_lines(found: Verification, notes: list[str], details: bool) -> Iterator[str]:
     yield "; ".join([found.coverage, *notes])
+    yield ""
     several = found.classes > 1
-    for result in found:
-        yield ""
-        yield _headline(result, several)
-        yield from columns((f"  {title}", text) for title, text in _result_rows(result, several))
-    if found.skipped:
-        yield ""
-        yield from _skipped_lines(found.skipped)
+    headlines = [(each.statement, _outcome(each, several), _claim(each)) for each in found]
+    for result, headline in zip(found, columns(headlines), strict=True):
+        yield headline
+        if details or not result:
+            rows = _result_rows(result, several)
+            yield from columns((f"  {title}", text) for title, text in rows)
+    yield ""
+    yield from _skipped_lines(found.skipped)
+    if any(result.vacuous for result in found):
+        yield "vacuously: the bound is no better than the trivial one."
+    if any(result.verdict == "unrefuted" for result in found):
+        yield "unrefuted: a sample or a simulation found no counterexample, which proves nothing."
+    if not details and any(found):
+        yield "--details shows the method and both sides of every claim."
+    yield _summary(found)
 
 
-def _headline(result: Result, several: bool) -> str:
-    text = f"{result.statement}: {result.verdict if result else 'FAILS'}"
+def _outcome(result: Result, several: bool) -> str:
+    text = result.verdict if result else "FAILS"
     if several and result.failures:
         text += f" on {result.failures:,} of {result.instances:,} classes"
     elif several:
-        text += f" on {result.instances:,} classes"
-    if result.verdict == "unrefuted":
-        text += " (a sample or a simulation proves nothing)"
-    if result.vacuous:
-        text += ", but vacuously: the bound is no better than the trivial one"
-    return text
+        text += f" on {counted(result.instances, 'class', 'classes')}"
+    return f"{text}, vacuously" if result.vacuous else text
+
+
+def _claim(result: Result) -> str:
+    """The main claim, or one that fails, with what it was checked at or assumes."""
+    check = result.tightest
+    text = f"{check.claim}  ({check.note})" if check.note else check.claim
+    others = len(result.checks) - 1
+    return f"{text}; {counted(others, 'more claim')}" if others and result else text
+
+
+def _summary(found: Verification) -> str:
+    verdicts = Counter(result.verdict for result in found)
+    vacuous = sum(result.holds and result.vacuous for result in found)
+    parts = []
+    if verdicts["holds"]:
+        held = counted(verdicts["holds"], "holds", "hold")
+        parts.append(f"{held} ({vacuous} vacuously)" if vacuous else held)
+    if verdicts["unrefuted"]:
+        parts.append(f"{verdicts['unrefuted']} unrefuted")
+    parts.append(counted(verdicts["fails"], "FAILS", "FAIL") if not found else "none fails")
+    skipped = f"; {len(found.skipped)} skipped" if found.skipped else ""
+    return f"{counted(len(found), 'statement')}: {', '.join(parts)}{skipped}."
 
 
 def _result_rows(result: Result, several: bool) -> Iterator[Row]:

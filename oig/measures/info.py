@@ -38,6 +38,13 @@ class Entry(NamedTuple):
     is_slow: bool = False
 
 
+class Measured(NamedTuple):
+    """Entries, with the batch of one that they are of."""
+
+    batch: Batch
+    entries: list[Entry]
+
+
 def dimensions_of(entries: list[Entry]) -> dict[str, Number | None]:
     return {entry.key: entry.value for entry in entries if entry.is_dimension}
 

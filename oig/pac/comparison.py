@@ -61,6 +61,8 @@ class Plans(Tabular):
         Whether it is proved to have the rate that the plans assume.
     best_risk, bayes_risk : Fraction
         On the distribution: the least risk in the class, and of any predictor.
+    task : Task
+        The class, the setting and the loss.
 
     Examples
     --------
@@ -75,6 +77,7 @@ class Plans(Tabular):
     guaranteed: bool
     best_risk: Fraction
     bayes_risk: Fraction
+    task: Task
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -187,6 +190,7 @@ def compare(setup: Setup, plans: list[Plan]) -> Plans:
         guaranteed=setup.guaranteed,
         best_risk=data.best_risk(loss),
         bayes_risk=data.risk(data.bayes(loss)),
+        task=setup.task,
     )
 
 

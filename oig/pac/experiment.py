@@ -50,6 +50,8 @@ class Experiment(Tabular):
         For each method, one `Fraction` a trial.
     guaranteed : bool
         Whether the learner is proved to have the rate that the plan assumes.
+    task : Task
+        The class, the setting and the loss.
 
     Examples
     --------
@@ -63,6 +65,7 @@ class Experiment(Tabular):
     learner: str
     excess: dict[str, list[Fraction]]
     guaranteed: bool
+    task: Task
 
     @property
     def trials(self) -> int:
@@ -210,7 +213,7 @@ def run_trials(
     """Trials at sizes that were planned for the proven rate."""
     job = Trials(task, learner, distribution, sizes, trials, seed, deadline.current())
     excess = job.run(checkpoint, scheduler)
-    return Experiment(sizes, learner.title, excess, has_proven_rate(task, learner))
+    return Experiment(sizes, learner.title, excess, has_proven_rate(task, learner), task)
 
 
 @door

@@ -113,7 +113,8 @@ class Judge:
         ratios = [part.ratio for part in parts if part.ratio is not None]
         ratio = max(ratios, key=lambda each: enclose(each.value).low, default=None)
         failures = sum(part.failures for part in parts)
-        is_proof = exhaustive and not any(part.sampled for part in parts)
+        is_sampled = any(part.sampled for part in parts)
+        is_proof = exhaustive and not is_sampled
         methods = _distinct(method for part in parts for method in part.methods)
         return Result(
             statement=self.statement.name,
@@ -125,6 +126,7 @@ class Judge:
             checks=checks,
             ratio=None if ratio is None else self._ratio_as_text(ratio),
             ratio_value=None if ratio is None else ratio.value,
+            is_sampled=is_sampled,
         )
 
     def _ratio_as_text(self, ratio: LargestRatio) -> Ratio:

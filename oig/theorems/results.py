@@ -102,6 +102,8 @@ class Result:
         The largest value of its figure, if it has one: `of`, `value`, `reading` and `arguments`.
     ratio_value : Fraction, Real or None
         That value as a number.
+    is_sampled : bool
+        Whether a side was sampled or simulated.
 
     Examples
     --------
@@ -122,6 +124,7 @@ class Result:
     checks: list[Check]
     ratio: Ratio | None
     ratio_value: Number | None = field(compare=False)
+    is_sampled: bool
 
     @property
     def holds(self) -> bool:

@@ -301,7 +301,7 @@ def test_the_stored_game_opens():
         ("thresholds:3 --examples 1..300", "options"),
         ("thresholds:2 --epsilon 0", "positive"),
         ("thresholds:2 --tolerance 0", "--tolerance"),
-        ("thresholds:2 --examples 1..2 -o t.csv", "one number of examples"),
+        ("thresholds:2 --examples 1..2 -o t.json", "one number of examples"),
         ("rows:0,1,2 --list-size 2 --epsilon 0.1", "--list-size"),
         ("thresholds:20 --examples 1,20", "fewer examples"),
         ("thresholds:2 --examples 5000", "examples in a minimax game"),
