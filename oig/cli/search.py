@@ -151,7 +151,7 @@ def _passed(found: Search) -> str:
         return f"none{among} passes the filter"
     if found.method == "anneal":
         return f"{found.classes:,} measured, with repeats"
-    return f"{found.classes:,}, standing for {found.labelled:,} labelled ones"
+    return f"{found.classes:,}, standing for {found.labelled:,} labelled"
 
 
 def _outcome(found: Search) -> str:

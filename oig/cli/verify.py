@@ -149,7 +149,7 @@ def _verification_lines(found: Verification, notes: list[str], details: bool) ->
 
 
 def _outcome(result: Result, several: bool) -> str:
-    text = result.verdict if result else "FAILS"
+    text: str = result.verdict if result else "FAILS"
     if several and result.failures:
         text += f" on {result.failures:,} of {result.instances:,} classes"
     elif several:

@@ -73,7 +73,7 @@ def _rates(rates: Rates) -> Sheet:
     if any(rate.status == "formula" for rate in rates):
         notes.append("formula: exact, by the closed form for the agnostic graph's density.")
     sample = "a worst sample" if rates.among == ALL else "its worst sample"
-    headings = [formula("n"), task.error, "decimal", "status", sample]
+    headings: list[Cell] = [formula("n"), task.error, "decimal", "status", sample]
     return Sheet([question, _setting(task)], headings, rows, notes, rates.records())
 
 
@@ -129,7 +129,13 @@ def _complexity(found: PacComplexity) -> Sheet:
     elif found.upper != found.lower:
         size = formula(f"[{found.lower}, {found.upper}]")
     bounds = [None if each is None else at_most(each) for each in (found.erm, found.plan)]
-    headings = [formula("ε"), formula("δ"), "sample complexity", "by ERM", "by the reduction"]
+    headings: list[Cell] = [
+        formula("ε"),
+        formula("δ"),
+        "sample complexity",
+        "by ERM",
+        "by the reduction",
+    ]
     notes = [f"The sample complexity is not settled: {found.reason}."] if found.reason else []
     record = {
         "epsilon": asked.epsilon,
@@ -308,7 +314,7 @@ def _plans(plans: Plans) -> Sheet:
         f"{first.algorithm} ({first.aggregate}) with the learner {plans.learner}."
     )
     symbols = [formula(symbol) for symbol in ("ε", "n", "k")]
-    headings = [*symbols, "held out", "plan", "paper", "ERM bound", "ERM here", "order"]
+    headings: list[Cell] = [*symbols, "held out", "plan", "paper", "ERM bound", "ERM here", "order"]
     rows: list[list[Cell]] = []
     for plan, paper, erm, erm_true, order in plans.sizes:
         parts = [plan.n, plan.k, plan.validation]
@@ -337,7 +343,7 @@ def _experiment(run: Experiment) -> Sheet:
     for method, record in zip(METHODS, run.records(), strict=True):
         figures = {key: float(str(record[key])) for key in _FIGURES}
         low, high = run.failure_rate(method).interval()
-        failures = [run.failures(method), bracket(low, high, _INTERVAL_DIGITS)]
+        failures: list[Cell] = [run.failures(method), bracket(low, high, _INTERVAL_DIGITS)]
         rows.append([run.title(method), *map(approximately, figures.values()), *failures])
         records.append(
             {

@@ -49,7 +49,7 @@ def value(x: Number) -> Math:
         sign = "-" if x.high < 0 else ""
         square = value(x.square)
         return Math(f"{sign}√({square.text})", rf"{sign}\sqrt{{{square.tex}}}")
-    if x.denominator == 1 and abs(x) < _IN_FULL**2:
+    if x.denominator == 1 and abs(x.numerator) < _IN_FULL**2:
         return Math(f"{x.numerator:,}", f"{x.numerator:,}".replace(",", "{,}"))
     if not _is_short(x):
         return approximately(x)

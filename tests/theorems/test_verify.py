@@ -79,7 +79,9 @@ def test_lemma19_by_each_method():
 def test_counterexamples_paste_into_solve(run):
     (result,) = run("verify lemma19 --all-classes 1 --labels 0,1,2 --json", status=1)["results"]
     assert (result["left"], result["right"], result["counterexample"]) == ("1/2", "1/3", ["0", "1"])
-    line = run("verify lemma19 --class rows:00,01,10,11,22", status=1).split("oig ")[1]
+    line = (
+        run("verify lemma19 --class rows:00,01,10,11,22", status=1).split("oig ")[1].splitlines()[0]
+    )
     assert run(*shlex.split(line), "--json")["fractional"]["value"] == "1"
     assert "only sampled" in run(
         "verify density-ds lemma7 --all-classes 3 --labels a,b,c --samples 20"
