@@ -55,6 +55,22 @@ def test_page(page, run):
         assert (page.parent / target).exists(), target
 
 
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text(), flags=re.M | re.S)
+
+
+def anchors(page):
+    """Those that GitHub gives the page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_names_a_heading_that_exists(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)\)", prose(page)):
+        assert anchor in anchors(page.parent / (target or page.name)), f"{target}#{anchor}"
+
+
 def test_a_new_engine_measure_or_format_is_one_file(tmp_path):
     for package in (oig, oig_solvers):
         shutil.copytree(package.__path__[0], tmp_path / package.__name__)
