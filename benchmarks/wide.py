@@ -14,15 +14,24 @@ from benchmarks.timing import command, duration, heading, row, timed
 from oig.pac import guarantees
 
 load = oig.load
+EDGES = (20, 200_000, 2_000_000)
 
 
 def _solve(graph):
     return oig.orient(graph, True), oig.orient(graph)
 
 
-def _certify(source):
+def _certify(source, path="python.json"):
     graph = oig.realizable_graph(load(source))
-    oig.write_certificate("python.json", graph, *_solve(graph))
+    oig.write_certificate(path, graph, *_solve(graph))
+
+
+def _certify_levels(graph):
+    oig.write_certificate("python.json", graph, *_solve(graph), oig.decompose(graph))
+
+
+def _risk(H, examples):
+    return oig.risk_law(oig.optimal_learner(H), oig.Distribution.uniform(H), examples)
 
 
 def _table(n):
@@ -61,9 +70,37 @@ JOBS = [
     ),
     ("orient g{}.graph", (9, 70, 150), lambda m: _solve(oig.read_graph(f"g{m}.graph"))),
     (
-        "orient e{}.edges -o out.csv",
-        (20, 200_000, 2_000_000),
+        "orient e{0}.edges -o o{0}.csv",
+        EDGES,
         lambda m: oig.write_orientation(_solve(oig.read_graph(f"e{m}.edges"))[1], "out.csv"),
+    ),
+    (
+        "orient e{0}.edges --levels --certificate l{0}.json",
+        EDGES,
+        lambda m: _certify_levels(oig.read_graph(f"e{m}.edges")),
+    ),
+    ("check l{}.json", EDGES, None),
+    (
+        "orient w{}.edges --weighted --repeats sum",
+        EDGES,
+        lambda m: oig.orient(
+            oig.read_graph(f"w{m}.edges", weight=True, repeats="sum"), weight=True
+        ),
+    ),
+    (
+        "orient e{0}.edges --validate o{0}.csv",
+        EDGES,
+        lambda m: oig.validate_orientation(oig.read_graph(f"e{m}.edges"), f"o{m}.csv"),
+    ),
+    (
+        "solve intervals:{},2 --levels",
+        (6, 30, 54),
+        lambda m: oig.decompose(oig.realizable_graph(load(f"intervals:{m},2"))),
+    ),
+    (
+        "solve intervals:{} --certificate proof.lean",
+        (3, 8, 16),
+        lambda m: _certify(f"intervals:{m}", "python.lean"),
     ),
     ("info random:16,{},7", (9, 300, 3000), lambda r: oig.info(load(f"random:16,{r},7")).entries),
     (
@@ -85,6 +122,28 @@ JOBS = [
         "rate random:6,12,7 --agnostic --n {}",
         (3, 11, 18),
         lambda n: oig.error_rate(load("random:6,12,7"), n, True),
+    ),
+    (
+        "rate intervals:12 --agnostic --n 1..{} -o rates.tex",
+        (3, 12, 18),
+        lambda n: oig.write_results(
+            oig.error_rates(load("intervals:12"), range(1, n + 1), True), "python.tex"
+        ),
+    ),
+    (
+        "rate intervals:8 --among proper --n {}",
+        (2, 4, 6),
+        lambda n: oig.error_rate(load("intervals:8"), n, among="proper"),
+    ),
+    (
+        "rate intervals:8 --among erm --n {}",
+        (2, 4, 6),
+        lambda n: oig.error_rate(load("intervals:8"), n, among="erm"),
+    ),
+    (
+        "risk thresholds:{} --examples 5",
+        (3, 11, 18),
+        lambda m: _risk(load(f"thresholds:{m}"), 5),
     ),
     (
         "score intervals:9 --learner erm --n {}",
@@ -223,8 +282,12 @@ def wide():
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         for rows in (20, 20_000, 200_000):
             np.savetxt(f"rows{rows}.csv", load(f"random:19,{rows},7").table, "%d", ",")
-        for edges in (20, 200_000, 2_000_000):
-            np.savetxt(f"e{edges}.edges", rng.integers(edges // 4, size=(edges, 2)), "%d")
+        for edges in EDGES:
+            ends = rng.integers(edges // 4, size=(edges, 2))
+            np.savetxt(f"e{edges}.edges", ends, "%d")
+            np.savetxt(
+                f"w{edges}.edges", np.column_stack([ends, rng.integers(1, 100, edges)]), "%d"
+            )
         for points in (9, 60, 130):
             np.savetxt(f"p{points}.csv", rng.random((points, 2)), "%.4f", ",")
         Path("warm.edges").write_text("\n".join(nx.generate_edgelist(nx.wheel_graph(40_000))))

@@ -15,7 +15,9 @@ CENSUS = together(
         help="Only ample, vc1 or size:S (at most S rows), on up to 6 binary points.",
     ),
     click.option(
-        "--samples", type=click.IntRange(1), help="Random classes, where there are too many (200)."
+        "--samples",
+        type=click.IntRange(1),
+        help="Random classes, where three or more labels give too many (200).",
     ),
     SEED,
     LONG_RUN,

@@ -194,7 +194,7 @@ class Setup:
 
 
 def _default_aggregate(task: Task) -> str:
-    if task.agnostic:
+    if task.agnostic or task.list_size > 1:
         return "validation"
     is_only_convex = task.loss is not None and task.convex and not task.loss.is_pseudometric
     return "mean" if is_only_convex else "median"

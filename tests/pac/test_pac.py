@@ -73,7 +73,7 @@ def test_too_few_examples_are_an_error(run):
         ("thresholds:200", 100),
         ("rows:000,001,011,112,122,222 --agnostic", 20),
         ("rows:0*1,011,11*,*00 --agnostic --aggregate random", 10),
-        ("rows:000,001,011,112,122,222 --list-size 2 --aggregate validation", 3),
+        ("rows:000,001,011,112,122,222 --list-size 2", 3),
         (f"stumps:{IRIS} --data {IRIS} --agnostic", 2),
     ],
 )
