@@ -9,10 +9,12 @@ import pytest
 
 from oig_solvers.engines.push import flow, locality, paths, pseudoflow
 from oig_solvers.engines.push.levels import decompose
+from oig_solvers.engines.push.network import largest_sum
 from oig_solvers.engines.push.symmetry import by_colours
 from oig_solvers.model.hypergraph import Weights
 from oig_solvers.model.levels import certify_levels
 from oig_solvers.support import jit
+from oig_solvers.support.arrays import INT64
 from tests.solvers.problems import hypergraph, solve
 
 SHAPES = {
@@ -50,6 +52,7 @@ def in_small_steps(monkeypatch):
     monkeypatch.setattr(locality, "_CLUSTER", 16)
     monkeypatch.setattr(pseudoflow, "_FURTHEST", 3)
     monkeypatch.setattr(flow, "_SCANS", 1)
+    monkeypatch.setattr(flow, "_FIRST_TURN", 1)
 
 
 @pytest.mark.parametrize("case", [*SHAPES, *range(12)])
@@ -76,6 +79,54 @@ def test_a_search_that_runs_out_of_effort_hands_over(monkeypatch):
     assert paths.peak(problem) is None
     assert solve(problem, False, "push").value == 7
     assert solve(problem, True, "push").value == F(13, 2)
+
+
+@pytest.fixture
+def rounds(monkeypatch):
+    """An entry for each call of the flow's kernel, which does a few scans' worth of work."""
+    calls = []
+    discharge = pseudoflow.discharge
+
+    def counting(*arguments):
+        calls.append(None)
+        discharge(*arguments)
+
+    monkeypatch.setattr(pseudoflow, "discharge", counting)
+    return calls
+
+
+def test_a_vertex_with_many_children_passes_each_once(rounds):
+    petals = 1500
+    sunflower = hypergraph(petals + 2, [[0, v, v + 1] for v in range(1, petals + 1)])
+    assert solve(sunflower, True, "push").value == F(2 * petals - 2, petals)  # less its two ends
+    assert len(rounds) <= 3
+
+
+def test_a_path_with_chords_does_not_climb_for_long(rounds):
+    path = [[v, v + 1] for v in range(2000)]
+    chords = np.random.default_rng(2).choice(2000, (3, 2), replace=False).tolist()
+    problem = hypergraph(2001, path + chords)
+    assert solve(problem, True, "push").value == solve(problem, True, "maxflow").value
+    assert len(rounds) <= 16  # with one side alone it takes over 40
+
+
+def test_heavy_edges_at_one_vertex_stay_within_64_bits():
+    leaves, weight = 100, 10**14 + 1
+    edges = [[0, v + 1] for v in range(leaves)]
+    star = hypergraph(leaves + 1, edges, weights=Weights(np.full(leaves, weight)))
+    assert largest_sum(star) <= INT64
+    assert certify_levels(star, decompose(star)).density(0) == F(weight * leaves, leaves + 1)
+
+
+def test_credits_past_64_bits():
+    cycle = hypergraph(3, [[0, 1], [1, 2], [2, 0]], np.full(3, 10**20, object))
+    assert solve(cycle, False, "push").value == 1 - 10**20
+
+
+def test_credits_whose_difference_is_past_64_bits(monkeypatch):
+    monkeypatch.setattr(jit, "SMALL", 0)
+    path = hypergraph(3, [[0, 1], [1, 2]], [2**62 + 5, 0, -(2**62) - 5])
+    assert solve(path, True, "push").value == 2**62 + 5
 
 
 def test_weights_past_64_bits_go_to_a_flow_in_phases(monkeypatch):

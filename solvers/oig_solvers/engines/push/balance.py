@@ -200,7 +200,7 @@ def _decide(
     for e in range(len(starts) - 1):
         first, last = starts[e], starts[e + 1]
         for place in range(first, last):
-            load[members[place]] += shares[place]
+            load[members[place]] += int(shares[place])
         for _ in range(min(list_size, last - first)):
             best = first
             for place in range(first + 1, last):

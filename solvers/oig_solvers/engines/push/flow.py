@@ -21,6 +21,7 @@ from oig_solvers.support.arrays import Flags, Indices, Integers
 from oig_solvers.support.jit import inline, kernel
 
 _SCANS = 8  # of all arcs, or as much work, in one call of the kernel
+_FIRST_TURN = 4  # such calls, before the other side moves; grids and meshes need one or two
 
 
 class Bounds(NamedTuple):
@@ -124,22 +125,39 @@ class Flow:
         _rescale(ends, weights, self._denominators, shares, excess)
 
     def _settle(self, parts: Parts) -> None:
+        """Move the excess until all that is left is lifted. It sets each part's `side`.
+
+        On a long thin part one side may climb for quadratic time, where the other soon ends. So
+        they take turns, each twice as long as the last.
+        """
         self._state.label.fill(LIFTED)
         pseudoflow.plant(self._graph, self._state, parts)
-        parts = self._discharge(parts)
-        if len(parts):
-            self._relabel_if_round(parts)
-        while len(parts):
-            parts = self._discharge(parts)
+        unsettled = self._discharge(parts, np.arange(len(parts)))
+        if len(unsettled):
+            self._relabel_if_round(parts[unsettled])
+        calls = 1
+        turn_ends = _FIRST_TURN
+        while len(unsettled):
+            if calls == turn_ends:
+                switched = parts[unsettled]
+                pseudoflow.switch_sides(self._graph, self._state, switched)
+                parts[unsettled] = switched
+                turn_ends *= 2
+            unsettled = self._discharge(parts, unsettled)
+            calls += 1
 
-    def _discharge(self, parts: Parts) -> Parts:
-        """Work for a while, short enough for Ctrl-C. Returns the parts that need more."""
-        is_settled = np.empty(len(parts), bool)
-        pseudoflow.discharge(self._graph, self._state, self._labels, parts, _SCANS, is_settled)
-        return parts[~is_settled]
+    def _discharge(self, parts: Parts, chosen: Integers) -> Integers:
+        """Work on these parts, briefly enough for Ctrl-C. Returns those that need more."""
+        is_settled = np.empty(len(chosen), bool)
+        graph, state = self._graph, self._state
+        pseudoflow.discharge(graph, state, self._labels, parts[chosen], _SCANS, is_settled)
+        return chosen[~is_settled]
 
     def _relabel_if_round(self, parts: Parts) -> None:
-        """Exact labels save a third on a grid, but on a thin graph they only add to the climb."""
+        """Exact labels save a third on a grid, but on a thin graph they only add to the climb.
+
+        So they are kept only if none is higher than the square root of the largest part's size.
+        """
         labels = self._state.label.copy()
         highest = pseudoflow.relabel(self._graph, self._state, parts)
         if highest**2 > (parts["stop"] - parts["start"]).max():

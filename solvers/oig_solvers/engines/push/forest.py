@@ -18,7 +18,7 @@ _FIELDS = (
     "far_place",  # the parent's place in the edge between the two
     "child",  # the first one
     "next",  # the next sibling; a root may use it to stand in a queue
-    "previous",
+    "previous",  # the sibling before; for the first, the last
     "current",  # the arc at which a scan of the node goes on
 )
 _NODE = np.dtype((np.record, [(field, np.int32) for field in _FIELDS]))
@@ -36,10 +36,11 @@ def link(forest: Forest, root: int, parent: int, far_place: int) -> None:
     sibling = forest[parent].child
     node.parent = parent
     node.far_place = far_place
-    node.previous = NONE
+    node.previous = root
     node.next = sibling
     forest[parent].child = root
     if sibling != NONE:
+        node.previous = forest[sibling].previous
         forest[sibling].previous = root
 
 
@@ -47,21 +48,39 @@ def link(forest: Forest, root: int, parent: int, far_place: int) -> None:
 def cut(forest: Forest, v: int) -> None:
     """Take v from its parent, which makes it a root."""
     node = forest[v]
-    if node.previous == NONE:
-        forest[node.parent].child = node.next
+    parent = forest[node.parent]
+    if parent.child == v:
+        parent.child = node.next
     else:
         forest[node.previous].next = node.next
-    if node.next != NONE:
-        forest[node.next].previous = node.previous
+    follower = parent.child if node.next == NONE else node.next
+    if follower != NONE:
+        forest[follower].previous = node.previous
     node.parent = NONE
 
 
 @inline
+def _rotate_to(forest: Forest, v: int) -> None:
+    """Make v the first child, by moving the siblings before it to the end."""
+    parent = forest[forest[v].parent]
+    if parent.child != v:
+        last = forest[parent.child].previous
+        forest[last].next = parent.child
+        forest[forest[v].previous].next = NONE
+        parent.child = v
+
+
+@inline
 def hang(forest: Forest, v: int, parent: int, far_place: int) -> None:
-    """Hang v's whole tree by v from a node in another, which turns the path to its root round."""
+    """Hang v's whole tree by v from a node in another, which turns the path to its root round.
+
+    The children that a search passed on its way to v go last. At a node with very many, each
+    search would else pass them all again, in quadratic time.
+    """
     while forest[v].parent != NONE:
         old_parent = int(forest[v].parent)
         own_place = int(forest[v].far_place) ^ 1
+        _rotate_to(forest, v)
         cut(forest, v)
         link(forest, v, parent, far_place)
         parent = v

@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike
 from oig_solvers.model.evidence import Oriented
 from oig_solvers.model.hypergraph import Hypergraph, weight_of
 from oig_solvers.model.incidence import MAX_INDEX
-from oig_solvers.support.arrays import Indices, Integers, holding, widen
+from oig_solvers.support.arrays import Indices, Integers, holding, magnitude, widen
 from oig_solvers.support.jit import kernel
 from oig_solvers.support.limits import require, require_memory
 
@@ -32,8 +32,13 @@ class Network(NamedTuple):
 
 
 def largest_sum(problem: Hypergraph) -> int:
-    """No excess is larger in size, if the bound is the density of a subset."""
-    return 4 * problem.vertices**2 * problem.extreme_load
+    """No excess is larger in size, nor is twice the sum of all overloads.
+
+    That holds if the bound is a density, over a denominator of at most twice the vertices.
+    """
+    credit = magnitude(problem.credits) if problem.has_credits else 0
+    over_the_bound = int(problem.degrees.sum()) + 2 * credit * problem.vertices
+    return 4 * problem.vertices * over_the_bound
 
 
 def network_of(start: Oriented) -> Network:

@@ -17,7 +17,7 @@ from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.support.arrays import Flags, Indices, Integers
 from oig_solvers.support.jit import kernel
 
-_EFFORT = 16  # arcs an edge that all searches may scan before push-relabel takes over
+_EFFORT = 16  # arcs an edge that all searches may scan before a flow takes over
 
 # A unit of load over the bound costs a search, so a pass over all edges has to save many of them.
 _EDGES_A_UNIT_FOR_TRAILS = 1024  # with less excess than this, trails cannot repay their pass

@@ -1,7 +1,7 @@
 """Hochbaum's pseudoflow algorithm, highest label first, on the nodes of a network.
 
 Some nodes have *excess*, and must pass it on to those with a *deficit*, whose excess is negative.
-Overload and room can each play either part, and a part's `side` says which is the excess.
+Either overload or room can be the excess, and the other is the deficit; a part's `side` says which.
 
 The nodes form a forest, and only roots have any excess or deficit. A tree with excess is *strong*.
 It hangs itself from a neighbour, and sends its excess up to the new root. Where an edge on the way
@@ -78,28 +78,55 @@ def plant(graph: Adjacency, flow: Pseudoflow, parts: Parts) -> None:
 
     It gathers the excess at the roots, sets each part's `side`, and labels the nodes.
     """
-    _, excess, forest, label, order, downwards = flow
     for i in range(len(parts)):
         part = parts[i]
-        nodes = order[part.start : part.stop]
-        roots = 0
-        for v in nodes:
-            downwards[roots] = v
-            roots += int(forest[v].parent == NONE)
-        list_downwards(forest, downwards, roots)
-        _gather(flow, downwards[roots : len(nodes)])
+        nodes = flow.order[part.start : part.stop]
+        roots = _list_trees(flow, nodes)
+        _gather(flow, flow.scratch[roots : len(nodes)])
+        part.side = _side_to_move(flow.excess, nodes)
+        _start(graph, flow, flow.scratch[: len(nodes)], part.floor, part.side == ROOM)
 
-        part.side = _side_to_move(excess, nodes)
 
-        for v in downwards[: len(nodes)]:
-            node = forest[v]
-            node.current = graph.first[v]
-            if part.side == ROOM:
-                excess[v] = -excess[v]
-            if node.parent == NONE:
-                label[v] = part.floor + int(excess[v] > 0)
-            else:
-                label[v] = label[node.parent]
+@kernel
+def switch_sides(graph: Adjacency, flow: Pseudoflow, parts: Parts) -> None:
+    """Make each part's deficits its excess. The shares and trees stay; the labels start again."""
+    for i in range(len(parts)):
+        part = parts[i]
+        nodes = flow.order[part.start : part.stop]
+        _list_trees(flow, nodes)
+        part.side = OVERLOAD if part.side == ROOM else ROOM
+        _start(graph, flow, flow.scratch[: len(nodes)], part.floor, True)
+
+
+@inline
+def _list_trees(flow: Pseudoflow, nodes: Indices) -> int:
+    """List a part's nodes in `scratch`, the roots first and each after its parent.
+
+    Returns the number of roots.
+    """
+    roots = 0
+    for v in nodes:
+        flow.scratch[roots] = v
+        roots += int(flow.forest[v].parent == NONE)
+    list_downwards(flow.forest, flow.scratch, roots)
+    return roots
+
+
+@inline
+def _start(
+    graph: Adjacency, flow: Pseudoflow, downwards: Indices, floor: int, negate: bool
+) -> None:
+    """Put strong trees one label above the floor and the others on it, after any change of sign."""
+    _, excess, forest, label, _, _ = flow
+    for v in downwards:
+        node = forest[v]
+        node.current = graph.first[v]
+        if negate:
+            excess[v] = -excess[v]
+        if node.parent == NONE:
+            label[v] = floor + int(excess[v] > 0)
+        else:
+            label[v] = label[node.parent]
 
 
 @inline
@@ -110,13 +137,19 @@ def _side_to_move(overload: Integers, nodes: Indices) -> int:
     meets many small overloads in one walk.
     """
     over = 0
-    room = 0
     lead = 0  # of the nodes with room, over those with overload
     for v in nodes:
         over += max(int(overload[v]), 0)
-        room -= min(int(overload[v]), 0)
         lead += int(overload[v] < 0) - int(overload[v] > 0)
-    return OVERLOAD if lead > 0 and over < room // _SLACK else ROOM
+    if lead <= 0:
+        return ROOM
+
+    wanted = _SLACK * over  # counted down, as the sum of all the room might overflow
+    for v in nodes:
+        wanted += min(int(overload[v]), 0)
+        if wanted < 0:
+            return OVERLOAD
+    return ROOM
 
 
 @kernel

@@ -11,7 +11,7 @@ import numpy as np
 from oig_solvers.model.evidence import Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph, weight_of
 from oig_solvers.model.incidence import edge_count, span
-from oig_solvers.support.arrays import Flags, Indices, Integers, add_at, widen
+from oig_solvers.support.arrays import INT64, Flags, Indices, Integers, add_at, widen
 from oig_solvers.support.jit import kernel
 
 _LEVELS = 1 << 11  # thresholds that are tried at most; their counts stay in cache
@@ -30,6 +30,8 @@ def densest_level(problem: Hypergraph, score: Integers) -> Level:
     """About the densest of the subsets {score ≥ t}."""
     lowest = int(score.min())
     highest = int(score.max())
+    if highest - lowest > INT64:  # each score fits, but their differences would wrap
+        score = score.astype(object)
     coarseness = ((highest - lowest) // _LEVELS).bit_length()
     level = np.empty(problem.vertices, np.uint16)
     sizes = np.zeros(((highest - lowest) >> coarseness) + 1, np.int64)
