@@ -415,3 +415,8 @@ def test_heiorient_without_its_extra(monkeypatch):
         oig.benchmark("grid", "heiorient-dfs")
     with pytest.raises(oig.InputError, match=r"\[bench\]"):
         oig.orient(KITE, engine="heiorient")
+
+
+def test_an_instance_is_not_a_graph_in_memory():
+    with pytest.raises(oig.InputError, match="a name or a path"):
+        oig.benchmark([[0, 1], [1, 2]], "maxflow")

@@ -29,6 +29,7 @@ from oig_solvers.engines.registry import lookup
 from oig_solvers.model.options import AUTO
 from oig_solvers.support.errors import InputError, option
 from oig_solvers.support.progress import track
+from oig_solvers.support.text import counted
 
 _FRACTIONAL_ENGINES = ("push", "maxflow")  # by default
 _INTEGRAL_ENGINES = (*_FRACTIONAL_ENGINES, "peeling")
@@ -161,7 +162,7 @@ class Benchmark(Tabular):
     >>> import oig
     >>> found = oig.benchmark("realizable:cube:4", "maxflow", repeat=1)
     >>> found, found.settings.repeat
-    (<Benchmark: 1 runs>, 1)
+    (<Benchmark: 1 run>, 1)
     """
 
     runs: list[Run]
@@ -227,7 +228,7 @@ class Benchmark(Tabular):
         }
 
     def __repr__(self) -> str:
-        return f"<Benchmark: {len(self.runs)} runs>"
+        return f"<Benchmark: {counted(len(self.runs), 'run')}>"
 
 
 def _summary(runs: list[Run]) -> Summary:
@@ -309,6 +310,8 @@ def benchmark(
     versions = _versions(named.values())
     settings = Settings(seed, fractional, repeat, time_limit, memory_limit, machine, versions)
     wanted = [instances] if isinstance(instances, str | os.PathLike) else list(instances)
+    if not all(isinstance(instance, str | os.PathLike) for instance in wanted):
+        raise InputError("an instance is a name or a path; save a graph with write_graph first")
 
     runs: list[Run] = []
     with unwinding_on_signals(), tempfile.TemporaryDirectory() as scratch:

@@ -17,7 +17,7 @@ from oig.io.table import Table
 from oig.io.tables.edges import read_edge_list
 from oig.io.tables.parsing import parse_table
 from oig.io.text import Source, parse_json, require_format
-from oig_solvers.model.evidence import spelt
+from oig_solvers.model.evidence import Edge, spelt
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError
 
@@ -112,6 +112,8 @@ def table_of_rows(name: str, rows: object) -> Table:
     if not isinstance(rows, Iterable) or isinstance(rows, dict):  # whose values would be lost
         raise InputError(f"{name}: {_ROWS}")
     listed: list[Any] = list(rows)
+    if listed and isinstance(listed[0], Edge):  # a tuple, but not of a tail and a head
+        raise InputError(f"{name}: {_ROWS}; write_orientation gives those for one of oig's own")
     if listed and all(isinstance(row, dict) for row in listed):
         heading = list(listed[0])
         table = Table.of(name, [heading, *([row.get(key) for key in heading] for row in listed)])

@@ -91,6 +91,11 @@ def test_python_values_with_chances_and_weights():
         oig.validate_orientation(KARATE, dict.fromkeys(arcs, 0.5))
 
 
+def test_an_orientation_object_is_not_mistaken_for_rows():
+    with pytest.raises(oig.InputError, match="write_orientation"):
+        oig.validate_orientation(KARATE, oig.orient(KARATE).orientation)
+
+
 def test_whole_weighted_edges_are_optimal_only_by_a_proof():
     def verdict(weights, arcs):
         path = [(v, v + 1, weight) for v, weight in enumerate(weights)]
