@@ -96,7 +96,7 @@ def rounds(monkeypatch):
 
 
 def test_a_vertex_with_many_children_passes_each_once(rounds):
-    petals = 1500
+    petals = 3000
     sunflower = hypergraph(petals + 2, [[0, v, v + 1] for v in range(1, petals + 1)])
     assert solve(sunflower, True, "push").value == F(2 * petals - 2, petals)  # less its two ends
     assert len(rounds) <= 3

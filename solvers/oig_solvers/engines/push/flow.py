@@ -21,7 +21,7 @@ from oig_solvers.support.arrays import Flags, Indices, Integers
 from oig_solvers.support.jit import inline, kernel
 
 _SCANS = 8  # of all arcs, or as much work, in one call of the kernel
-_FIRST_TURN = 4  # such calls, before the other side moves; grids and meshes need one or two
+_FIRST_TURN = 8  # such calls, before the other side moves; large grids and meshes need up to 4
 
 
 class Bounds(NamedTuple):
