@@ -87,7 +87,7 @@ def test_notebook_displays_keep_names_as_text():
 def test_charts(run):
     run("rate warmuth --n 1..4 --agnostic --plot r.svg")
     run("pac thresholds:9 --epsilon 0.3 --delta 0.2 --trials 9 --plot p.svg")
-    assert "11/24" in Path("r.svg").read_text()
+    assert r"\dfrac{11}{24}" in Path("r.svg").read_text()
     assert "δ = 0.2" in Path("p.svg").read_text()
 
 

@@ -77,7 +77,7 @@ class Plans(Tabular):
     guaranteed: bool
     best_risk: Fraction
     bayes_risk: Fraction
-    task: Task
+    task: Task = field(compare=False)
 
     def __len__(self) -> int:
         return len(self.sizes)

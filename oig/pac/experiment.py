@@ -65,7 +65,7 @@ class Experiment(Tabular):
     learner: str
     excess: dict[str, list[Fraction]]
     guaranteed: bool
-    task: Task
+    task: Task = field(compare=False)
 
     @property
     def trials(self) -> int:
