@@ -3,16 +3,25 @@
 from collections.abc import Iterator
 from typing import Unpack
 
+import click
+
 from oig.classes.task import read_sample, write_sample
 from oig.cli import status
-from oig.cli.common import Report, command, tidily
+from oig.cli.common import OUTPUT, Report, command, tidily
 from oig.cli.levels import LEVELS, levels_as_data, levels_as_rows
-from oig.cli.optima import CERTIFICATE, ENGINE, SOLVER_TIME, Optima, between, explained, solve_both
+from oig.cli.optima import ENGINE, SOLVER_TIME, Optima, between, explained, solve_both
 from oig.cli.options import SAMPLE, TASK, TaskOptions, read_task
-from oig.cli.text import BLANK, columns, describe, describe_graph
+from oig.cli.text import BLANK, columns, describe, describe_graph, show
 from oig.graphs.levels import Decomposition, decompose
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import engine_named
+from oig.lean.scope import is_lean, not_covered, require_covered
+
+_CERTIFICATE = click.option(
+    "--certificate",
+    type=OUTPUT,
+    help="Write the evidence here, for `oig check`; or to FILE.lean, as a proof in Lean 4.",
+)
 
 
 @command(
@@ -21,7 +30,7 @@ from oig.graphs.orient import engine_named
     SAMPLE,
     ENGINE,
     LEVELS,
-    CERTIFICATE,
+    _CERTIFICATE,
     SOLVER_TIME,
 )
 def solve_command(
@@ -38,28 +47,54 @@ def solve_command(
     Examples:
       oig solve intervals:200 --agnostic
       oig solve my_class.csv --certificate proof.json
+      oig solve intervals:8 --agnostic --certificate proof.lean
       oig solve warmuth --levels
       oig solve constants:1 --agnostic --sample x1:2000
       oig solve rows:00,01,02,11,12,22 --loss squared --time-limit 10
     """
     task = read_task(**options)
     graph = OneInclusionGraph(task, read_sample(task.hypotheses, sample))
-    may_list = True
-    if certificate:
-        from oig.graphs.certificate import plan_certificate, require_listable, write_certificate
-
-        may_list = plan_certificate(graph, engine_named(engine))
-        if levels:
-            require_listable(graph)
+    may_list = _plan(certificate, graph, engine, levels) if certificate else True
     decomposition = decompose(graph) if levels else None  # first, as it may be refused
     optima = solve_both(graph, engine, time_limit, may_list)
+    written = None
     if certificate:
         with tidily():
-            write_certificate(certificate, graph, *optima, *filter(None, [decomposition]))
+            written = _write(certificate, graph, optima, decomposition)
     is_open = any(solution.status == "bounded" for solution in optima)
     data = _data(graph, optima) | levels_as_data(decomposition)
-    lines = _explain(graph, optima, decomposition, certificate)
+    lines = _explain(graph, optima, decomposition, written)
     return Report(data, lines, status.STOPPED if is_open else status.DONE)
+
+
+def _plan(path: str, graph: OneInclusionGraph, engine: str, levels: bool) -> bool:
+    """Refuse a certificate that cannot be written. Returns whether the edges may be listed."""
+    from oig.graphs.certificate import plan_certificate, require_listable
+
+    if is_lean(path):
+        if levels:
+            raise not_covered("levels")
+        require_covered(graph.task, graph.copies)
+        return True
+    may_list = plan_certificate(graph, engine_named(engine))
+    if levels:
+        require_listable(graph)
+    return may_list
+
+
+def _write(
+    path: str, graph: OneInclusionGraph, optima: Optima, decomposition: Decomposition | None
+) -> str:
+    """Write the certificate, and say how to check it."""
+    from oig.graphs.certificate import write_certificate
+    from oig.graphs.lean import write_lean
+
+    if is_lean(path):
+        error = write_lean(path, graph, optima.fractional)
+        claim = f"the optimal {graph.task.error} is {show(error)}"
+        return f"Wrote {path}, a proof that {claim}.\nCheck it with: lean {path}"
+    write_certificate(path, graph, *optima, *filter(None, [decomposition]))
+    return f"Wrote {path}. Re-check it with: oig check {path}"
 
 
 def _data(graph: OneInclusionGraph, optima: Optima) -> dict[str, object]:
@@ -86,7 +121,7 @@ def _explain(
     graph: OneInclusionGraph,
     optima: Optima,
     decomposition: Decomposition | None,
-    certificate: str | None,
+    written: str | None,
 ) -> Iterator[str]:
     task = graph.task
     fractional, integral = optima
@@ -118,5 +153,5 @@ def _explain(
     if integral.status == "bounded" and integral.engine == "cpsat":
         yield "\nCP-SAT ran out of time, or the losses have too many digits to take its word."
         yield "--time-limit gives it longer."
-    if certificate:
-        yield f"\nWrote {certificate}. Re-check it with: oig check {certificate}"
+    if written:
+        yield f"\n{written}"

@@ -12,6 +12,7 @@ from oig.arguments import door
 from oig.checker import exact_and_quick
 from oig.classes.task import Task
 from oig.graphs.forms import has_unlisted_form, is_on_multisets, rounded
+from oig.graphs.lean import write_lean
 from oig.graphs.levels import Decomposition
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import Graph, as_graph
@@ -19,6 +20,7 @@ from oig.graphs.plain import PlainGraph
 from oig.io.output import write_json
 from oig.io.text import Source
 from oig.labels import STAR
+from oig.lean.scope import is_lean, not_covered
 from oig_solvers.model.evidence import Listed, ListedWitness, Orientation, ProductWitness
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.levels import LayeredOrientation
@@ -71,24 +73,31 @@ def write_certificate(
     A one-inclusion graph is stored as its class and its sample, and any other as its edges.
     `check` re-proves the file, and so does the stand-alone `oig/checker.py`.
 
+    A name that ends in `.lean` gets a self-contained Lean 4 proof instead, that the fractional
+    optimum over `graph.n` is the least worst-case error of a learner. It covers one-inclusion
+    graphs under the 0-1 loss, without lists, and says nothing of the integral optimum.
+
     Parameters
     ----------
     path : str or path
-        The JSON file. It is replaced only once the new one is complete.
+        The JSON or Lean file. It is replaced only once the new one is complete.
     graph : any graph that `orient` takes
         The graph that was solved.
     *solutions : Solution or Decomposition
         Any of its fractional optimum, its integral one and its levels. An integral one with no
-        orientation rests on the fractional one, and needs it beside it.
+        orientation rests on the fractional one, and needs it beside it. A Lean proof needs the
+        fractional one, and takes no levels.
     weight : str, int or bool, optional
         The same that `orient` was given.
 
     Raises
     ------
     InputError
-        If a solution is of another graph or has no evidence, or the file cannot be written.
+        If a solution is of another graph or has no evidence, if a Lean proof does not cover it, or
+        if the file cannot be written.
     LimitError
-        Past 1,000,000 slots, or 10,000,000 edges where the evidence lists them.
+        Past 1,000,000 slots, or 10,000,000 edges where the evidence lists them. A Lean proof has
+        far lower limits, which docs/lean.md gives.
 
     Examples
     --------
@@ -104,11 +113,26 @@ def write_certificate(
     by_kind = {"fractional" if each.fractional else "integral": each for each in optima}
     levels = next((each.orientation for each in solutions if isinstance(each, Decomposition)), None)
     ours = as_graph(graph, weight)
+    if is_lean(path):
+        _as_lean(path, ours, by_kind.get("fractional"), levels)
+        return
     with exact_and_quick():  # a value may have more digits than Python writes by default
         if isinstance(ours, OneInclusionGraph):
             write_json(path, _of_class(ours, by_kind, levels))
         else:
             write_json(path, _of_graph(ours, by_kind, levels))
+
+
+def _as_lean(
+    path: Source, graph: Graph, fractional: Solution | None, levels: LayeredOrientation | None
+) -> None:
+    if not isinstance(graph, OneInclusionGraph):
+        raise not_covered("plain graphs")
+    if levels is not None:
+        raise not_covered("levels")
+    if fractional is None:
+        raise InputError("a Lean proof is of the fractional optimum; give that solution")
+    write_lean(path, graph, fractional)
 
 
 def _of_class(

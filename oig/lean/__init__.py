@@ -1,0 +1,1 @@
+"""Proofs in Lean 4. The two `.lean` files here open every proof, and docs/lean.md explains them."""
