@@ -1,7 +1,8 @@
 PYTHON ?= python3
+LEAN ?= lean
 BIN := .venv/bin
 
-.PHONY: demo test bench
+.PHONY: demo test lean bench
 
 demo: .venv/.core
 	$(BIN)/oig solve intervals:8
@@ -13,6 +14,9 @@ test: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q -n 2
+
+lean: .venv/.core
+	$(BIN)/python -m tests.lean.recheck "$(LEAN)"
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks

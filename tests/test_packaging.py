@@ -14,6 +14,7 @@ def test_the_wheel_runs_beside_a_users_solvers_module(tmp_path):
     )
     with zipfile.ZipFile(wheel) as archive:
         assert {"oig/py.typed", "oig_solvers/py.typed"} <= set(archive.namelist())
+        assert {"oig/lean/Definitions.lean", "oig/lean/Soundness.lean"} <= set(archive.namelist())
         archive.extractall(tmp_path / "installed")
     (tmp_path / "solvers.py").write_text("raise SystemExit('shadowed')")
     # Without the site module, the editable install of this checkout is out of sight.

@@ -50,9 +50,9 @@ def distance : List Nat → List Nat → Nat
   | a :: h, b :: y => (if a = b then 0 else 1) + distance h y
   | _, _ => 0
 
-/-- The mistakes of the best hypothesis. In the realizable setting it makes none. -/
+/-- The mistakes of the best hypothesis: the least distance, which is 0 if not agnostic. -/
 def credit (P : Problem) (y : List Nat) : Nat :=
-  if P.agnostic then (P.restricted.map (distance · y)).foldl Nat.min P.n else 0
+  if P.agnostic then (P.restricted.map (distance · y)).foldr min P.n else 0
 
 /-- The chance that `A` predicts slot `i` of `y` rightly, when that label is withheld. -/
 def hit (P : Problem) (A : Learner P.k) (y : List Nat) (i : Nat) : Rat :=

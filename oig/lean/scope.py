@@ -7,10 +7,12 @@ from oig.io.text import Source
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.limits import require
 
-MAX_LEAN_CELLS = 20_000
-MAX_LEAN_STEPS = 1_000_000
+MAX_LEAN_STEPS = 600_000  # about a minute
 
-_STEPS_PER_CHANCE = 20  # for the fractions of one label in one prediction
+# Measured costs, where a step is the comparison of two labels.
+_STEPS_PER_PREDICTION = 30
+_STEPS_PER_NUMBER = 10  # that Lean reads from the file
+
 _CURE = "write a .json certificate instead"
 
 
@@ -30,17 +32,17 @@ def require_covered(task: Task, sample: Sample) -> None:
         raise not_covered("losses other than the 0-1 loss")
     if task.list_size > 1:
         raise not_covered("lists")
-    cells = task.hypotheses.table.size + task.k
-    require(cells, MAX_LEAN_CELLS, "cells and labels of a class in a Lean proof", _CURE)
     require(kernel_steps(task, sample), MAX_LEAN_STEPS, "steps in a Lean proof", _CURE)
 
 
 def kernel_steps(task: Task, sample: Sample) -> int:
     """About how much Lean has to compute."""
     n = sum(sample.values())
-    rows, points = task.hypotheses.table.shape
+    rows = len(task.hypotheses)
+    points = len(task.hypotheses.points)
     labellings: int = task.k**n if task.agnostic else rows
-    restricting = rows * n * points
-    predicting = n * task.k * (n + _STEPS_PER_CHANCE)
-    comparing = n * rows  # a labelling with each hypothesis
-    return restricting + labellings * (predicting + comparing)
+    reading = _STEPS_PER_NUMBER * (rows * points + task.k)
+    restricting = rows * n * points // 2
+    predicting = n * (_STEPS_PER_PREDICTION + task.k * (_STEPS_PER_NUMBER + n // 2))
+    comparing = rows * n if task.agnostic else rows  # a labelling with each hypothesis
+    return reading + restricting + labellings * (predicting + comparing)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 Word = tuple[int, ...]
 """A label's index for each slot."""
 
-# As in `fingerprint` of Soundness.lean.
+# As in `scramble` of Soundness.lean.
 _EXPONENT = 17
 _PRIME = 2**61 - 1
 
@@ -22,10 +22,11 @@ class View(NamedTuple):
 
 
 class Table(NamedTuple):
-    """The odds of each label, by the fingerprint of a view under this salt."""
+    """Each label's chance as `shares / denominator`, by a view's fingerprint under this salt."""
 
     salt: int
-    odds: dict[int, Word]
+    denominator: int
+    shares: dict[int, Word]
 
 
 def symmetric_table(k: int, sample: Sequence[int], hits: Mapping[Word, Sequence[int]]) -> Table:
@@ -40,11 +41,13 @@ def symmetric_table(k: int, sample: Sequence[int], hits: Mapping[Word, Sequence[
             others = sorted(examples[:slot] + examples[slot + 1 :])
             totals[View(point, tuple(others))][label] += shares[slot]
 
+    denominator = math.lcm(*(sum(total) // math.gcd(*total) for total in totals.values()))
+    laws = {view: _scaled(total, denominator) for view, total in totals.items()}
     for salt in count(1):
-        odds = {_fingerprint(salt, k, view): _reduced(total) for view, total in totals.items()}
-        if len(odds) == len(totals):  # no two views collide
+        by_fingerprint = {_fingerprint(salt, k, view): law for view, law in laws.items()}
+        if len(by_fingerprint) == len(laws):  # no two views collide
             break
-    return Table(salt, odds)
+    return Table(salt, denominator, by_fingerprint)
 
 
 def _fingerprint(salt: int, k: int, view: View) -> int:
@@ -52,6 +55,6 @@ def _fingerprint(salt: int, k: int, view: View) -> int:
     return sum(pow(salt + point * (k + 1) + label, _EXPONENT, _PRIME) for point, label in pairs)
 
 
-def _reduced(odds: Sequence[int]) -> Word:
-    divisor = math.gcd(*odds)
-    return tuple(each // divisor for each in odds)
+def _scaled(odds: Sequence[int], denominator: int) -> Word:
+    total = sum(odds)
+    return tuple(each * denominator // total for each in odds)

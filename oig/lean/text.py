@@ -16,6 +16,9 @@ _LAST_ESCAPABLE = 0xFFFF
 _PROBLEM = """\
 /-! ## 2. The class, the sample and the value -/
 
+set_option maxRecDepth 100000
+set_option maxHeartbeats 0
+
 def problem : Problem where
   points := {points}
   labels := {labels}
@@ -33,17 +36,19 @@ _CERTIFICATE = """\
 noncomputable section
 
 {trees}
-def certificate : Certificate := {{ salt := {salt}, table := table, witness := witness }}
+def certificate : Certificate where
+  salt := {table.salt}
+  denominator := {table.denominator}
+  table := table
+  witness := witness
 
 end
 
 /-! ## 5. The theorem -/
 
-set_option maxRecDepth 100000 in
-set_option maxHeartbeats 0 in
 theorem optimal_error : problem.HasOptimalError value :=
   certificate.sound
-    (hasLabels := by decide +kernel)
+    (positive := by decide +kernel)
     (tableAttains := by decide +kernel)
     (witnessNonempty := by decide +kernel)
     (witnessSorted := by decide +kernel)
@@ -59,12 +64,12 @@ def proof_text(
 ) -> str:
     """A whole file, whose theorem is that `error` is optimal on the columns `sample`."""
     hard = {_numeral(task.k, labelling): labelling for labelling in witness}
-    trees = [*_tree("table", table.odds), *_tree("witness", hard)]
+    trees = [*_tree("table", table.shares), *_tree("witness", hard)]
     parts = [
         _shipped("Definitions.lean"),
         _problem(task, sample, error),
         _shipped("Soundness.lean"),
-        _CERTIFICATE.format(trees="\n".join(trees), salt=table.salt),
+        _CERTIFICATE.format(trees="\n".join(trees), table=table),
     ]
     return "\n".join(parts)
 
@@ -109,7 +114,7 @@ def _escaped(character: str) -> str:
 
 def _numeral(k: int, labelling: Word) -> int:
     """As `numeral` of Soundness.lean."""
-    return sum(label * k**place for place, label in enumerate(reversed(labelling)))
+    return sum(label * k**place for place, label in enumerate(labelling))
 
 
 def _tree(name: str, entries: Mapping[int, Word]) -> Iterator[str]:
