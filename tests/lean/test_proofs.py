@@ -91,8 +91,10 @@ def test_the_command_says_what_it_proved(run):
         ("rows:0,1,2 --list-size 2", "does not cover lists"),
         ("warmuth --levels", "does not cover levels"),
         ("intervals:10 --agnostic", "steps in a Lean proof"),
-        ("intervals:40", "steps in a Lean proof"),
-        ("constants:1 --agnostic --sample x1:100000", "steps in a Lean proof"),
+        ("intervals:22", "steps in a Lean proof"),
+        ("cube:11 --sample x1", "cells of the class in a Lean proof"),
+        ("constants:201 --sample x1", "points in a Lean proof"),
+        ("constants:1 --agnostic --sample x1:100000", "slots in a Lean proof"),
     ],
 )
 def test_refusals_come_before_solving(run, monkeypatch, task, message):
