@@ -1,6 +1,6 @@
 """A PAC experiment: plan a reduction for a task, a learner and a distribution, and then run it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 import numpy as np

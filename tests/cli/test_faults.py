@@ -423,3 +423,10 @@ def test_help_groups_the_commands_and_cuts_no_summary(run):
     assert "Learners:\n  score " in listed
     assert "..." not in listed
     assert all(f"\n  {name} " in listed for name in cli.list_commands(None))
+
+
+@pytest.mark.parametrize(
+    "words", ["orient g.edges", "minimax cube:1 --examples 1", "rate cube:1 --n 1 --among erm"]
+)
+def test_only_solve_writes_lean(run, words):
+    assert "only oig solve" in run(words, "--certificate", "proof.lean", status=2)
