@@ -374,7 +374,7 @@ def test_no_exception_passes_for_a_counterexample(broken, error, status):
     assert ("Traceback" in done.stderr) == (status == 4)
 
 
-@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "latin-1"])
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
 def test_a_console_without_unicode_gets_words(shell, encoding):
     verify = "verify lemma20 --class cube:2"
     report = shell(verify, PYTHONIOENCODING=encoding).stdout

@@ -110,7 +110,7 @@ def test_a_path_with_chords_does_not_climb_for_long(rounds):
     assert len(rounds) <= 16  # with one side alone it takes over 40
 
 
-def test_heavy_edges_at_one_vertex_stay_within_64_bits():
+def test_heavy_edges_at_one_vertex_stay_within_64_bits(in_small_steps):
     leaves, weight = 100, 10**14 + 1
     edges = [[0, v + 1] for v in range(leaves)]
     star = hypergraph(leaves + 1, edges, weights=Weights(np.full(leaves, weight)))

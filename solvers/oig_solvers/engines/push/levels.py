@@ -15,9 +15,9 @@ from oig_solvers.engines.push.network import by_place, largest_sum, network_of
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.levels import Layers
 from oig_solvers.support import jit
-from oig_solvers.support.arrays import INT64, Flags, Integers, holding
+from oig_solvers.support.arrays import Flags, Integers, widen
 
-_SWEEPS = 4
+_SWEEPS = 4  # for the start; more cost as much as they save
 
 
 class _Runs(NamedTuple):
@@ -70,7 +70,7 @@ def _decompose(problem: Hypergraph) -> Layers:
 def _even_parts(problem: Hypergraph, flow: Flow) -> _Runs:
     """Parts in which every vertex has the same load, the densest first."""
     mean = problem.lower_bound(np.ones(problem.vertices, bool)) / problem.unit
-    total = np.array([int(mean * problem.vertices)], holding(max(largest_sum(problem), INT64)))
+    total = widen(np.array([int(mean * problem.vertices)], object), largest_sum(problem))
     runs = _Runs(np.array([0]), np.array([flow.nodes]), np.array([problem.vertices]), total)
     even = []
     while len(runs.starts):

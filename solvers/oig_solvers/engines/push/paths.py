@@ -35,19 +35,22 @@ def orient(problem: Hypergraph) -> tuple[Evidence[Oriented], bool]:
     witness, bound = _trim(problem)
     shares, halves = _greedy_start(problem)
     excess = _excess(halves, bound)
+    reverse_paths = search
     if _suits_trails(problem, bound, excess):
-        out, reverse_paths = _orient_along_trails(problem, shares), search
-    elif int(halves.max()) > 2 * (bound + _FAR_OVER):
-        out, reverse_paths = np.right_shift(halves, 1, out=halves), descend
+        out = _orient_along_trails(problem, shares)
     else:
-        _repeat_greedy(problem, shares, halves, bound, excess)
-        out, reverse_paths = np.right_shift(halves, 1, out=halves), search
+        if int(halves.max()) > 2 * (bound + _FAR_OVER):
+            reverse_paths = descend
+        else:
+            _repeat_greedy(problem, shares, halves, bound, excess)
+        out = np.right_shift(halves, 1, out=halves)
 
-    blocked, finished = None, True
-    if out.max() > bound:
-        graph = directed(problem, shares, out)
-        blocked, finished = reverse_paths(graph, bound, _EFFORT * problem.edges)
-    return Evidence(Orientation(problem, shares), witness if blocked is None else blocked), finished
+    orientation = Orientation(problem, shares)
+    if out.max() <= bound:
+        return Evidence(orientation, witness), True
+    graph = directed(problem, shares, out)
+    blocked, finished = reverse_paths(graph, bound, _EFFORT * problem.edges)
+    return Evidence(orientation, witness if blocked is None else blocked), finished
 
 
 def peak(problem: Hypergraph) -> Evidence[Oriented] | None:
