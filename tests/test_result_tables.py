@@ -187,3 +187,18 @@ def test_verify_gives_a_line_a_statement_and_details_for_failures(run):
     assert "counterexample" in text
     assert re.fullmatch(r"3 statements: 2 hold.*, 1 FAILS\.", text.splitlines()[-1])
     assert run(f"{command} --details", status=1).count("  method ") == 3
+
+
+def test_a_csv_says_what_its_numbers_are(run):
+    def column(name):
+        with Path("t.csv").open(encoding="utf-8") as file:
+            return [row[name] for row in csv.DictReader(file)]
+
+    run("pac thresholds:3 --epsilon 0.3 --delta 0.2 --trials 3 -o t.csv")
+    assert column("guaranteed") == ["True", "False", "False", "False"]
+    run("minimax thresholds:1 --examples 1..2 --epsilon 1/5 -o t.csv")
+    assert column("bounds_on") == ["P(risk > 1/5)"] * 2
+    run("rate cube:1 --agnostic --n 1 -o t.csv")
+    assert column("error_is") == ["excess error"]
+    run("search --points 2 --where vc==7 --claim density<0 -o t.csv")
+    assert column("vacuous") == ["True"]

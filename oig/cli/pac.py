@@ -1,5 +1,6 @@
 """`oig pac`."""
 
+import math
 from collections.abc import Iterator
 from typing import Unpack
 
@@ -190,4 +191,5 @@ def _outcome(run: Experiment, seed: int) -> Iterator[str]:
         reading = "consistent with δ"
     yield ""
     yield f"Simulated: {run.failures()} of {run.trials} trials failed (seed {seed})."
-    yield f"The failure rate's 95% interval is [{low:.3f}, {high:.3f}], {reading} = {delta}."
+    outwards = f"[{math.floor(1000 * low) / 1000:.3f}, {math.ceil(1000 * high) / 1000:.3f}]"
+    yield f"The failure rate's 95% interval is {outwards}, {reading} = {delta}."

@@ -154,7 +154,7 @@ def _conclusion(rates: Rates, complexity: list[str], certificate: str | None) ->
     if any(rate.status == "claimed" for rate in rates):
         yield "claimed: a learner attains it, but that none does better is only CP-SAT's word."
     elif any(rate.status == "formula" for rate in rates):
-        yield "Exact by Lemma 19, from counts."
+        yield "Exact, by the closed form for the agnostic density (see oig verify lemma19)."
     else:
         yield "Exact: each value is certified."
     yield from complexity

@@ -40,6 +40,7 @@ _UNREFUTED = "unrefuted: no counterexample was found, which proves nothing."
 _BOUNDING_METHODS = ("minimax bracket", "Bernstein coefficients")  # they give no exact risk
 _FIGURES = {"mean": "mean", "median": "median", "q90": "90%", "q95": "95%", "max": "max"}
 _INTERVAL_DIGITS = 3
+_LARGEST_DENOMINATOR = 10**6
 
 
 @singledispatch
@@ -74,7 +75,10 @@ def _rates(rates: Rates) -> Sheet:
         notes.append("formula: exact, by the closed form for the agnostic graph's density.")
     sample = "a worst sample" if rates.among == ALL else "its worst sample"
     headings: list[Cell] = [formula("n"), task.error, "decimal", "status", sample]
-    return Sheet([question, _setting(task)], headings, rows, notes, rates.records())
+    if any(max(rate.copies.values()) > 1 for rate in rates):
+        notes.append("In a sample, x:3 is three copies of the point x.")
+    records = [record | {"error_is": task.error} for record in rates.records()]
+    return Sheet([question, _setting(task)], headings, rows, notes, records)
 
 
 @sheet_of.register
@@ -102,6 +106,8 @@ def _curve(curve: MinimaxCurve) -> Sheet:
     if asked.epsilon is None:
         columns.append(("ratio", [_lower_bound(each.ratio) for each in curve]))
         notes.append(f"ratio: the transductive error over the {what}.")
+    else:
+        notes.append("The transductive error is an expectation, and no match for these chances.")
     if any(each.claimed is not None for each in curve):
         columns.append(("claimed", [_lower_bound(each.claimed) for each in curve]))
         notes.append("claimed: a lower bound that is only HiGHS' word.")
@@ -109,7 +115,10 @@ def _curve(curve: MinimaxCurve) -> Sheet:
         notes.append(f"The bracket is wider than asked at these sizes: {', '.join(wide)}.")
 
     names = {"ratio": "ratio_at_least", "claimed": "claimed_lower"}
-    records = [{names.get(key, key): cell for key, cell in row.items()} for row in curve.records()]
+    records = [
+        {names.get(key, key): cell for key, cell in row.items()} | {"bounds_on": what}
+        for row in curve.records()
+    ]
     headings, cells = zip(*columns, strict=True)
     rows = list(zip(*cells, strict=True))
     return Sheet([question, _setting(asked.task)], headings, rows, notes, records)
@@ -219,12 +228,19 @@ def _statement_row(result: Result) -> list[Cell]:
     check = result.tightest
     verdict = result.verdict + "*" * result.vacuous
     claim = formula(f"{check.claim} ({check.note})" if check.note else check.claim)
-    sides: list[Cell] = [check.left_value, check.right_value]
+    sides: list[Cell] = [_shortened(check.left_value), _shortened(check.right_value)]
     if _kind_of_sides(result) == "estimate":
         sides[0] = approximately(check.left_value)
     elif _kind_of_sides(result) == "bound":
         sides = ["bounds", None]  # on either side, and perhaps far from the risk itself
     return [result.statement, verdict, claim, *sides]
+
+
+def _shortened(side: Cell) -> Cell:
+    """A long fraction would push the table off the page. The CSV has it in full."""
+    if isinstance(side, Fraction) and side.denominator > _LARGEST_DENOMINATOR:
+        return decimal(side)
+    return side
 
 
 def _verification_notes(found: Verification) -> Iterator[str]:
@@ -248,6 +264,7 @@ def _search(found: Search) -> Sheet:
     question = "; ".join(f"{key} {text}" for key, text in asked.items())
     headings: list[Cell] = ["class", "measures"]
     outcome: list[Cell] = []
+    is_vacuous = found.verdict == "holds" and not found.classes
     notes = [f"Coverage: {found.coverage}."]
     if "where" in asked:
         notes.append(f"Only classes where {asked['where']}.")
@@ -255,7 +272,6 @@ def _search(found: Search) -> Sheet:
         notes.append(f"The loss of the rates: {asked['loss']}.")
     if "claim" in asked:
         headings = ["claim", "verdict", "counterexample", "measures"]
-        is_vacuous = found.verdict == "holds" and not found.classes
         outcome = [formula(asked["claim"]), "holds vacuously" if is_vacuous else found.verdict]
     elif "maximize" in asked:
         headings.insert(0, formula(asked["maximize"]))
@@ -279,6 +295,8 @@ def _search(found: Search) -> Sheet:
             "value": example.value,
             "class": example.arguments,
             "measures": _quantities(example),
+            "vacuous": is_vacuous,
+            "coverage": found.coverage,
         }
         for example in found.top or [Example([], "", {})]
     ]
@@ -351,7 +369,7 @@ def _experiment(run: Experiment) -> Sheet:
                 "epsilon": plan.epsilon,
                 "delta": plan.delta,
                 "examples": plan.examples,
-                "guaranteed": run.guaranteed,
+                "guaranteed": run.guaranteed and method == "reduction",
                 "trials": run.trials,
                 **{f"simulated_{key}": figure for key, figure in figures.items()},
                 "failures": run.failures(method),
@@ -364,7 +382,9 @@ def _experiment(run: Experiment) -> Sheet:
         f"Simulated: {counted(run.trials, 'trial')} of {plan.examples:,} examples, planned for "
         f"ε = {plan.epsilon} and δ = {plan.delta}. The interval is for the chance of being over ε."
     ]
-    if not run.guaranteed:
+    if run.guaranteed:
+        notes.append("Only the first row has the guarantee; the others are for comparison.")
+    else:
         notes.insert(0, _NO_GUARANTEE)
     question = f"The excess risk in simulated trials, with the learner {run.learner}."
     return Sheet([question, _setting(run.task)], headings, rows, notes, records)

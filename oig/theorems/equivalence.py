@@ -28,6 +28,7 @@ from oig_solvers.support.limits import require
 MAX_VERIFIED_CORNERS = 8  # possible examples in a distribution
 _DEFAULT_SIZE = 2
 # Any bracket will do, and a narrow one only shows in the figures.
+_BY_BRACKET = "a minimax bracket; the sides have a proved bound in place of each risk"
 _TOLERANCE = 0.05
 _ROUNDS = 2
 
@@ -54,12 +55,14 @@ def _below_transductive(study: Study) -> Comparison:
     proof = _minimax(task, n - 1)
     error = RateSearch(task).at(n).value
     left = proof.upper
-    method = "a minimax bracket"
+    method = _BY_BRACKET
     if proof.lower > error:
         left = proof.lower
     elif proof.upper > error:  # as at a tie, which no bracket can settle
         left = worst_case(task, optimal(task), n).error
-        method = "the optimal learner's Bernstein coefficients"
+        method = (
+            "the optimal learner's Bernstein coefficients, which give an upper bound in R's place"
+        )
     return Comparison(f"{task}: R(n - 1) ≤ ε(n)", left, "≤", error, note=f"n = {n}", method=method)
 
 
@@ -75,7 +78,7 @@ def transductive_below_pac(realizable: Study) -> list[Comparison]:
     wrapped = worst_case(task, Resampled(proof.learner, n - 1), n).error
 
     def at_most(claim: str, left: Fraction, right: Fraction) -> Comparison:
-        return Comparison(claim, left, "≤", right, note=f"n = {n}", method="a minimax bracket")
+        return Comparison(claim, left, "≤", right, note=f"n = {n}", method=_BY_BRACKET)
 
     return [
         at_most("ε(n) ≤ R(n - 1) / (1 - 1/n)^(n - 1)", rate.value, lower / missed),
