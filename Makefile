@@ -8,18 +8,19 @@ demo: .venv/.core
 	$(BIN)/oig solve intervals:8
 	$(BIN)/oig solve intervals:8 --agnostic
 
+# Modules are compiled as they are first imported, which the many child processes then share.
 test: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n 2 --dist worksteal
 
 lean: .venv/.core
 	$(BIN)/python -m tests.lean.recheck "$(LEAN)"
 
 bench: .venv/.bench
-	$(BIN)/python -m benchmarks
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m benchmarks
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
