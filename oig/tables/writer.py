@@ -36,9 +36,9 @@ def write_results(result: object, path: Source) -> None:
     >>> from pathlib import Path
     >>> oig.write_results(oig.error_rates(oig.load("thresholds:2"), [1, 2]), "rates.csv")
     >>> print(Path("rates.csv").read_text(), end="")
-    n,error,sample,status
-    1,1/2,x1,certified
-    2,1/3,"x1,x2",certified
+    n,error,sample,status,error_is
+    1,1/2,x1,certified,error
+    2,1/3,"x1,x2",certified,error
     """
     write_annotated(result, path)
 
