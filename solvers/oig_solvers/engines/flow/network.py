@@ -43,12 +43,8 @@ MaxFlow = Callable[[Arcs, int, int], Routed]
 
 def solve_by(max_flow: MaxFlow, graph: Hypergraph, options: Options) -> Evidence[Oriented]:
     """Newton's iteration on a library's max flow."""
-
-    @in_units
-    def solve(graph: Hypergraph, options: Options) -> Evidence[Oriented]:
-        return newton(graph, options.fractional, partial(_attempt, max_flow))
-
-    return solve(graph, options)
+    by_newton = partial(newton, fractional=options.fractional, flow=partial(_attempt, max_flow))
+    return in_units(by_newton, graph, options.fractional)
 
 
 def _attempt(max_flow: MaxFlow, graph: Hypergraph, bound: Fraction) -> Attempt:

@@ -9,7 +9,6 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
-from functools import wraps
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +16,6 @@ import numpy as np
 from oig_solvers.model.evidence import Evidence, Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.incidence import edge_count, span
-from oig_solvers.model.options import Options
 from oig_solvers.support.arrays import INT64, Flags, Indices, Integers, holding
 from oig_solvers.support.errors import InputError
 from oig_solvers.support.jit import kernel
@@ -38,20 +36,14 @@ Flow = Callable[[Hypergraph, Fraction], Attempt]
 """From a hypergraph and a bound."""
 
 
-Solve = Callable[[Hypergraph, Options], Evidence[Oriented]]
-
-
-def in_units(solve: Solve) -> Solve:
-    """Let an engine that is built on flows count in its problem's units, as if those were 1."""
-
-    @wraps(solve)
-    def on_any(graph: Hypergraph, options: Options) -> Evidence[Oriented]:
-        if graph.weights is not None and not options.fractional:
-            raise InputError("with weights, a flow gives only the fractional optimum")
-        found = solve(graph if graph.unit == 1 else replace(graph, unit=Fraction(1)), options)
-        return replace(found, orientation=replace(found.orientation, problem=graph))
-
-    return on_any
+def in_units(
+    solve: Callable[[Hypergraph], Evidence[Oriented]], graph: Hypergraph, fractional: bool
+) -> Evidence[Oriented]:
+    """Solve by flows, which count in the graph's units as if those were 1."""
+    if graph.weights is not None and not fractional:
+        raise InputError("with weights, a flow gives only the fractional optimum")
+    found = solve(graph if graph.unit == 1 else replace(graph, unit=Fraction(1)))
+    return replace(found, orientation=replace(found.orientation, problem=graph))
 
 
 def newton(graph: Hypergraph, fractional: bool, flow: Flow) -> Evidence[Oriented]:

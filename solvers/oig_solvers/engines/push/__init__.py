@@ -1,5 +1,7 @@
 """Our own flows: narrow the problem down, balance its loads locally, then repair them exactly."""
 
+from functools import partial
+
 from oig_solvers.engines.flow.newton import in_units
 from oig_solvers.engines.push import paths
 from oig_solvers.engines.push.density import by_flows, least_bound, within
@@ -12,11 +14,10 @@ from oig_solvers.support import jit
 
 
 @engine("push", UNFOLDED)
-@in_units
 def solve(problem: Hypergraph, options: Options) -> Evidence[Oriented]:
     with jit.working_on(len(problem.members)):
         if not problem.is_ordinary:
-            return by_flows(problem, options)
+            return in_units(partial(by_flows, options=options), problem, options.fractional)
         if options.fractional:
             return _density(problem, options)
         return _integral(problem, options)
