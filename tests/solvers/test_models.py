@@ -1,4 +1,4 @@
-"""Games built directly, weighted and contracted hypergraphs, and the options of a solve."""
+"""Games built directly, weighted hypergraphs, and the options of a solve."""
 
 import random
 from fractions import Fraction as F
@@ -61,10 +61,9 @@ def random_weighted(seed):
     masses = [rng.choice([1, 1 + seed % 3]) for _ in range(6)]
     weights = [rng.randint(1, 4) * (1 + seed % 3) for _ in edges]
 
-    def density(subset, settled=()):
-        """Edges that meet `settled` have their head there."""
+    def density(subset):
         paid = (
-            weight * max(len({*edge} & {*subset}) - {*edge}.isdisjoint(settled), 0)
+            weight * max(len({*edge} & {*subset}) - 1, 0)
             for edge, weight in zip(edges, weights, strict=True)
         )
         credit = sum(masses[v] * credits[v] for v in subset)
@@ -76,13 +75,10 @@ def random_weighted(seed):
 
 
 @pytest.mark.parametrize("seed", range(18))
-def test_weighted_and_contracted_densities_against_all_subsets(seed):
+def test_weighted_densities_against_all_subsets(seed):
     graph, density = random_weighted(seed)
     for engine in ("auto", "networkx", "lp"):
         assert solve(graph, True, engine).value == max(map(density, brute.subsets(range(6))))
-    rest, origin = graph.contract(np.arange(6) < 2)
-    assert (graph.members[origin] == rest.members + 2).all()
-    assert solve(rest, True).value == max(density(s, (0, 1)) for s in brute.subsets(range(2, 6)))
 
 
 def test_a_weighted_integral_optimum_is_searched_for():

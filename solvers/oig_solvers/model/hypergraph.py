@@ -1,7 +1,7 @@
 """The 0-1 problem: each edge picks its heads, and its other members pay."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from typing import NamedTuple
@@ -24,7 +24,6 @@ from oig_solvers.support.arrays import (
     add_at,
     holding,
     magnitude,
-    offsets,
     widen,
 )
 from oig_solvers.support.errors import InvalidEvidence
@@ -325,26 +324,6 @@ class Hypergraph:
             unit=self.unit,
         )
         return Restriction(graph, origin)
-
-    def contract(self, inside: Flags) -> Restriction:
-        """The problem outside a subset, once each edge that meets it has its one head there.
-
-        The outer members of those edges pay in full, which becomes negative credit.
-        """
-        if self.list_size != 1:
-            raise ValueError("only an edge with one head is settled by one member")
-        meets = np.logical_or.reduceat(inside[self.members], self.option_starts[:-1])
-        settled = meets[self.edge_of]
-        paid = add_at(self.vertices, self.members[settled], self.payments[settled])
-        open_edges = replace(
-            self,
-            members=self.members[~settled],
-            starts=None if self.starts is None else offsets(self.sizes[~meets]),
-            credits=self.credits - paid,
-            weights=self.weights and self.weights._replace(edges=self.weights.edges[~meets]),
-        )
-        graph, origin = open_edges.restrict(~inside)
-        return Restriction(graph, np.flatnonzero(~settled)[origin].astype(np.uint32))
 
 
 @dataclass(frozen=True)
