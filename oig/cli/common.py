@@ -19,7 +19,7 @@ from oig.cli.display import progress_aside, progress_display, silence_cluster_lo
 from oig.cli.status import FAILED as FAILED
 from oig.cli.status import STOPPED as STOPPED
 from oig.io.output import real_path, require_writable, suffix_of
-from oig.lean.scope import is_lean
+from oig.lean.scope import refuse_lean
 from oig.signals import Signalled, unwinding_on_signals
 from oig_solvers.support.errors import InputError, InvalidEvidence, Unfinished, extra, spelling
 
@@ -185,8 +185,8 @@ def _check_outputs(context: click.Context) -> None:
         if output.type is IMAGE:
             suffix_of(path, (".svg", ".png", ".pdf"))
             extra("matplotlib", "plot")
-        if output.name == "certificate" and is_lean(path) and context.command.name != "solve":
-            raise InputError("only oig solve writes a Lean proof; name a .json certificate instead")
+        if output.name == "certificate" and context.command.name != "solve":
+            refuse_lean(path)
         if path == "-":
             raise InputError("an output needs a file's name, not -")
         require_writable(path)

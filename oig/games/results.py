@@ -42,7 +42,7 @@ class _Certifiable(Tabular):
         Raises
         ------
         InputError
-            If the file cannot be written.
+            If the file cannot be written, or its name ends in `.lean`.
 
         Examples
         --------

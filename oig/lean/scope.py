@@ -27,6 +27,12 @@ def is_lean(path: Source) -> bool:
     return Path(path).suffix.lower() == ".lean"
 
 
+def refuse_lean(path: Source) -> None:
+    """For a certificate that can only be JSON."""
+    if is_lean(path):
+        raise InputError(f"only oig solve and oig.write_certificate write Lean proofs; {_CURE}")
+
+
 def not_covered(what: str) -> InputError:
     """The error for something that the Lean theorem does not speak of."""
     return InputError(f"a Lean proof does not cover {what}; {_CURE}")

@@ -12,6 +12,7 @@ from oig.graphs.certificate import compact_task, stored_word
 from oig.graphs.multisets import Examples
 from oig.io.output import write_json
 from oig.io.text import Source
+from oig.lean.scope import refuse_lean
 from oig.learners.mixtures import MixtureTable
 from oig.learners.tables import LookupTable
 
@@ -51,6 +52,7 @@ class Proof(NamedTuple):
 
 def write_proofs(path: Source, question: Question, proofs: Sequence[Proof]) -> None:
     """Write the file that `oig check` re-proves."""
+    refuse_lean(path)
     with exact_and_quick():  # a bound may have more digits than Python writes by default
         document = {
             "format": FORMAT,

@@ -12,6 +12,7 @@ from oig.exact import Rational, number
 from oig.graphs.rates import Rate, RateFinder, Rates, RateSearch, SampleComplexity, listed_sizes
 from oig.io.output import require_writable
 from oig.io.text import Source
+from oig.lean.scope import refuse_lean
 from oig.learners.choices import ALL, ERM, PROPER
 from oig.learners.restricted import Games
 from oig_solvers.support.deadline import Deadline, within
@@ -69,6 +70,7 @@ def find_rates(
     """The rates, and perhaps a certificate from their games, which is refused before any work."""
     if certificate is None:
         return finder.over(sizes, on_rate)
+    refuse_lean(certificate)
     require_writable(certificate)
     wanted = listed_sizes(sizes)
     if not wanted:

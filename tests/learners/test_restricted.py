@@ -401,3 +401,15 @@ def test_the_picture_has_the_unrestricted_optimum_in_place_of_its_bound():
         "best learner of any kind": 1 / 6,
         "random guessing": 1 / 2,
     }
+
+
+def test_a_game_s_certificate_is_never_written_as_lean(tmp_path):
+    hypotheses = oig.load("cube:1")
+    path = tmp_path / "proof.lean"
+    with pytest.raises(oig.InputError, match="only oig solve"):
+        oig.minimax(hypotheses, 1).write_certificate(path)
+    finished = []
+    with pytest.raises(oig.InputError, match="only oig solve"):
+        oig.error_rates(hypotheses, [1], among="erm", certificate=path, on_rate=finished.append)
+    assert not finished
+    assert not path.exists()
