@@ -2,6 +2,8 @@
 
 import csv
 import re
+import shutil
+import subprocess
 from dataclasses import replace
 from fractions import Fraction as F
 from pathlib import Path
@@ -151,13 +153,24 @@ def test_names_stay_text(written):
 
 def test_a_line_break_cannot_end_a_comment(written):
     tex = written(oig.search(1, where="(size >\n0)"), ".tex")
-    assert all(line.startswith("%") for line in tex[: tex.index("{\\renew")].splitlines())
+    assert all(line.startswith("%") for line in tex[: tex.index("\\noindent")].splitlines())
 
 
 def test_a_long_table_is_split_and_loses_no_row(written):
     tex = written(oig.error_rates(oig.load("constants:1"), range(1, 71)), ".tex")
     assert tex.count(r"\begin{tabular}") == 3
     assert re.findall(r"^\$(\d+)\$ &", tex, re.M) == [str(n) for n in range(1, 71)]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_a_wide_table_fits_an_article(run):
+    run("pac thresholds:2 --epsilon 0.5 --delta 0.5 --trials 2 -o t.tex")
+    Path("paper.tex").write_text(
+        r"\documentclass{article}\usepackage{booktabs,graphicx}"
+        r"\begin{document}\input{t}\end{document}"
+    )
+    subprocess.run(["pdflatex", "-interaction=batchmode", "paper.tex"], check=True)
+    assert b"Overfull" not in Path("paper.log").read_bytes()
 
 
 def test_formulas():

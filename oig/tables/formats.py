@@ -15,6 +15,8 @@ _LINES_A_PART = 30  # a tabular cannot break across pages, so a longer table is 
 _LONGEST_LINE = 30  # characters of a cell in LaTeX; a longer one wraps
 _LONGEST_CELL = 200  # characters; a CSV cuts nothing
 _NOTE_WIDTH = 76
+# Only TeX knows how wide a table is, and how wide the page.
+_AT_MOST_A_LINE = r"\ifdim\width>\linewidth\linewidth\else\width\fi"
 # Marks of style, and the starts of links. A bracket of numbers is neither.
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_<>|&~$@]|\[(?![-\d])|(?<=\])[(\[]|:(?=//)")
 
@@ -55,7 +57,7 @@ def _write_latex(sheet: Sheet, path: Source) -> None:
 
 def _latex_lines(sheet: Sheet) -> Iterator[str]:
     yield from (f"% {_one_line(line)}" for line in sheet.question)
-    yield r"% Needs \usepackage{booktabs}."
+    yield r"% Needs \usepackage{booktabs,graphicx}."
     for place, rows in enumerate(_parts(sheet.rows)):
         if place:
             yield ""
@@ -78,7 +80,8 @@ def _parts(rows: Sequence[Sequence[Cell]]) -> Iterator[Sequence[Sequence[Cell]]]
 
 def _tabular(sheet: Sheet, rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
     width = len(sheet.headings)
-    yield r"{\renewcommand{\arraystretch}{1.25}%"  # or the fractions of two rows touch
+    yield rf"\noindent\resizebox{{{_AT_MOST_A_LINE}}}{{!}}{{%"
+    yield r"\renewcommand{\arraystretch}{1.25}%"  # or the fractions of two rows touch
     yield rf"\begin{{tabular}}{{@{{}}{'l' * width}@{{}}}}"
     yield r"\toprule"
     yield _latex_row(sheet.headings)
@@ -90,7 +93,7 @@ def _tabular(sheet: Sheet, rows: Sequence[Sequence[Cell]]) -> Iterator[str]:
     for note in sheet.notes:
         for line in textwrap.wrap(_one_line(note), _NOTE_WIDTH):
             yield rf"{across}{{\footnotesize {latex(line)}}} \\[-0.8ex]"
-    yield r"\end{tabular}}"
+    yield r"\end{tabular}}%"
 
 
 def _latex_row(cells: Sequence[Cell]) -> str:

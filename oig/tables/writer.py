@@ -15,7 +15,8 @@ def write_results(result: object, path: Source) -> None:
     """Write a result as a table for a paper, in the format that the extension names.
 
     LaTeX and Markdown mark each bound, estimate and rounded value, and carry the caveats as notes.
-    The LaTeX is a `tabular` that needs only booktabs. CSV keeps every fraction exact.
+    The LaTeX is a `tabular` that shrinks to the line's width if it must, and needs booktabs and
+    graphicx. CSV keeps every fraction exact.
 
     Parameters
     ----------
