@@ -80,6 +80,14 @@ def test_minimax_keeps_o_for_a_single_learner(run):
     assert "one of them" in run("minimax thresholds:2 -o a.tex --table b.tex", status=2)
 
 
+def test_a_minimax_learner_in_latex_opens_with_its_bracket(run):
+    run("minimax thresholds:2 --examples 1 -o learner.tex")
+    tex = Path("learner.tex").read_text()
+    lower, upper = re.match(r"% With 1 example, the expected risk.* \[(.*), (.*)\]", tex).groups()
+    assert F(lower) <= F(1, 6) <= F(upper) < F(lower) * F("1.01")
+    assert "training examples & test point" in tex
+
+
 def test_a_run_that_is_cut_short(run):
     Path("t.md").write_text("older")
     run("rate intervals:6 --n 1..6 --time-limit 0 -o t.md", status=3)

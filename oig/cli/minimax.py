@@ -24,7 +24,7 @@ from oig.games.complexity import find_complexity
 from oig.games.curves import ask, find_curve
 from oig.games.results import Minimax, MinimaxCurve, PacComplexity
 from oig.learners.choices import kind_of
-from oig.learners.export import export, writer_for
+from oig.learners.export import export_with_comment, writer_for
 from oig.learners.named import in_order
 from oig.learners.proofs import GIVEN, Question
 from oig.pac.distributions import Distribution
@@ -160,7 +160,7 @@ def _write(
         found.write_certificate(certificate)
         yield f"Wrote {certificate}. Re-check it with: oig check {certificate}"
     if output:
-        export(curve[-1].learner, output)
+        export_with_comment(curve[-1].learner, output, _bracket_in_words(curve[-1]))
         size = counted(curve[-1].examples, "example")
         yield f"Wrote {output}: the learner for {size}. For the bounds, use --table."
     if plot:
@@ -196,13 +196,28 @@ def _heading(question: Question, name: str) -> list[Row]:
         if question.among == GIVEN
         else f"the best {kind_of(question.among, question.deterministic)}"
     )
-    risk = "excess risk" if task.agnostic else "risk"
-    what = f"the expected {risk}" if question.epsilon is None else f"P({risk} > {question.epsilon})"
     return [
         *describe(task.hypotheses),
         ("setting", f"{task}; {who}"),
-        ("bounds on", f"{what}, on the worst distribution"),
+        ("bounds on", _bounded(question)),
     ]
+
+
+def _bounded(question: Question) -> str:
+    risk = "excess risk" if question.task.agnostic else "risk"
+    what = f"the expected {risk}" if question.epsilon is None else f"P({risk} > {question.epsilon})"
+    return f"{what}, on the worst distribution"
+
+
+def _bracket_in_words(found: Minimax) -> list[str]:
+    question = found.question
+    lower, upper = outwards(found.lower, found.upper)
+    size = counted(found.examples, "example")
+    lines = [f"With {size}, {_bounded(question)}, is in [{lower}, {upper}]."]
+    if question.among != GIVEN:
+        kind = kind_of(question.among, question.deterministic)
+        lines.append(f"That holds for this learner, and for the best {kind}.")
+    return lines
 
 
 def _row(found: Minimax) -> Row:

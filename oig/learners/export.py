@@ -1,7 +1,7 @@
 """Writing a lookup table as JSON, CSV, LaTeX or a Python module."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from itertools import chain
 
@@ -136,8 +136,16 @@ def export(table: LookupTable, path: Source) -> None:
     >>> runpy.run_path("learner.py")["predict_proba"]([("x1", 0), ("x3", 1)], "x2")
     {'0': Fraction(1, 2), '1': Fraction(1, 2)}
     """
+    export_with_comment(table, path)
+
+
+def export_with_comment(table: LookupTable, path: Source, comment: Sequence[str] = ()) -> None:
+    """LaTeX opens with these lines, on what only the caller knows of the learner."""
     write = writer_for(path, len(table))
-    write(table, path)
+    if write is _write_latex:
+        _write_latex(table, path, comment)
+    else:
+        write(table, path)
 
 
 def writer_for(path: Source, entries: int) -> Writer:
@@ -163,7 +171,7 @@ def _csv_train(pairs: Pairs) -> str:
     return ",".join(map("=".join, pairs))
 
 
-def _write_latex(table: LookupTable, path: Source) -> None:
+def _write_latex(table: LookupTable, path: Source, comment: Sequence[str] = ()) -> None:
     rows: list[tuple[Pairs, str, Iterable[Fraction]]]
     if isinstance(table, MixtureTable):
         heading = ["training examples", "predictor", "chance"]
@@ -178,6 +186,7 @@ def _write_latex(table: LookupTable, path: Source) -> None:
     claim = f"the worst-case leave-one-out {table.task.error} is {table.error}"
 
     with writing(path) as file:
+        file.writelines(f"% {line}\n" for line in comment)
         file.write(f"% n = {table.n}; {claim}.\n")
         if is_long:
             file.write("% Needs \\usepackage{longtable}.\n")
