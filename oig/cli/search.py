@@ -1,10 +1,12 @@
 """`oig search`."""
 
+import shlex
 from collections.abc import Iterator
 from typing import Any
 
 import click
 
+from oig.census.expressions import Expression
 from oig.census.results import Example, Search
 from oig.census.sat import SYMMETRIES
 from oig.census.search import METHODS, search
@@ -25,6 +27,7 @@ _VOCABULARY = (
     f"Quantities: {', '.join([*numeric_measures(), *(f'{name}(N)' for name in RATES)])}. "
     f"Functions: {', '.join(FUNCTIONS)}. All are exact."
 )
+_OF_AGNOSTIC_GRAPHS = ("agnostic", "whole", "agnostic_rate")
 # The attributes that --json shows.
 _SEARCH_KEYS = (
     *("classes", "labelled", "verdict", "failures", "best", "reading"),
@@ -87,7 +90,8 @@ def search_command(
     require_table(output)
     with resumable(options["checkpoint"]):
         found = search(points, where=where, claim=claim, maximize=maximize, **options)
-    rows = list(_search_rows(found, where, claim, maximize))
+    setting = _setting(claim or maximize or where, options["loss"])
+    rows = list(_search_rows(found, where, claim, maximize, setting))
     if options["loss"] != "zero-one":
         rows.insert(0, ("loss of the rates", options["loss"]))
     lines = [found.coverage, "", *columns(rows), *write_table(found, output)]
@@ -96,13 +100,23 @@ def search_command(
     return Report(document, lines, DONE if found else FAILED)
 
 
+def _setting(question: str | None, loss: str) -> list[str]:
+    """The options with which `oig solve` takes the graph that the question is about."""
+    measures = Expression(question).measures if question else {}
+    is_agnostic = any(name.partition("(")[0] in _OF_AGNOSTIC_GRAPHS for name in measures)
+    setting = ["--agnostic"] if is_agnostic else []
+    if loss != "zero-one":
+        setting.append(shlex.quote(f"--loss={loss}"))
+    return setting
+
+
 def _search_rows(
-    found: Search, where: str | None, claim: str | None, maximize: str | None
+    found: Search, where: str | None, claim: str | None, maximize: str | None, setting: list[str]
 ) -> Iterator[Row]:
     if where is not None:
         yield "where", where
     if found.method == "sat":
-        yield from _solver_rows(found, claim)
+        yield from _solver_rows(found, claim, setting)
         return
     yield "classes", _passed(found)
     example_title = "smallest"
@@ -117,26 +131,26 @@ def _search_rows(
         example_title += " found"
     for place, example in enumerate(found.top, 1):
         if place == 1:
-            yield from _example_rows(example_title, example)
+            yield from _example_rows(example_title, example, setting)
         elif example.reading is None:
-            yield from _example_rows(f"number {place}", example)
+            yield from _example_rows(f"number {place}", example, setting)
         else:
             yield f"number {place}", example.reading
-            yield from _example_rows("", example)
+            yield from _example_rows("", example, setting)
 
 
-def _solver_rows(found: Search, claim: str | None) -> Iterator[Row]:
+def _solver_rows(found: Search, claim: str | None, setting: list[str]) -> Iterator[Row]:
     if claim is not None:
         outcome = "FAILS" if found.top else "unrefuted (a solver's word proves nothing)"
         yield "claim", f"{claim}: {outcome}"
     for example in found.top:
-        yield from _example_rows(counted(len(example.rows), "row"), example)
+        yield from _example_rows(counted(len(example.rows), "row"), example, setting)
     if not found.top:
         yield "class", "none, on the solver's word"
 
 
-def _example_rows(title: str, example: Example) -> Iterator[Row]:
-    yield title, f"oig solve {example.arguments}"
+def _example_rows(title: str, example: Example, setting: list[str]) -> Iterator[Row]:
+    yield title, " ".join(["oig solve", example.arguments, *setting])
     if example.quantities:
         yield "", ", ".join(f"{name} = {value}" for name, value in example.quantities.items())
 

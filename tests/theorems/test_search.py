@@ -80,3 +80,24 @@ WORDS = [
 def test_fuzzed_expressions_are_answered_or_refused(text):
     with contextlib.suppress(oig.InputError):
         assert oig.search(1, claim=text).verdict in ("holds", "fails")
+
+
+@pytest.mark.parametrize(
+    ("question", "setting"),
+    [
+        ("--maximize density", []),
+        ("--maximize agnostic", ["--agnostic"]),
+        ("--where whole>0", ["--agnostic"]),
+        ("--where whole>0 --maximize density", []),
+        (
+            "--maximize agnostic_rate(1) --loss absolute --labels 0,5",
+            ["--agnostic", "--loss=absolute"],
+        ),
+    ],
+)
+def test_the_printed_command_is_in_the_question_s_setting(run, question, setting):
+    command = f"search --points 1 {question}"
+    arguments = run(command, "--json")["arguments"]
+    printed = run(command).partition("oig solve ")[2].splitlines()[0]
+    assert printed == " ".join([arguments, *setting])
+    run(f"solve {printed}")
