@@ -10,6 +10,7 @@ import numpy as np
 from oig.arguments import door
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import Graph, as_graph
+from oig.graphs.plain import PlainGraph
 from oig_solvers.model.evidence import spelt
 from oig_solvers.model.hypergraph import Hypergraph
 from oig_solvers.model.levels import LayeredOrientation, certify_levels
@@ -86,14 +87,17 @@ class Decomposition:
     [<Level 0: density 2/3, 3 vertices>, <Level 1: density 1/2, 2 vertices>]
     """
 
-    def __init__(self, orientation: LayeredOrientation) -> None:
+    def __init__(self, orientation: LayeredOrientation, is_empty: bool = False) -> None:
         self.orientation = orientation
         self._level = orientation.layers.level
-        self._names = orientation.problem.names or range(orientation.problem.vertices)
+        problem = orientation.problem
+        self._names: Names = () if is_empty else problem.names or range(problem.vertices)
 
     @cached_property
     def levels(self) -> list[Level]:
         """The densest first."""
+        if not self._names:  # the orientation has only a stand-in vertex
+            return []
         by_level = np.argsort(self._level, kind="stable")
         groups = np.split(by_level, offsets(np.bincount(self._level))[1:-1])
         return [
@@ -152,7 +156,7 @@ class Decomposition:
         shown = [f"{brief(each.density)} × {each.size}" for each in self.levels[:_LEVELS_SHOWN]]
         if len(self.levels) > _LEVELS_SHOWN:
             shown.append("…")
-        return f"<Decomposition: {counted(len(self.levels), 'level')}, {', '.join(shown)}>"
+        return f"<Decomposition: {', '.join([counted(len(self.levels), 'level'), *shown])}>"
 
     def _repr_html_(self) -> str:
         records = [
@@ -198,11 +202,13 @@ def decompose(graph: object, *, weight: str | int | bool | None = None) -> Decom
     >>> oig.decompose(networkx.karate_club_graph())
     <Decomposition: 4 levels, 21/8 × 16, 5/2 × 2, 2 × 15, 1 × 1>
     """
-    problem = with_one_head(as_graph(graph, weight), "levels are")
+    ours = as_graph(graph, weight)
+    is_empty = isinstance(ours, PlainGraph) and ours.is_empty
+    problem = with_one_head(ours, "levels are")
     from oig_solvers.engines.push import levels  # late, for a quick start of other commands
 
     with progress.stage("dense decomposition"):
-        return Decomposition(certify_levels(problem, levels.decompose(problem)))
+        return Decomposition(certify_levels(problem, levels.decompose(problem)), is_empty)
 
 
 def with_one_head(graph: Graph, subject: str) -> Hypergraph:

@@ -40,6 +40,8 @@ class PlainGraph:
         Whether its edges have weights, as they do only if `weight` asked for them.
     notes : tuple of str
         For a file, its format and all that reading used, ignored, merged or dropped.
+    is_empty : bool
+        Whether it was given no vertex. The engines need one, so it then has a lone stand-in.
     problem : Hypergraph
         The graph as the engines take it, with the names of its vertices.
 
@@ -58,6 +60,7 @@ class PlainGraph:
     repeats: int = 0
     weighted: bool = False
     notes: tuple[str, ...] = ()
+    is_empty: bool = False
 
     @property
     def vertices(self) -> int:
@@ -183,7 +186,8 @@ def _from_ends(pairs: Integers, names: Sequence[Hashable] | None) -> PlainGraph:
         is_proper = members[0::2] != members[1::2]
         members = members.reshape(-1, 2)[is_proper].ravel()
     vertices = len(names) if names else int(high) + 1
-    return PlainGraph(Hypergraph(vertices, members, names=names or None), int(loops))
+    problem = Hypergraph(vertices, members, names=names or None)
+    return PlainGraph(problem, int(loops), is_empty=not names and not len(ends))
 
 
 def _from_runs(members: Integers, sizes: Integers, names: Sequence[Hashable]) -> PlainGraph:

@@ -97,3 +97,12 @@ def test_a_long_list_is_cut_short_only_in_the_text(run):
 )
 def test_levels_are_refused_where_they_do_not_apply(run, options, cause):
     assert cause in run(f"solve {options} --levels", status=2)
+
+
+@pytest.mark.parametrize("weight", [None, True])
+@pytest.mark.parametrize("graph", [[], nx.Graph()])
+def test_an_empty_graph_gets_no_invented_vertex(graph, weight):
+    found = oig.decompose(graph, weight=weight)
+    assert (found.levels, repr(found)) == ([], "<Decomposition: 0 levels>")
+    with pytest.raises(oig.InputError):
+        found.level_of(0)
