@@ -44,8 +44,9 @@ def orient(
     Parameters
     ----------
     graph : OneInclusionGraph, networkx graph, array, sparse matrix, path, or from `read_graph`
-        An array has two integers a row. Parallel edges stay, loops are dropped, and directions are
-        ignored. In a SciPy matrix, the entries (i, j) and (j, i) are one edge.
+        An array has two integers a row, and a list may also hold pairs of names. Parallel edges
+        stay, loops are dropped, and directions are ignored. In a SciPy matrix, the entries (i, j)
+        and (j, i) are one edge.
     fractional : bool, optional
         Whether an edge may take a distribution over its heads. By default, only with weights.
     engine : str, default "auto"

@@ -88,8 +88,8 @@ class PlainGraph:
 
         Parameters
         ----------
-        graph : networkx graph, SciPy sparse matrix, or (m, 2) array of integers
-            The integers are the names of the vertices.
+        graph : networkx graph, SciPy sparse matrix, (m, 2) array of integers, or list of pairs
+            The ends are the names of the vertices.
         weight : str, int or bool, optional
             As `orient` takes it. The graph may then also be a DataFrame, or rows of three.
 
@@ -112,7 +112,9 @@ class PlainGraph:
             raise InputError(f"{NOT_PAIRS}; oig.realizable_graph makes a graph of a class")
         is_bare = weight is None or weight is False
         if is_bare and not hasattr(graph, "adj") and not hasattr(graph, "tocoo"):
-            return _from_ends(_as_pairs(graph), names=None)
+            pairs = _as_integer_pairs(graph)
+            if pairs is not None:
+                return _from_ends(pairs, names=None)
         from oig.io.objects import record_of  # late, since `oig solve` needs no reader
 
         return graph_from(record_of(graph, weight))
@@ -163,13 +165,17 @@ def only_edges(graph: Hypergraph, is_kept: Flags, weights: Amounts | None = None
     return replace(graph, members=members, starts=starts, weights=kept, unit=unit)
 
 
-def _as_pairs(pairs: object) -> Integers:
+def _as_integer_pairs(pairs: object) -> Integers | None:
+    """None unless numpy takes them for numbers."""
     try:
         ends = np.asarray(pairs)
     except ValueError, OverflowError:
-        raise InputError(NOT_PAIRS) from None
+        return None
     if ends.size == 0 and ends.ndim > 0:
         return np.zeros((0, 2), np.int64)
+    has_tuples_for_names = ends.ndim > 2 and not isinstance(pairs, np.ndarray)
+    if ends.dtype.kind in "OU" or has_tuples_for_names:
+        return None
     require_pairs(ends)
     return ends
 

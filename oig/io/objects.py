@@ -1,7 +1,8 @@
-"""Graphs from Python that are more than an array of pairs: matrices, and weighted edges."""
+"""Graphs from Python that are more than an array of pairs: matrices, named or weighted edges."""
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from itertools import chain
+from numbers import Number
 from typing import Any
 
 import numpy as np
@@ -25,16 +26,18 @@ from oig_solvers.support.limits import require
 Column = Sequence[Any] | NDArray[Any]
 
 _NOT_TRIPLES = "expected a graph, or its edges as rows of two ends and a weight"
+_NOT_PAIRS = "expected a graph, or its edges as pairs of integers or of names"
 _AS_MATRIX = "give an adjacency matrix as scipy.sparse.csr_array(matrix)"
 
 
 def record_of(graph: Any, weight: object) -> GraphRecord:
-    """A networkx graph or a sparse matrix; with a `weight`, also a DataFrame or rows of three."""
+    """A networkx graph, a sparse matrix or pairs; with a `weight`, a DataFrame or rows of three."""
     wanted = wanted_by(weight)
     if hasattr(graph, "tocoo"):
         return _of_sparse(graph, wanted)
     if wanted is None:
-        return from_networkx(graph)
+        is_networkx = hasattr(graph, "adj") and not is_frame(graph)
+        return from_networkx(graph) if is_networkx else _of_pairs(graph)
     if hasattr(graph, "adj") and not is_frame(graph):
         attributes = [found for _, _, found in graph.edges(data=True)]
         return _with_weights(from_networkx(graph), _looked_up(attributes, wanted))
@@ -115,16 +118,29 @@ def _of_frame(frame: Any, wanted: Wanted) -> GraphRecord:
     return _with_weights(_of_ends(tails, heads), values)
 
 
-def _of_rows(rows: object, wanted: Wanted) -> GraphRecord:
-    """The third entry of a row may hold attributes, as in networkx's `edges(data=True)`."""
+def _columns(rows: object, width: int, expected: str) -> list[list[Any]]:
+    """Of rows that all have that many entries."""
     if not isinstance(rows, Iterable) or isinstance(rows, Mapping):
-        raise InputError(_NOT_TRIPLES)
+        raise InputError(expected)
     listed = list(rows)
     for place, row in enumerate(listed, 1):
         is_row = isinstance(row, tuple | list) or getattr(row, "ndim", None) == 1
-        if not is_row or len(row) != 3:
-            raise InputError(f"{_NOT_TRIPLES}, and row {place} is not one")
-    tails, heads, values = ([row[j] for row in listed] for j in range(3))
+        if not is_row or len(row) != width:
+            raise InputError(f"{expected}, and row {place} is not one")
+    return [[row[j] for row in listed] for j in range(width)]
+
+
+def _of_pairs(rows: object) -> GraphRecord:
+    """Floats or flags alone name no vertices: they may as well be a matrix, or points."""
+    record = _of_ends(*_columns(rows, 2, _NOT_PAIRS))
+    if record.names and all(isinstance(name, Number) for name in record.names):
+        raise InputError(_NOT_PAIRS)
+    return record
+
+
+def _of_rows(rows: object, wanted: Wanted) -> GraphRecord:
+    """The third entry of a row may hold attributes, as in networkx's `edges(data=True)`."""
+    tails, heads, values = _columns(rows, 3, _NOT_TRIPLES)
     if all(isinstance(value, Mapping) for value in values):
         values = _looked_up(values, wanted)
     else:

@@ -166,3 +166,21 @@ def test_any_networkx_graph_can_be_written(tmp_path):
     for lossy in (nx.Graph([(1, "1"), ("1", 2)]), nx.MultiGraph([(0, 1)] * 2)):
         with pytest.raises(oig.InputError, match="would merge"):
             oig.write_graph(lossy, tmp_path / "g.g6")
+
+
+@pytest.mark.parametrize("names", ["abc", [1, "1", 2], [(0, 0), (0, 1), (1, 1)], ["a", (0, 1), 2]])
+def test_named_pairs_are_read_as_named_triples_are(names):
+    a, b, c = names
+    pairs = [(a, b), (a, b), (b, c), (c, c)]
+    levels = oig.decompose(pairs).summary()
+    assert levels == [{"density": "1", "vertices": [a, b, c]}]
+    assert levels == oig.decompose([(*pair, 1) for pair in pairs], weight=True).summary()
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [["ab", "bc"], [("a", "b", "c")], [("a", None)], [(0.5, 1.5)], [(F(1, 2), 1)], {("a", "b"): 2}],
+)
+def test_rows_that_are_not_plainly_pairs_of_names_are_refused(rows):
+    with pytest.raises(oig.InputError, match=r"expected a graph|lacks an end"):
+        oig.orient(rows)
