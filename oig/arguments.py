@@ -8,6 +8,7 @@ import functools
 import inspect
 import math
 import numbers
+import re
 import sys
 from annotationlib import Format
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -24,6 +25,9 @@ Seed = Union[int, "np.random.Generator", None]  # in quotes, as numpy.random is 
 Columns = str | int | Iterable[str | int] | None
 Reader = Callable[[Any, str], object]
 """From an argument and its parameter's name to the value that the function gets."""
+
+# The csv module would refuse a line break in a name, and swallow all after a lone quote.
+_ITEM = re.compile(r""",(?:\s*"(?P<quoted>(?:[^"]|"")*+)")?(?P<bare>[^,]*)""")
 
 _HOW_TO_MAKE = {
     "HypothesisClass": "; make one with oig.load",
@@ -147,11 +151,27 @@ def cells(frame: Any) -> Objects:
     return table
 
 
+def split_commas(text: str) -> list[str]:
+    """Items between commas. As in CSV, one may open with double quotes, which hide its commas."""
+    return [quoted.replace('""', '"') + bare for quoted, bare in _ITEM.findall(f",{text}")]
+
+
+def join_commas(items: Iterable[object]) -> str:
+    """The text that `split_commas` reads back."""
+    return ",".join(_as_item(str(item)) for item in items)
+
+
+def _as_item(text: str) -> str:
+    if "," in text or '"' in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
 def column_names(columns: Columns) -> list[str] | None:
     """Columns as text: each a heading, or a number from 1. One string has them between commas."""
     if columns is None:
         return None
-    listed = columns.split(",") if isinstance(columns, str) else columns
+    listed = split_commas(columns) if isinstance(columns, str) else columns
     return [
         str(column).strip() for column in (listed if isinstance(listed, Iterable) else [listed])
     ]

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from oig.arguments import plain
+from oig.arguments import plain, split_commas
 from oig.exact import Float, as_number
 from oig_solvers.support.errors import InputError, option
 
@@ -65,7 +65,7 @@ def label_set(seen: Iterable[Label]) -> tuple[Label, ...]:
 def declared(labels: Iterable[object]) -> tuple[Label, ...]:
     """A label set as the user named it: in a list, or between commas."""
     if isinstance(labels, str):
-        labels = labels.split(",")
+        labels = split_commas(labels)
     named = tuple(map(as_label, labels))
     if not named or len(set(named)) < len(named) or STAR in named:
         raise InputError(f"the labels must be distinct, at least one, and not {STAR}")

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from oig.arguments import Columns, column_names, door
+from oig.arguments import Columns, column_names, door, split_commas
 from oig.classes.hypotheses import HypothesisClass, blank, class_from, require_room
 from oig.io.records import ClassRecord
 from oig.io.text import Source, name_of
@@ -302,7 +302,7 @@ def _from_file(source: Source, hints: Hints, transpose: bool) -> HypothesisClass
 
 def _rows_in_place(text: str) -> list[str | list[str]]:
     """Rows between commas: each a word, or labels between spaces."""
-    rows = [row.lstrip() for row in text.split(",")]
+    rows = [row.lstrip() for row in split_commas(text)]
     return [row.split() if " " in row else row for row in rows]
 
 

@@ -1,6 +1,5 @@
 """A learning task: the class, the setting and the loss. Graphs, learners and tables share it."""
 
-import csv
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from oig.arguments import door, is_frame, is_series, items, plain, whole
+from oig.arguments import door, is_frame, is_series, items, join_commas, plain, split_commas, whole
 from oig.classes.hypotheses import HypothesisClass
 from oig.classes.losses import MAX_LOSS_LABELS, ZERO_ONE, ConvexLoss, Loss, LossLike
 from oig.exact import number
@@ -271,16 +270,14 @@ def write_sample(hypotheses: HypothesisClass, sample: Sample) -> str:
         part = hypotheses.points[column]
         if copies > 1:
             part += f":{copies}"
-        if "," in part or '"' in part:
-            part = '"' + part.replace('"', '""') + '"'
         parts.append(part)
-    return ",".join(parts)
+    return join_commas(parts)
 
 
 def split(text: str) -> list[str]:
-    """Items between commas. One that holds a comma goes in double quotes."""
+    """The items of a sample, which may run over several lines. Empty ones are dropped."""
     one_line = " ".join(text.splitlines())
-    parts = next(csv.reader([one_line]))
+    parts = split_commas(one_line)
     return [part.strip() for part in parts if part.strip()]
 
 

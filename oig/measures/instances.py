@@ -3,6 +3,7 @@
 import shlex
 from typing import NamedTuple
 
+from oig.arguments import join_commas
 from oig.classes.task import write_sample
 from oig.measures.batch import Batch
 
@@ -26,9 +27,9 @@ def instance(batch: Batch, i: int) -> Instance:
     if len(found.points) == 1:
         # A space keeps the long label of a lone point from being read as a word.
         spelt = [f"{row} " if len(row) > 1 else row for row in rows]
-    arguments = ["rows:" + ",".join(spelt)]
+    arguments = ["rows:" + join_commas(spelt)]
     if found.labels != (0, 1):
-        arguments.append("--labels=" + ",".join(map(str, found.labels)))
+        arguments.append("--labels=" + join_commas(found.labels))
     if batch.universe.n > len(found.points):
         unnamed = found.like(found.table, None)
         arguments += ["--sample", write_sample(unnamed, batch.universe.sample)]
