@@ -8,8 +8,11 @@ import numpy as np
 import pytest
 
 from oig_solvers.engines.push import flow, locality, paths, pseudoflow
+from oig_solvers.engines.push.adjacency import FAR_PLACE, NEIGHBOUR
+from oig_solvers.engines.push.flow import Flow
 from oig_solvers.engines.push.levels import decompose
-from oig_solvers.engines.push.network import largest_sum
+from oig_solvers.engines.push.network import largest_sum, network_of
+from oig_solvers.engines.push.subsets import outwards
 from oig_solvers.engines.push.symmetry import by_colours
 from oig_solvers.model.hypergraph import Weights
 from oig_solvers.model.levels import certify_levels
@@ -100,6 +103,33 @@ def test_a_vertex_with_many_children_passes_each_once(rounds):
     sunflower = hypergraph(petals + 2, [[0, v, v + 1] for v in range(1, petals + 1)])
     assert solve(sunflower, True, "push").value == F(2 * petals - 2, petals)  # less its two ends
     assert len(rounds) <= 3
+
+
+@pytest.mark.parametrize("seed", [18, 38])  # few seeds open an arc that a scan has passed
+def test_no_arc_with_capacity_drops_by_two_labels(seed, in_small_steps, monkeypatch):
+    """Lifting rests on this. Within an edge of three or more, one arc can open another."""
+    drops = set()
+    discharge = pseudoflow.discharge
+
+    def watching(graph, state, labels, parts, *rest):
+        discharge(graph, state, labels, parts, *rest)
+        tails = state.label.repeat(np.diff(graph.first))
+        heads = state.label[graph.arcs[:, NEIGHBOUR]]
+        givers = state.origin[graph.arcs[:, FAR_PLACE] ^ parts["side"][0]]
+        is_open = (state.shares[givers] > 0) & (heads != pseudoflow.LIFTED)
+        drops.update((tails - heads)[is_open].tolist())
+
+    monkeypatch.setattr(pseudoflow, "discharge", watching)
+    monkeypatch.setattr(flow, "_SCANS", 0)
+    monkeypatch.setattr(flow, "_FIRST_TURN", 1000)
+    rng = np.random.default_rng(seed)
+    edges = [rng.choice(80, rng.integers(3, 5), replace=False) for _ in range(100)]
+    problem = hypergraph(80, edges)
+    everything = np.ones(80, bool)
+    lopsided = Flow(network_of(outwards(problem, everything)))
+    _, denser = lopsided.minimise(problem.lower_bound(everything), fractional=True)
+    assert problem.lower_bound(denser) == solve(problem, True, "maxflow").value
+    assert max(drops) == 1
 
 
 def test_a_path_with_chords_does_not_climb_for_long(rounds):

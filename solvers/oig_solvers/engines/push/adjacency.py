@@ -25,6 +25,33 @@ def adjacency(ends: Indices, counts: Integers) -> Adjacency:
     return Adjacency(first, arcs)
 
 
+def cliques(members: Indices, starts: Integers, vertices: int) -> tuple[Adjacency, Indices]:
+    """The arcs of a pair for every two members of an edge, and each of its places in that edge."""
+    places = places_of_cliques(np.diff(starts))
+    origin = np.empty(places, np.uint32)
+    counts = np.zeros(vertices, np.int32)
+    _pair_up(members, starts, origin, counts)
+    return adjacency(members.take(origin), counts), origin
+
+
+def places_of_cliques(sizes: Integers) -> int:
+    return int(sizes @ (sizes - 1))
+
+
+@kernel
+def _pair_up(members: Indices, starts: Integers, origin: Indices, counts: Integers) -> None:
+    """Fill `origin` with every two places of an edge, and count each vertex's pairs in `counts`."""
+    filled = 0
+    for e in range(len(starts) - 1):
+        first, last = starts[e], starts[e + 1]
+        for a in range(first, last):
+            counts[members[a]] += last - first - 1
+            for b in range(first, a):
+                origin[filled] = a
+                origin[filled + 1] = b
+                filled += 2
+
+
 @kernel
 def _link(ends: Indices, free: Indices, arcs: Indices) -> None:
     """Fill an `Adjacency`'s arcs. `free[v]` is v's next arc, and moves on."""

@@ -27,7 +27,7 @@ _STEP_SIXTEENTHS = 14
 # vertex, and each would wait for the one before.
 _RUNS = 4
 
-_SWEEPS = (2, 2, 2, 3, 3, 4)  # before each guess
+_SWEEPS = (2, 2, 2, 3, 3)  # before each guess
 
 # Sweeps stop once the largest load is this close to the guess, or in a dense graph, stalls.
 _CLOSE = Fraction(1, 50)

@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from oig_solvers.engines.push import pseudoflow
-from oig_solvers.engines.push.adjacency import FAR_PLACE, NEIGHBOUR, Adjacency, adjacency
+from oig_solvers.engines.push.adjacency import FAR_PLACE, NEIGHBOUR, Adjacency
 from oig_solvers.engines.push.forest import link, lone_nodes
 from oig_solvers.engines.push.network import Network
 from oig_solvers.engines.push.pseudoflow import LIFTED, OVERLOAD, PART, Labels, Parts, Pseudoflow
 from oig_solvers.model.hypergraph import weight_of
+from oig_solvers.model.incidence import edge_count, span
 from oig_solvers.support.arrays import Flags, Indices, Integers
 from oig_solvers.support.jit import inline, kernel
 
@@ -49,16 +50,17 @@ class Splits(NamedTuple):
 
 
 class Flow:
-    """It changes its network's shares. Each pair is over the q that its heads were last held to."""
+    """It changes its network's shares. Each edge is over the q that its heads were last held to."""
 
     def __init__(self, network: Network) -> None:
         self.nodes = len(network.sizes)
         self._network = network
-        self._graph = adjacency(network.ends, network.counts)
+        self._graph = network.graph
         self._denominators = np.ones(self.nodes, np.int64)
         self._labels = Labels(*np.empty((3, 3 * self.nodes), np.int32))
         self._state = Pseudoflow(
             shares=network.shares,
+            origin=network.origin,
             excess=np.empty_like(network.worst_load),
             forest=lone_nodes(self.nodes),
             label=np.empty(self.nodes, np.int32),
@@ -117,12 +119,12 @@ class Flow:
 
     def _set_excess(self, bounds: Bounds) -> None:
         """Bring the shares to the bounds' denominators, and make each overload the excess."""
-        ends, weights, shares, _, worst_load, sizes = self._network
+        members, starts, weights, shares, _, _, worst_load, sizes = self._network
         excess = self._state.excess
         excess.fill(0)
         bounds = bounds._replace(p=bounds.p.astype(excess.dtype))
         _allow(self._state.order, bounds, worst_load, sizes, self._denominators, excess)
-        _rescale(ends, weights, self._denominators, shares, excess)
+        _rescale(members, starts, weights, self._denominators, shares, excess)
 
     def _settle(self, parts: Parts) -> None:
         """Move the excess until all that is left is lifted. It sets each part's `side`.
@@ -200,34 +202,46 @@ def _allow(
 
 @kernel
 def _rescale(
-    ends: Indices,
+    members: Indices,
+    starts: Integers | None,
     weights: Integers | None,
     denominators: Integers,
     shares: Integers,
     excess: Integers,
 ) -> None:
-    """Round each pair's shares to the denominator of its heads, and take them off their excess.
+    """Round each edge's shares to the denominator of its heads, and take them off their excess.
 
-    A pair between two parts has one head, and keeps it.
+    It rounds their running sums, so that the total is right and a zero stays one. An edge between
+    parts has its heads in one of them, and so keeps them there.
     """
-    for pair in range(len(ends) // 2):
-        u, v = ends[2 * pair], ends[2 * pair + 1]
-        mine, theirs = int(shares[2 * pair]), int(shares[2 * pair + 1])
-        q = int(denominators[u if mine > 0 else v])
-        mine = _rounded(weights, pair, mine, mine + theirs, q)
-        theirs = q * weight_of(weights, pair) - mine
-        shares[2 * pair] = mine
-        shares[2 * pair + 1] = theirs
-        excess[u] -= mine
-        excess[v] -= theirs
+    for e in range(edge_count(members, starts)):
+        first, last = span(starts, e)
+        head = first
+        whole = 0
+        for place in range(first, last):
+            head = place if shares[place] > 0 else head
+            whole += int(shares[place])
+        q = int(denominators[members[head]])
+
+        old_sum = 0
+        new_sum = 0
+        for place in range(first, last):
+            old_sum += int(shares[place])
+            before = new_sum
+            is_last = place == last - 1
+            new_sum = (
+                q * weight_of(weights, e) if is_last else _rounded(weights, e, old_sum, whole, q)
+            )
+            shares[place] = new_sum - before
+            excess[members[place]] -= new_sum - before
 
 
 @inline
-def _rounded(weights: Integers | None, pair: int, share: int, whole: int, q: int) -> int:
-    """The nearest share over the denominator q. `whole` is the sum of the pair's two old ones."""
+def _rounded(weights: Integers | None, e: int, share: int, whole: int, q: int) -> int:
+    """The nearest share over the denominator q. `whole` is the sum of the edge's old ones."""
     if weights is None:  # all are below 2^32, so floats are exact enough, and much quicker
         return int(share / whole * q + 0.5)
-    old = whole // int(weights[pair])
+    old = whole // int(weights[e])
     ones, rest = divmod(share, old)  # so that no product is larger than needed
     return ones * q + (rest * q + old // 2) // old
 
@@ -235,7 +249,7 @@ def _rounded(weights: Integers | None, pair: int, share: int, whole: int, q: int
 @kernel
 def _split(flow: Pseudoflow, sizes: Integers, parts: Parts, splits: Splits) -> None:
     """Sort each settled part's nodes by side, keeping their order, and fill `splits` from zeros."""
-    _, excess, _, label, order, lower = flow
+    _, _, excess, _, label, order, lower = flow
     for i in range(len(parts)):
         part = parts[i]
         middle = int(part.start)

@@ -12,6 +12,9 @@ Labels steer it. They never fall along a path from a root, and never drop by mor
 arc with capacity. Every root that is not strong has the *floor* as its label. So a tree above a
 label that no node has can reach no deficit, and is *lifted* out of play.
 
+The arcs are those of pairs. An edge with more members has a pair for every two, and those pairs
+draw on the same shares. Sending along one then opens others, but none that drops by two labels.
+
 The kernels work on several disjoint *parts* of the network, one after another. Each has labels of
 its own, from its floor up, so an arc into another part never leads just one label down.
 """
@@ -56,7 +59,8 @@ PART = np.dtype(
 class Pseudoflow(NamedTuple):
     """An orientation on its way to a bound. Shares and excess are in one unit within a part."""
 
-    shares: Integers  # (places,)
+    shares: Integers  # by the places of the edges
+    origin: Indices | None  # that place, for each of the pairs'; None if the edges are the pairs
     excess: Integers  # (nodes,)
     forest: Forest
     label: Integers  # (nodes,) int32
@@ -70,6 +74,18 @@ class Labels(NamedTuple):
     holders: Integers  # how many nodes have it
     front: Integers  # the first in the queue of strong roots that have it, or NONE
     back: Integers  # the last
+
+
+@inline
+def _in_edge(origin: Indices | None, place: int) -> int:
+    """Where the share at a pair's place is kept."""
+    return place if origin is None else int(origin[place])
+
+
+@inline
+def _giver_and_taker(origin: Indices | None, far_place: int, side: int) -> tuple[int, int]:
+    """Where the share falls, and where it rises, as excess goes along an arc."""
+    return _in_edge(origin, far_place ^ side), _in_edge(origin, far_place ^ side ^ 1)
 
 
 @kernel
@@ -117,7 +133,7 @@ def _start(
     graph: Adjacency, flow: Pseudoflow, downwards: Indices, floor: int, negate: bool
 ) -> None:
     """Put strong trees one label above the floor and the others on it, after any change of sign."""
-    _, excess, forest, label, _, _ = flow
+    excess, forest, label = flow.excess, flow.forest, flow.label
     for v in downwards:
         node = forest[v]
         node.current = graph.first[v]
@@ -160,7 +176,7 @@ def relabel(graph: Adjacency, flow: Pseudoflow, parts: Parts) -> int:
     """
     highest = 0
     first, arcs = graph
-    shares, excess, forest, label, order, lowest_first = flow
+    shares, origin, excess, forest, label, order, lowest_first = flow
     for i in range(len(parts)):
         part = parts[i]
         nodes = order[part.start : part.stop]
@@ -181,7 +197,7 @@ def relabel(graph: Adjacency, flow: Pseudoflow, parts: Parts) -> int:
                 if label[u] != _UNSEEN:
                     continue
                 own_place = int(arcs[arc, FAR_PLACE]) ^ 1
-                if shares[own_place ^ part.side] > 0 or forest[u].parent == v:
+                if shares[_in_edge(origin, own_place ^ part.side)] > 0 or forest[u].parent == v:
                     reached = _reach(flow, u, label[v] + 1, reached)
 
         for v in nodes:
@@ -208,14 +224,14 @@ def _gather(flow: Pseudoflow, downwards: Indices) -> None:
 
     downwards : nodes that have parents, each listed after its own
     """
-    shares, excess, forest, _, _, _ = flow
+    shares, origin, excess, forest, _, _, _ = flow
     for i in range(len(downwards) - 1, -1, -1):
         v = downwards[i]
         node = forest[v]
-        giver = int(node.far_place) ^ OVERLOAD
-        amount = max(min(int(excess[v]), int(shares[giver])), -int(shares[giver ^ 1]))
+        giver, taker = _giver_and_taker(origin, int(node.far_place), OVERLOAD)
+        amount = max(min(int(excess[v]), int(shares[giver])), -int(shares[taker]))
         shares[giver] -= amount
-        shares[giver ^ 1] += amount
+        shares[taker] += amount
         excess[v] -= amount
         excess[node.parent] += amount
         if excess[v] != 0:
@@ -244,7 +260,7 @@ def discharge(
             if highest > floor and labels.holders[highest - 1] == 0:
                 _lift(flow, labels, root)
                 continue
-            v, arc, steps = _search(graph, flow, labels, root, part.side)
+            v, arc, steps = _search(graph, flow, flow.origin, labels, root, part.side)
             effort -= steps
             if arc == NONE:
                 _enqueue(flow, labels, root)
@@ -293,26 +309,20 @@ def _enqueue(flow: Pseudoflow, labels: Labels, root: int) -> None:
 
 @inline
 def _search(
-    graph: Adjacency, flow: Pseudoflow, labels: Labels, root: int, side: int
+    graph: Adjacency, flow: Pseudoflow, origin: Indices | None, labels: Labels, root: int, side: int
 ) -> tuple[int, int, int]:
     """Walk depth first through the top of a tree, where all have the root's label, for a way down.
 
     Returns a node, its arc that leads one label down, and the steps taken. Each node that the walk
     leaves behind has no such arc, and rises by one. If the root does, the arc is NONE.
     """
-    first, arcs = graph
-    shares, _, forest, label, _, _ = flow
+    first, forest, label = graph.first, flow.forest, flow.label
     own = label[root]
     steps = 0
     v = root
     while True:
-        stop = int(first[v + 1])
-        for arc in range(int(forest[v].current), stop):
-            leads_down = label[arcs[arc, NEIGHBOUR]] == own - 1
-            if leads_down and shares[int(arcs[arc, FAR_PLACE]) ^ side] > 0:
-                forest[v].current = arc
-                return v, arc, steps + 1
-        forest[v].current = stop
+        if _scan(graph, flow, v, own - 1, side):
+            return v, int(forest[v].current), steps + 1
 
         child = int(forest[v].child)
         while True:
@@ -321,11 +331,15 @@ def _search(
                 steps += 1
             if child != NONE:
                 break
+            steps += 1 + int(first[v + 1]) - int(first[v])
+            forest[v].current = first[v]
+            # An arc that the scan has passed may since have been opened by another of its edge.
+            if origin is not None and _scan(graph, flow, v, own - 1, side):
+                return v, int(forest[v].current), steps
             label[v] = own + 1
             labels.holders[own] -= 1
             labels.holders[own + 1] += 1
             forest[v].current = first[v]
-            steps += 1 + int(first[v + 1]) - int(first[v])
             if v == root:
                 return v, NONE, steps
             child = int(forest[v].next)
@@ -335,9 +349,24 @@ def _search(
 
 
 @inline
+def _scan(graph: Adjacency, flow: Pseudoflow, v: int, below: int, side: int) -> bool:
+    """Move v's current arc on to one with capacity that leads to the label `below`, if any does."""
+    first, arcs = graph
+    stop = int(first[v + 1])
+    for arc in range(int(flow.forest[v].current), stop):
+        if flow.label[arcs[arc, NEIGHBOUR]] == below:
+            giver = _in_edge(flow.origin, int(arcs[arc, FAR_PLACE]) ^ side)
+            if flow.shares[giver] > 0:
+                flow.forest[v].current = arc
+                return True
+    flow.forest[v].current = stop
+    return False
+
+
+@inline
 def _send(flow: Pseudoflow, labels: Labels, v: int, side: int) -> int:
     """Send v's excess up to its root, and queue the roots that turn strong. Returns the steps."""
-    shares, excess, forest, _, _, _ = flow
+    shares, origin, excess, forest, _, _, _ = flow
     amount = int(excess[v])
     excess[v] = 0
     steps = 0
@@ -346,7 +375,7 @@ def _send(flow: Pseudoflow, labels: Labels, v: int, side: int) -> int:
             cut(forest, v)
             break
         parent = int(forest[v].parent)
-        giver = int(forest[v].far_place) ^ side
+        giver, taker = _giver_and_taker(origin, int(forest[v].far_place), side)
         capacity = int(shares[giver])
         if capacity < amount:
             excess[v] = amount - capacity
@@ -354,7 +383,7 @@ def _send(flow: Pseudoflow, labels: Labels, v: int, side: int) -> int:
             cut(forest, v)
             _enqueue(flow, labels, v)
         shares[giver] -= amount
-        shares[giver ^ 1] += amount
+        shares[taker] += amount
         v = parent
         steps += 1
 

@@ -11,6 +11,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from oig_solvers.engines.push.adjacency import adjacency
 from oig_solvers.engines.push.flow import Flow
 from oig_solvers.engines.push.network import Network
 from oig_solvers.model.evidence import Evidence, Orientation, Oriented
@@ -37,8 +38,8 @@ def by_colours(graph: Hypergraph) -> Evidence[Oriented] | None:
     q, denser = Flow(network).minimise(Fraction(graph.edges, graph.vertices), fractional=True)
 
     chances = np.full(between.shape, Fraction(1, 2))  # of [a, b], that a is the head
-    partners = network.ends.reshape(-1, 2)[:, ::-1].ravel()
-    for a, b, share in zip(network.ends, partners, network.shares, strict=True):
+    partners = network.members.reshape(-1, 2)[:, ::-1].ravel()
+    for a, b, share in zip(network.members, partners, network.shares, strict=True):
         chances[a, b] = Fraction(share, q * int(between[a, b] + between[b, a]))
     denominator = math.lcm(*(chance.denominator for chance in chances.flat))
     if denominator * len(graph.members) > INT64:
@@ -74,11 +75,14 @@ def _quotient(sizes: Integers, between: Integers) -> Network:
     across = between + between.T - 2 * np.diag(inside)
     firsts, seconds = np.nonzero(np.triu(across))
     weights = across[firsts, seconds].astype(object)
+    ends = np.column_stack([firsts, seconds]).ravel().astype(np.uint32)
     return Network(
-        ends=np.column_stack([firsts, seconds]).ravel().astype(np.uint32),
+        members=ends,
+        starts=None,
         weights=weights,
         shares=weights.repeat(2),
-        counts=np.count_nonzero(across, axis=1),
+        graph=adjacency(ends, np.count_nonzero(across, axis=1)),
+        origin=None,
         worst_load=(across.sum(axis=1) + inside).astype(object),
         sizes=sizes,
     )
