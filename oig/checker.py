@@ -38,9 +38,10 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, Context
 from fractions import Fraction
-from functools import cache, partial, reduce
+from functools import cache, cached_property, partial, reduce
 from itertools import chain, compress, count, groupby, islice, pairwise, product, repeat
 from operator import add, eq, itemgetter, mul, ne, or_, sub
 from pathlib import Path
@@ -123,20 +124,22 @@ class Budget:
 QUOTED = 60  # the characters of a value that a reason repeats
 SHORT_NUMBER = 100  # digits that are not worth paying for
 BITS_PER_DIGIT = 4
+DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 FRACTION = re.compile(r"-?[0-9]+(/0*[1-9][0-9]*)?")
 
 
 def parse(data: bytes, budget: Budget) -> object:
     """The JSON value. An object becomes a tuple of pairs, so that a repeated key is not lost."""
 
-    @cache
     def integer(digits: str) -> int:
         if len(digits) > SHORT_NUMBER:
             budget.spend(1, BITS_PER_DIGIT * len(digits))
         return int(digits)
 
+    # `integer` is slow, so it is used only if needed. In UTF-16, zero bytes part the digits.
+    may_be_long = b"0" * SHORT_NUMBER in data.translate(DIGITS_AS_ZERO, delete=b"\0")
     try:
-        return json.loads(data, object_pairs_hook=tuple, parse_int=integer)
+        return json.loads(data, object_pairs_hook=tuple, parse_int=integer if may_be_long else int)
     except ValueError as error:
         raise Invalid(f"the file is malformed: {error}") from None
 
@@ -968,7 +971,8 @@ def two_label_optimum(layers: Sequence[Layer], budget: Budget) -> Fraction:
 LEVEL_KEYS = {"densities", "denominators", "level", "shares"}
 
 
-class Hypergraph(NamedTuple):
+@dataclass(frozen=True)
+class Hypergraph:
     """Each edge has two or more distinct members. Weights and credits are multiples of `unit`.
 
     `members` lists those of one edge after another, and each entry of it is called a *place*. With
@@ -981,22 +985,36 @@ class Hypergraph(NamedTuple):
     weights: list[int]
     unit: Fraction
 
+    @property
+    def has_pairs(self) -> bool:
+        return 2 * len(self.sizes) == len(self.members)
+
     def by_edge(self, by_place: Iterable[int]) -> Iterator[tuple[int, ...]]:
         """A value for each place, grouped by edge."""
         values = iter(by_place)
-        if 2 * len(self.sizes) == len(self.members):
+        if self.has_pairs:
             return zip(values, values, strict=True)
         return (tuple(islice(values, size)) for size in self.sizes)
 
-    def by_place(self, by_edge: Iterable[int]) -> Iterator[int]:
+    def by_place(self, by_edge: Sequence[int]) -> Iterator[int]:
         """A value for each edge, repeated for each of its places."""
+        if self.has_pairs:
+            return chain.from_iterable(zip(by_edge, by_edge, strict=True))
         return chain.from_iterable(map(repeat, by_edge, self.sizes))
 
     def at_members(self, by_vertex: Sequence[int]) -> Iterator[int]:
         """A value for each vertex, looked up at each place."""
         return map(by_vertex.__getitem__, self.members)
 
-    @property
+    @cached_property
+    def owed(self) -> list[int]:
+        """Each vertex's load if it were no edge's head."""
+        owed = [-credit for credit in self.credits]
+        for v, weight in zip(self.members, self.by_place(self.weights), strict=True):
+            owed[v] += weight
+        return owed
+
+    @cached_property
     def bits(self) -> int:
         """Of its largest weight or credit."""
         return max(max(self.weights, default=1), max(map(abs, self.credits))).bit_length()
@@ -1035,12 +1053,10 @@ def loads_of(graph: Hypergraph, oriented: Levelled, budget: Budget) -> list[int]
         is_outside = map(ne, graph.at_members(level), graph.by_place(firsts))
         need(not any(compress(shares, is_outside)), "an edge has a head outside its first level")
 
-    owed = [-credit for credit in graph.credits]  # by a vertex that is no edge's head
-    spared = [0] * len(level)
-    for v, weight, share in zip(graph.members, graph.by_place(graph.weights), shares, strict=True):
-        owed[v] += weight
-        spared[v] += share
-    return [owed[v] * denominators[own] - spared[v] for v, own in enumerate(level)]
+    loads = [owed * denominators[own] for owed, own in zip(graph.owed, level, strict=True)]
+    for v, share in compress(zip(graph.members, shares, strict=True), shares):
+        loads[v] -= share
+    return loads
 
 
 def least_mean_load(graph: Hypergraph, witness: Mapping[int, int], budget: Budget) -> Fraction:

@@ -120,10 +120,11 @@ def test_a_wrong_count_of_edges_is_invalid_however_large_the_graph():
 
 
 @pytest.mark.parametrize("number", ['"DIGITS"', "DIGITS"])
-def test_millions_of_digits_are_not_converted(number):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_millions_of_digits_are_not_converted(number, encoding):
     text = json.dumps(changed(one_edge(), {"fractional.lower": "X"})).replace('"X"', number)
     with pytest.raises(checker.TooCostly):
-        checker.check(text.replace("DIGITS", "7" * 20_000_000).encode())
+        checker.check(text.replace("DIGITS", "7" * 20_000_000).encode(encoding))
 
 
 @pytest.mark.parametrize(
