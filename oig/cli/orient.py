@@ -12,7 +12,7 @@ from oig.graphs.levels import decompose
 from oig.graphs.orient import engine_named, orient
 from oig.graphs.plain import PlainGraph
 from oig.graphs.reading import read_graph
-from oig.graphs.writing import ORIENTATION_SUFFIXES, arcs, write_orientation
+from oig.graphs.writing import ORIENTATION_SUFFIXES, orientation_record, write_orientation
 from oig.io.output import suffix_of
 from oig.io.text import name_of
 from oig_solvers.model.options import Objective
@@ -192,6 +192,6 @@ def _validated(graph: PlainGraph, path: str, fractional: bool, reverse: bool, sh
 
 def _arrows(solution: Solution) -> str:
     shown = []
-    for tail, head, *chance in arcs(solution):
+    for tail, head, *chance in orientation_record(solution).rows():
         shown.append(f"{tail}→{head} ({chance[0]})" if chance else f"{tail}→{head}")
     return "  ".join(shown)

@@ -1,8 +1,8 @@
 """Writing graphs for other solvers, and orientations in the user's own names."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from fractions import Fraction
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from oig.graphs.forms import is_on_multisets
 from oig.graphs.oneinclusion import OneInclusionGraph
 from oig.graphs.orient import as_graph
 from oig.io.output import suffix_of
-from oig.io.records import ARC_COLUMNS, MEMBER_COLUMNS, OrientationRecord
+from oig.io.records import ARC_COLUMNS, MEMBER_COLUMNS, Column, OrientationRecord
 from oig.io.registry import (
     graph_writers,
     orientation_writers,
@@ -104,20 +104,21 @@ def write_orientation(solution: Solution, path: Source) -> None:
     >>> Path("edge.csv").read_text().split()
     ['tail,head,probability', '0,1,1/2']
     """
+    write_orientation_file(orientation_record(solution), path)
+
+
+def orientation_record(solution: Solution) -> OrientationRecord:
+    """The rows that `write_orientation` describes."""
     oriented = _oriented(solution)
-    heading: Sequence[str] = ARC_COLUMNS if solution.fractional else ARC_COLUMNS[:2]
-    if oriented.problem.starts is None:
-        rows = _arcs(oriented, solution.fractional)
+    problem = oriented.problem
+    heading: Sequence[str]
+    if problem.starts is None:
+        columns = _arcs(oriented, solution.fractional)
+        heading = ARC_COLUMNS[: len(columns)]
     else:
+        columns = _members(oriented)
         heading = MEMBER_COLUMNS
-        rows = _members(oriented)
-    record = OrientationRecord(heading, rows, partial(_facts, solution, oriented.problem))
-    write_orientation_file(record, path)
-
-
-def arcs(solution: Solution) -> Iterator[Sequence[object]]:
-    """A graph's edges as (tail, head); if fractional, with the chance of that direction."""
-    return _arcs(_oriented(solution), solution.fractional)
+    return OrientationRecord(heading, columns, partial(_facts, solution, problem))
 
 
 def _oriented(solution: Solution) -> Oriented:
@@ -135,32 +136,33 @@ def _names(problem: Hypergraph) -> Names:
     return problem.names or range(problem.vertices)
 
 
-def _arcs(oriented: Oriented, fractional: bool) -> Iterator[Sequence[object]]:
-    pairs = oriented.problem.members.reshape(-1, 2)
+def _arcs(oriented: Oriented, fractional: bool) -> list[Column]:
+    """The tails and the heads; if fractional, also the chances of those directions."""
+    problem = oriented.problem
+    pairs = problem.members.reshape(-1, 2)
     shares = oriented.shares.reshape(-1, 2)  # each end's chance to be the head
     first_is_head = shares[:, :1] > shares[:, 1:]
-    tails, heads = np.where(first_is_head, pairs[:, ::-1], pairs).T.tolist()
-    name_of = _names(oriented.problem).__getitem__
-    columns: list[Iterable[object]] = [map(name_of, tails), map(name_of, heads)]
+    tails, heads = np.where(first_is_head, pairs[:, ::-1], pairs).T
+    columns = [Column(_names(problem), tails), Column(_names(problem), heads)]
     if fractional:
-        weights = oriented.problem.payments[::2]
-        columns.append(_chances(shares.max(axis=1), weights, oriented.denominator))
-    return zip(*columns, strict=True)
+        columns.append(_chances(shares.max(axis=1), problem.payments[::2], oriented.denominator))
+    return columns
 
 
-def _members(oriented: Oriented) -> Iterator[Sequence[object]]:
+def _members(oriented: Oriented) -> list[Column]:
     problem = oriented.problem
-    names = map(_names(problem).__getitem__, problem.members.tolist())
-    chances = _chances(oriented.shares, problem.payments, oriented.denominator)
-    return zip((problem.edge_of + 1).tolist(), names, chances, strict=True)
+    return [
+        Column(range(1, problem.edges + 1), problem.edge_of),
+        Column(_names(problem), problem.members),
+        _chances(oriented.shares, problem.payments, oriented.denominator),
+    ]
 
 
-def _chances(shares: Integers, weights: Integers, denominator: int) -> Iterator[str]:
-    @cache
-    def chance(share: int, weight: int) -> str:
-        return str(Fraction(share, weight * denominator))
-
-    return map(chance, shares.tolist(), weights.tolist(), strict=True)
+def _chances(shares: Integers, weights: Integers, denominator: int) -> Column:
+    kinds: dict[tuple[int, int], int] = {}
+    pairs = zip(shares.tolist(), weights.tolist(), strict=True)
+    indices = np.fromiter((kinds.setdefault(pair, len(kinds)) for pair in pairs), np.int64)
+    return Column([str(Fraction(share, weight * denominator)) for share, weight in kinds], indices)
 
 
 def _facts(solution: Solution, problem: Hypergraph) -> dict[str, object]:

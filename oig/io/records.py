@@ -64,12 +64,23 @@ class LossRecord(NamedTuple):
     matrix: tuple[tuple[Fraction, ...], ...]  # by prediction, then by true label
 
 
+class Column(NamedTuple):
+    """Cells of which many are alike."""
+
+    values: Sequence[object]
+    indices: Integers  # for each row, into `values`
+
+
 class OrientationRecord(NamedTuple):
     """An orientation of a graph, in the user's own names."""
 
     heading: Sequence[str]
-    rows: Iterator[Sequence[object]]
+    columns: Sequence[Column]
     facts: Callable[[], Mapping[str, object]]  # all else that proves it, for a format with room
+
+    def rows(self) -> Iterator[tuple[object, ...]]:
+        cells = (map(values.__getitem__, indices.tolist()) for values, indices in self.columns)
+        return zip(*cells, strict=True)
 
 
 def require_pairs(ends: Integers) -> None:

@@ -63,7 +63,7 @@ def write_graph(graph: Hypergraph, path: Source) -> None:
 
 
 def write_orientation(orientation: OrientationRecord, path: Source) -> None:
-    write_arcs(path, orientation.rows, " ")
+    write_arcs(path, orientation, " ")
 
 
 FORMAT = Format(

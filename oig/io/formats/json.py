@@ -63,7 +63,7 @@ def write_orientation(orientation: OrientationRecord, path: Source) -> None:
         "format": ORIENTATION_FORMAT,
         "version": ORIENTATION_VERSION,
         **orientation.facts(),
-        "orientation": orientation.rows,
+        "orientation": orientation.rows(),
     }
     write_json(path, document)
 

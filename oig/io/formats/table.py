@@ -1,7 +1,5 @@
 """A plain table, which is also what a file of no known format is taken for."""
 
-from itertools import chain
-
 from oig.io.format import Format
 from oig.io.output import suffix_of
 from oig.io.records import OrientationRecord
@@ -13,9 +11,9 @@ from oig.io.text import Source
 
 def write_orientation(orientation: OrientationRecord, path: Source) -> None:
     if suffix_of(path, FORMAT.suffixes) == ".txt":
-        write_arcs(path, orientation.rows, " ")
+        write_arcs(path, orientation, " ")
     else:
-        write_arcs(path, chain([orientation.heading], orientation.rows), ",")
+        write_arcs(path, orientation, ",", has_header=True)
 
 
 FORMAT: Format = Format(
