@@ -211,8 +211,8 @@ def _rescale(
 ) -> None:
     """Round each edge's shares to the denominator of its heads, and take them off their excess.
 
-    It rounds their running sums, so that the total is right and a zero stays one. An edge between
-    parts has its heads in one of them, and so keeps them there.
+    It rounds their running sums, so that the total is right and no share rises from zero. An edge
+    between parts has its heads in one of them, and so keeps them there.
     """
     for e in range(edge_count(members, starts)):
         first, last = span(starts, e)
@@ -228,10 +228,10 @@ def _rescale(
         for place in range(first, last):
             old_sum += int(shares[place])
             before = new_sum
-            is_last = place == last - 1
-            new_sum = (
-                q * weight_of(weights, e) if is_last else _rounded(weights, e, old_sum, whole, q)
-            )
+            if place < last - 1:
+                new_sum = _rounded(weights, e, old_sum, whole, q)
+            else:
+                new_sum = q * weight_of(weights, e)
             shares[place] = new_sum - before
             excess[members[place]] -= new_sum - before
 

@@ -315,6 +315,8 @@ def _search(
 
     Returns a node, its arc that leads one label down, and the steps taken. Each node that the walk
     leaves behind has no such arc, and rises by one. If the root does, the arc is NONE.
+
+    origin : the flow's, as a parameter so that the test for None is settled while compiling
     """
     first, forest, label = graph.first, flow.forest, flow.label
     own = label[root]
