@@ -6,6 +6,7 @@ from fractions import Fraction
 from itertools import product
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from oig.games.arena import ONE, Arena, Output, total_of
 from oig.games.board import Board
@@ -33,7 +34,9 @@ def optimum(question: Question, examples: int, aim: Aim, solve: Solver | None = 
     arena = Arena(question, examples)
     board = Board(arena)
     rounds = Rounds(board, aim)
-    attained, bound = rounds.run(solve or near_optimum, aim.deadline)
+    # numpy and SciPy each bring a BLAS, whose waiting threads take the cores from the other's.
+    with threadpool_limits(1, "blas"):
+        attained, bound = rounds.run(solve or near_optimum, aim.deadline)
     prior = rounds.prior()
     lower = board.game(prior.distributions).lower_bound(prior.weights)
 

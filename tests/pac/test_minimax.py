@@ -10,8 +10,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import oig
+from oig.games import interior
 from oig.games.bernstein import Lattice
 from tests import brute
 
@@ -336,6 +338,25 @@ def test_halving_keeps_the_polynomial(corners, degree):
 def test_the_two_directions_hold(source, n):
     names = ["expected-below-transductive", "transductive-below-pac"]
     assert oig.verify(names, oig.load(source), n=n).holds
+
+
+def test_the_rounds_use_one_blas_thread_and_give_the_others_back(monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    seen = set()
+    near_optimum = interior.near_optimum
+
+    def watching(*arguments):
+        seen.update(threads())
+        return near_optimum(*arguments)
+
+    monkeypatch.setattr(interior, "near_optimum", watching)
+    with threadpool_limits(2):
+        before = threads()
+        oig.minimax(oig.load("thresholds:2"), 2)
+        assert threads() == before
+    assert seen == {1}
 
 
 def test_the_published_ratios(run):
