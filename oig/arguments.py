@@ -156,9 +156,9 @@ def split_commas(text: str) -> list[str]:
     return [quoted.replace('""', '"') + bare for quoted, bare in _ITEM.findall(f",{text}")]
 
 
-def join_commas(items: Iterable[object]) -> str:
-    """The text that `split_commas` reads back."""
-    return ",".join(_as_item(str(item)) for item in items)
+def join_commas(items: Iterable[object], comma: str = ",") -> str:
+    """The text that `split_commas` reads back. For people, the `comma` may have a space."""
+    return comma.join(_as_item(str(item)) for item in items)
 
 
 def _as_item(text: str) -> str:

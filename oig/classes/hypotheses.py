@@ -9,7 +9,7 @@ from typing import Any, Self, SupportsIndex
 
 import numpy as np
 
-from oig.arguments import Columns, column_names, door, is_frame, plain, whole
+from oig.arguments import Columns, column_names, door, is_frame, join_commas, plain, whole
 from oig.classes.encoding import Encoded, encode, label_codes, point_names, require_name_each
 from oig.io.indexed import are_records
 from oig.io.records import ClassRecord
@@ -504,7 +504,7 @@ class HypothesisClass(Tabular):
         return hash(self._identity())
 
     def __str__(self) -> str:
-        labels = ", ".join(map(str, self.labels[:_SHOWN_LABELS]))
+        labels = join_commas(self.labels[:_SHOWN_LABELS], ", ")
         if len(self.labels) > _SHOWN_LABELS:
             labels += ", …"
         if self.is_partial:

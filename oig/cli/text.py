@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Sequence
 
+from oig.arguments import join_commas
 from oig.classes.hypotheses import HypothesisClass
 from oig.cli.console import legible
 from oig.graphs.oneinclusion import OneInclusionGraph
@@ -19,7 +20,7 @@ def describe(hypotheses: HypothesisClass) -> list[Row]:
     """Rows that echo what was read."""
     points = hypotheses.points
     shown = points if len(points) <= _POINTS_NAMED else [*points[:3], "…", points[-1]]
-    summary = str(hypotheses).replace(", labels", f" ({', '.join(shown)}), labels", 1)
+    summary = str(hypotheses).replace(", labels", f" ({join_commas(shown, ', ')}), labels", 1)
     return [("class", summary), *noted(hypotheses.notes)]
 
 

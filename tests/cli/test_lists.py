@@ -37,7 +37,7 @@ def test_only_a_closed_quote_at_an_item_s_start_is_quoting(text, items):
 def test_labels_and_columns_may_hold_commas(run):
     Path("h.csv").write_text('"x,1",y,z\nno,no,no\n"yes, often",no,no\n')
     text = run("solve h.csv --header", "--labels", 'no,"yes, often"', "--columns", '"x,1",y')
-    assert "on 2 points (x,1, y), labels no, yes, often" in text
+    assert 'on 2 points ("x,1", y), labels no, "yes, often"' in text
 
 
 @pytest.mark.parametrize("points", [1, 2])
@@ -45,4 +45,4 @@ def test_a_found_class_with_such_labels_can_be_solved(run, points):
     found = oig.search(points, labels=["a,b", "c"], maximize="size")
     text = run("solve", *shlex.split(found.arguments))
     assert f"{2**points} hypotheses on {points} point" in text
-    assert "labels a,b, c" in text
+    assert 'labels "a,b", c' in text
