@@ -162,9 +162,12 @@ def join_commas(items: Iterable[object], comma: str = ",") -> str:
 
 
 def _as_item(text: str) -> str:
-    if "," in text or '"' in text:
-        return '"' + text.replace('"', '""') + '"'
-    return text
+    return in_quotes(text) if "," in text or '"' in text else text
+
+
+def in_quotes(text: str) -> str:
+    """Between double quotes, with its own doubled, as in CSV."""
+    return '"' + text.replace('"', '""') + '"'
 
 
 def column_names(columns: Columns) -> list[str] | None:

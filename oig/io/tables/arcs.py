@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from oig.arguments import in_quotes
 from oig.io.output import defused, writing
 from oig.io.records import OrientationRecord
 from oig.io.text import Source
@@ -32,5 +33,5 @@ def _spelt(name: object, separator: str) -> str:
     """A name is quoted if a reader could take any of it for a separator or a comment."""
     cell = str(defused(name) if separator == "," else name)  # a spreadsheet opens only CSV
     if _NEEDS_QUOTES.search(cell) or (separator == " " and len(cell.split()) > 1):
-        return '"' + cell.replace('"', '""') + '"'
+        return in_quotes(cell)
     return cell
