@@ -35,10 +35,10 @@ def record_of(graph: Any, weight: object) -> GraphRecord:
     wanted = wanted_by(weight)
     if hasattr(graph, "tocoo"):
         return _of_sparse(graph, wanted)
+    is_networkx = hasattr(graph, "adj") and not is_frame(graph)
     if wanted is None:
-        is_networkx = hasattr(graph, "adj") and not is_frame(graph)
         return from_networkx(graph) if is_networkx else _of_pairs(graph)
-    if hasattr(graph, "adj") and not is_frame(graph):
+    if is_networkx:
         attributes = [found for _, _, found in graph.edges(data=True)]
         return _with_weights(from_networkx(graph), _looked_up(attributes, wanted))
     if is_frame(graph):

@@ -27,8 +27,8 @@ from oig_solvers.support.limits import require
 
 MAX_VERIFIED_CORNERS = 8  # possible examples in a distribution
 _DEFAULT_SIZE = 2
-# Any bracket will do, and a narrow one only shows in the figures.
 _BY_BRACKET = "a minimax bracket; the sides have a proved bound in place of each risk"
+# Any bracket will do, and a narrow one only shows in the figures.
 _TOLERANCE = 0.05
 _ROUNDS = 2
 
