@@ -184,7 +184,7 @@ def stored_graph(problem: Hypergraph) -> Part:
     """The keys with which a stored file gives its vertices and its weights."""
     weights = problem.edge_weights
     return {
-        "vertices": list(problem.names or range(problem.vertices)),
+        "vertices": list(problem.vertex_names),
         "weights": None if weights is None else weights.tolist(),
         "unit": str(problem.unit),
     }

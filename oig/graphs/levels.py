@@ -90,8 +90,7 @@ class Decomposition:
     def __init__(self, orientation: LayeredOrientation, is_empty: bool = False) -> None:
         self.orientation = orientation
         self._level = orientation.layers.level
-        problem = orientation.problem
-        self._names: Names = () if is_empty else problem.names or range(problem.vertices)
+        self._names: Names = () if is_empty else orientation.problem.vertex_names
 
     @cached_property
     def levels(self) -> list[Level]:

@@ -125,7 +125,7 @@ def _merged_weights(name: str, graph: Hypergraph, repeats: str | None) -> Amount
     differs = weights != weights[first_of]
     if differs.any():
         e = int(differs.argmax())
-        names = graph.names or range(graph.vertices)
+        names = graph.vertex_names
         edge = tuple(names[v] for v in graph.members_of(e))
         first, later = (brief(int(weights[each]) * graph.unit) for each in (first_of[e], e))
         cause = f"the edge {edge} is listed with the weights {first} and {later}"

@@ -184,7 +184,7 @@ class _Vertices:
     """A graph's vertices, by the ways in which a table may spell them."""
 
     def __init__(self, problem: Hypergraph) -> None:
-        names = list(problem.names or range(problem.vertices))
+        names = list(problem.vertex_names)
         texts = map(str, names)
         cells = [unicodedata.normalize("NFC", text).strip() for text in texts]
         self._numbers = {cell: v for v, cell in enumerate(cells)}

@@ -22,7 +22,6 @@ from oig.io.repeats import find_repeats
 from oig.io.text import Source
 from oig_solvers.model.evidence import ListedWitness, Orientation, Oriented
 from oig_solvers.model.hypergraph import Hypergraph
-from oig_solvers.model.names import Names
 from oig_solvers.model.solution import Solution
 from oig_solvers.support.arrays import Integers
 from oig_solvers.support.errors import InputError
@@ -132,10 +131,6 @@ def _oriented(solution: Solution) -> Oriented:
     return Orientation(problem, orientation.shares, orientation.denominator)
 
 
-def _names(problem: Hypergraph) -> Names:
-    return problem.names or range(problem.vertices)
-
-
 def _arcs(oriented: Oriented, fractional: bool) -> list[Column]:
     """The tails and the heads; if fractional, also the chances of those directions."""
     problem = oriented.problem
@@ -143,7 +138,7 @@ def _arcs(oriented: Oriented, fractional: bool) -> list[Column]:
     shares = oriented.shares.reshape(-1, 2)  # each end's chance to be the head
     first_is_head = shares[:, :1] > shares[:, 1:]
     tails, heads = np.where(first_is_head, pairs[:, ::-1], pairs).T
-    columns = [Column(_names(problem), tails), Column(_names(problem), heads)]
+    columns = [Column(problem.vertex_names, tails), Column(problem.vertex_names, heads)]
     if fractional:
         columns.append(_chances(shares.max(axis=1), problem.payments[::2], oriented.denominator))
     return columns
@@ -153,7 +148,7 @@ def _members(oriented: Oriented) -> list[Column]:
     problem = oriented.problem
     return [
         Column(range(1, problem.edges + 1), problem.edge_of),
-        Column(_names(problem), problem.members),
+        Column(problem.vertex_names, problem.members),
         _chances(oriented.shares, problem.payments, oriented.denominator),
     ]
 
@@ -186,5 +181,5 @@ def _densest(solution: Solution, problem: Hypergraph) -> list[Hashable]:
         return list(witness or ())
     weights = witness.weights
     sets = (weights >= least for least in np.unique(weights[weights > 0]))
-    names = _names(problem)
+    names = problem.vertex_names
     return [names[v] for v in np.flatnonzero(max(sets, key=problem.lower_bound)).tolist()]

@@ -46,10 +46,7 @@ def to_networkx(graph: Hypergraph, suffix: str) -> nx.Graph:
     """A graph with no parallel edges under names that are text, unless two would read alike."""
     import networkx as nx
 
-    names = [
-        word(name) if isinstance(name, tuple) else str(name)
-        for name in graph.names or range(graph.vertices)
-    ]
+    names = [word(name) if isinstance(name, tuple) else str(name) for name in graph.vertex_names]
     named = nx.empty_graph(names)
     if len(named) != graph.vertices:
         raise InputError(f"{suffix} would merge names that read alike")

@@ -103,6 +103,11 @@ class Hypergraph:
     def edges(self) -> int:
         return edge_count(self.members, self.starts)
 
+    @property
+    def vertex_names(self) -> Names:
+        """The `names`, or else the vertices' numbers."""
+        return self.names or range(self.vertices)
+
     @cached_property
     def has_credits(self) -> bool:
         are_all_one = self.credits.strides == (0,)
